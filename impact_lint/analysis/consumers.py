@@ -1,0 +1,108 @@
+"""Who depends on a symbol, and who depends on them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from impact_lint.analysis.evidence import Place, is_code, place_of, place_of_use
+from impact_lint.graph.index import Index
+from impact_lint.graph.names import incoming
+from impact_lint.graph.nodes import Link, instances_of, path_of
+
+EdgeFilter = Callable[[str, str], bool]
+"""Given the user's file and the used symbol's file, whether the use counts."""
+
+
+class Use(NamedTuple):
+    user: str
+    via: str
+    """The node that the user's own edge ends at: the symbol, or a hub or dispatch before it."""
+    is_resolved: bool
+
+
+class Reached(NamedTuple):
+    depth: int
+    used: str
+    """The symbol one step nearer to the targets."""
+    via: str
+
+
+@dataclass(frozen=True)
+class Consumer:
+    symbol: str
+    path: str
+    line: int
+    """Of the use."""
+    depth: int
+    uses: str
+    """The dotted name of the symbol one step nearer to the targets."""
+
+
+def uses_of(index: Index, node: str) -> list[Use]:
+    """The code that uses a symbol directly, tests included, in a fixed order."""
+    known: dict[str, list[Use]] = index.once("uses", dict)
+    if node not in known:
+        known[node] = sorted(_find_uses(index, node))
+    return known[node]
+
+
+def _find_uses(index: Index, node: str) -> Iterator[Use]:
+    pending, seen = [(node, True), (instances_of(node), True)], set()
+    while pending:
+        via, is_resolved = pending.pop()
+        for source, link, _ in incoming(index, via):
+            state = source, is_resolved and not link & Link.WEAK
+            if link & Link.CONSUMES:
+                yield Use(source, via, state[1])
+            if link & Link.FREE and state not in seen:
+                seen.add(state)
+                pending.append(state)
+
+
+def find_consumers(
+    index: Index, nodes: Iterable[str], depth: int | None, counts: EdgeFilter | None = None, *, possible: bool = False
+) -> dict[str, Reached]:
+    """The non-test code within `depth` uses of the nodes (None for any depth), nearest first.
+
+    With `possible`, the last step may be a mere name match; nothing is followed beyond one.
+    """
+    layout = index.layout
+    frontier = sorted(nodes)
+    seen, found, level = set(frontier), dict[str, Reached](), 0
+    doubtful: dict[str, Reached] = {}
+    while frontier and level != depth:
+        level += 1
+        following = []
+        for node in frontier:
+            for user, via, is_resolved in uses_of(index, node):
+                if user in seen or not (is_resolved or possible):
+                    continue
+                path = path_of(user)
+                if path in layout.test_files or (counts and not counts(path, path_of(node))):
+                    continue
+                if not is_resolved or path not in layout.modules:
+                    doubtful.setdefault(user, Reached(level, node, via))
+                else:
+                    seen.add(user)
+                    found[user] = Reached(level, node, via)
+                    following.append(user)
+        frontier = sorted(following)
+    return {user: reached for user, reached in doubtful.items() if user not in found} if possible else found
+
+
+def describe_consumers(index: Index, found: dict[str, Reached]) -> list[Consumer]:
+    consumers = {}
+    for user, reached in found.items():
+        place = place_of_use(index, user, reached.via)
+        consumer = Consumer(place.symbol, place.path, place.line, reached.depth, index.dotted(reached.used))
+        consumers.setdefault((place.path, place.symbol), consumer)
+    return sorted(consumers.values(), key=lambda entry: (entry.depth, entry.path, entry.line, entry.symbol))
+
+
+def consumer_chain(index: Index, found: dict[str, Reached], user: str) -> list[Place]:
+    """From a consumer, use by use, to the definition of the target."""
+    chain = []
+    while user in found:
+        chain.append(place_of_use(index, user, found[user].via))
+        user = found[user].used
+    return [*chain, place_of(index, user)] if is_code(user) else chain

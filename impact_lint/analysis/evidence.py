@@ -1,0 +1,68 @@
+"""The steps of a chain of evidence, and the JSON form of every answer."""
+
+from dataclasses import dataclass, fields, is_dataclass
+from typing import Any
+
+from impact_lint.graph.index import Index
+from impact_lint.graph.nodes import is_dispatch, name_of, path_of
+
+SCHEMA_VERSION = 1
+
+
+@dataclass(frozen=True, order=True)
+class Place:
+    """A symbol, and a line that matters to it: where it is defined, or where it uses another."""
+
+    path: str
+    line: int
+    symbol: str
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A file that could not be read in full. Whatever it names counts as used by it."""
+
+    path: str
+    reason: str
+
+
+class Answer:
+    """Base of the dataclasses that a command prints. A field that starts with `_` is left out of JSON."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"schema_version": SCHEMA_VERSION, **to_plain(self)}
+
+
+def to_plain(value: Any) -> Any:
+    if isinstance(value, str | int | float | None):
+        return value
+    if isinstance(value, list | tuple):
+        return [to_plain(item) for item in value]
+    if is_dataclass(value):
+        return {field.name: to_plain(getattr(value, field.name)) for field in fields(value) if field.name[0] != "_"}
+    return {key: to_plain(item) for key, item in value.items()}
+
+
+def problems_of(index: Index) -> list[Problem]:
+    return [Problem(path, reason) for path, reason in index.problems.items()]
+
+
+def place_of(index: Index, node: str) -> Place:
+    """Where a symbol is defined."""
+    definition = index.definition(node)
+    return Place(path_of(node), definition.line if definition else 1, index.dotted(node))
+
+
+def place_of_use(index: Index, user: str, used: str) -> Place:
+    """Where `user` has its edge to `used`; failing that, where `user` is defined."""
+    line = _use_lines(index, path_of(user)).get((user, used))
+    return Place(path_of(user), line, index.dotted(user)) if line else place_of(index, user)
+
+
+def _use_lines(index: Index, path: str) -> dict[tuple[str, str], int]:
+    return index.once(("use lines", path), lambda: {edge[:2]: edge[4] for edge in index.links(path).edges})
+
+
+def is_code(node: str) -> bool:
+    """Whether a node is a symbol or module-level code, and not a hub, a test or other scaffolding."""
+    return bool(path_of(node)) and name_of(node)[:1] not in ("?", "@") and node[-1] != ")" and not is_dispatch(node)

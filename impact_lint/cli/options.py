@@ -1,0 +1,38 @@
+"""Options and output that several commands share."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable
+from typing import Literal
+
+from impact_lint.analysis.evidence import Answer
+from impact_lint.report.document import Document, render_markdown, render_text
+
+COMMON_FORMATS = ("text", "json", "markdown")
+
+
+def add_format(parser: argparse.ArgumentParser, *further: str) -> None:
+    parser.add_argument("--format", type=str.lower, choices=(*COMMON_FORMATS, *further), default="text")
+    parser.add_argument("--all", action="store_true", help="do not cut long lists")
+
+
+def add_depth(parser: argparse.ArgumentParser, default: int | None = None) -> None:
+    parser.add_argument("--depth", type=_depth, default=default, metavar="N|all", help="how many steps to follow")
+
+
+def _depth(text: str) -> int | Literal["all"]:
+    if text.lower() == "all":
+        return "all"
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be 1 or more, or 'all', not {text!r}")
+    return int(text)
+
+
+def show(options: argparse.Namespace, answer: Answer, document: Callable[[], Document]) -> None:
+    """Prints an answer in one of the common formats."""
+    if options.format == "json":
+        print(json.dumps(answer.to_dict(), indent=2 if sys.stdout.isatty() else None))
+    else:
+        render = render_markdown if options.format == "markdown" else render_text
+        print(render(document(), complete=options.all))

@@ -1,0 +1,1 @@
+"""Plain records that describe one file and depend on no other."""

@@ -1,0 +1,106 @@
+"""Mutable drafts of a file's records, filled in by whatever reads the file."""
+
+from impact_lint.facts.records import (
+    DATA,
+    NOTHING,
+    UNKNOWN,
+    Definition,
+    Expression,
+    FileFacts,
+    Import,
+    Kind,
+    Op,
+    Use,
+)
+
+_MOST_ALTERNATIVES = 16
+
+
+class Draft:
+    __slots__ = Definition._fields
+
+    def __init__(self, name: str, kind: str, line: int) -> None:
+        self.name = name
+        self.kind = kind
+        self.line = line
+        self.spans: tuple[tuple[int, int], ...] = ()
+        self.flags = 0
+        self.value = NOTHING
+        self.bases: tuple[int, ...] = ()
+        self.decorators: tuple[int, ...] = ()
+        self.parameters: tuple[str, ...] = ()
+        self.stores: tuple[int, ...] = ()
+        self.branches = 0
+        self.uses: dict[int, int] = {}
+        self.calls: list[tuple[int, int]] = []
+
+    def finish(self) -> Definition:
+        return Definition(
+            self.name, self.kind, self.line, self.spans, self.flags, self.value, self.bases,
+            self.decorators, self.parameters, self.stores, self.branches, self.uses, tuple(self.calls),
+        )  # fmt: skip
+
+
+class FactsBuilder:
+    def __init__(self) -> None:
+        self.expressions: list[Expression] = [(Op.CONSTANT,)] * (DATA + 1)
+        self.positions: dict[Expression, int] = {}
+        self.drafts: dict[str, Draft] = {}
+        self.module = self.owner = self.define("", Kind.MODULE, 1)
+        self.imports: list[Import] = []
+        self.imported: dict[str, tuple[int, ...]] = {}
+        self.star_imports: list[int] = []
+        self.exports: tuple[str, ...] | None = None
+
+    def intern(self, expression: Expression) -> int:
+        position = self.positions.get(expression)
+        if position is None:
+            position = self.positions[expression] = len(self.expressions)
+            self.expressions.append(expression)
+        return position
+
+    def union(self, first: int, second: int) -> int:
+        if first == second or second == NOTHING:
+            return first
+        if first == NOTHING:
+            return second
+        merged: set[int] = set()
+        for side in (first, second):
+            expression = self.expressions[side]
+            merged.update(expression[1] if expression[0] == Op.UNION else (side,))
+        return self.intern((Op.UNION, tuple(sorted(merged)))) if len(merged) <= _MOST_ALTERNATIVES else UNKNOWN
+
+    def use(self, expression: int, line: int, how: int = Use.VALUE) -> int:
+        if expression > DATA:
+            self.owner.uses.setdefault(expression * Use.COUNT + how, line)
+        return expression
+
+    def define(self, name: str, kind: str, line: int) -> Draft:
+        draft = self.drafts.get(name)
+        if draft is None:
+            draft = self.drafts[name] = Draft(name, kind, line)
+        elif kind != draft.kind and (kind in (Kind.CLASS, Kind.FUNCTION) or draft.kind == Kind.ATTRIBUTE):
+            if draft.kind != Kind.CLASS:
+                draft.kind, draft.line, draft.value, draft.flags = kind, line, NOTHING, 0
+        return draft
+
+    def bind_import(self, entry: Import) -> tuple[str, int]:
+        """Records the import, and gives the name that it binds with what that name then means."""
+        self.imports.append(entry)
+        if entry.name == "*":
+            self.star_imports.append(self.intern((Op.IMPORT, entry.level, entry.module, "")))
+            return "*", UNKNOWN
+        module = entry.module if entry.name or entry.alias else entry.module.partition(".")[0]
+        return entry.alias or entry.name or module, self.intern((Op.IMPORT, entry.level, module, entry.name))
+
+    def bind_global_import(self, name: str, expression: int) -> None:
+        earlier = self.imported.get(name, ())
+        if name != "*" and expression not in earlier:
+            self.imported[name] = (*earlier, expression)
+
+    def finish(self, line_count: int, problem: str = "") -> FileFacts:
+        definitions = {name: draft.finish() for name, draft in self.drafts.items()}
+        stars = tuple(self.star_imports)
+        return FileFacts(
+            definitions, self.expressions, self.imports, self.imported, stars, self.exports, line_count, problem
+        )

@@ -1,0 +1,242 @@
+"""The part of the walk that reads expressions."""
+
+import ast
+import re
+from collections.abc import Callable, Collection
+from typing import Any
+
+from impact_lint.facts.builder import FactsBuilder
+from impact_lint.facts.records import DATA, HOLE, NOTHING, OWN_MODULE, OWN_PACKAGE, UNKNOWN, Flag, Op, Use
+
+_LONGEST_TEXT = 200
+_PLAIN_TEXT = re.compile(r"[^\s|\0\ud800-\udfff]*").fullmatch
+_PERCENT_FIELD = re.compile(r"%(\(\w*\))?[-+#0-9.]*[a-z]")
+_OWN_NAMES = {"__name__": OWN_MODULE, "__package__": OWN_PACKAGE}
+_OPERATORS: dict[type, str] = {
+    ast.Add: "__add__", ast.Sub: "__sub__", ast.Mult: "__mul__", ast.Div: "__truediv__", ast.Mod: "__mod__",
+    ast.FloorDiv: "__floordiv__", ast.Pow: "__pow__", ast.MatMult: "__matmul__", ast.BitOr: "__or__",
+    ast.BitAnd: "__and__", ast.BitXor: "__xor__", ast.LShift: "__lshift__", ast.RShift: "__rshift__",
+    ast.Eq: "__eq__", ast.NotEq: "__eq__", ast.Lt: "__lt__", ast.LtE: "__le__", ast.Gt: "__gt__",
+    ast.GtE: "__ge__", ast.USub: "__neg__", ast.UAdd: "__pos__", ast.Invert: "__invert__",
+}  # fmt: skip
+
+
+class ExpressionReader(FactsBuilder):
+    """`read` gives an expression's position. Using it also uses what it is built on: `a.b` uses `a`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.names: dict[str, int] = {}
+        """What each name of the enclosing function or class body may hold."""
+        self.enclosing_parameters: Collection[str] = ()
+        self.readers: dict[type, Callable[[Any], int]] = {
+            ast.Name: self._name,
+            ast.Attribute: self._attribute,
+            ast.Constant: self._constant,
+            ast.Subscript: self._subscript,
+            ast.Compare: self._compare,
+            ast.BinOp: self._binary,
+            ast.BoolOp: self._boolean,
+            ast.UnaryOp: self._unary,
+            ast.IfExp: self._conditional,
+            ast.JoinedStr: self._formatted,
+            ast.Dict: self._dictionary,
+            ast.Await: lambda node: self.read(node.value),
+            ast.Starred: self._starred,
+            **dict.fromkeys((ast.List, ast.Tuple, ast.Set), self._sequence),
+        }
+
+    def read(self, node: ast.AST) -> int:
+        return self.readers.get(type(node), self._other)(node)
+
+    def value(self, node: ast.expr) -> int:
+        """Reads the expression and records its use."""
+        expression = self.readers.get(type(node), self._other)(node)
+        if expression > DATA:
+            self.owner.uses.setdefault(expression * Use.COUNT, node.lineno)
+        return expression
+
+    def key(self, node: ast.expr) -> None:
+        """Like `value`, where a plain word is a key or a comparand and so names no attribute."""
+        if type(node) is not ast.Constant or (type(node.value) is str and not node.value.isidentifier()):
+            self.value(node)
+
+    def operate(self, operand: int, special_method: str, line: int) -> None:
+        if operand > DATA and self.expressions[operand][0] != Op.TEXT:
+            self.use(self.intern((Op.OPERATOR, operand, special_method)), line)
+
+    def derive(self, op: int, operand: int) -> int:
+        return self.intern((op, operand)) if operand > DATA else UNKNOWN
+
+    def collection(self, elements: tuple[int, ...]) -> int:
+        return self.intern((Op.COLLECTION, elements))
+
+    def text(self, string: str) -> int:
+        return self.intern((Op.TEXT, string)) if len(string) <= _LONGEST_TEXT and _PLAIN_TEXT(string) else DATA
+
+    def text_of(self, expression: int) -> str:
+        """The string that the expression is, or a hole."""
+        found = self.expressions[expression]
+        if found[0] == Op.GLOBAL:
+            return _OWN_NAMES.get(found[1], HOLE)
+        return str(found[1]) if found[0] == Op.TEXT else HOLE
+
+    def annotation(self, node: ast.expr) -> int:
+        """Reads a type expression and records the use of each name in it."""
+        if type(node) is ast.Constant:
+            return self._quoted_annotation(node) if type(node.value) is str else NOTHING
+        if type(node) is ast.BinOp:
+            return self.union(self.annotation(node.left), self.annotation(node.right))
+        if type(node) is ast.Subscript:
+            return self._generic_annotation(node)
+        if isinstance(node, ast.List | ast.Tuple):
+            for element in node.elts:
+                self.annotation(element)
+            return UNKNOWN
+        if isinstance(node, ast.Name | ast.Attribute):
+            return self.use(self.read(node), node.lineno, Use.ANNOTATION)
+        self.value(node)
+        return UNKNOWN
+
+    def _quoted_annotation(self, node: ast.Constant) -> int:
+        try:
+            parsed = ast.parse(f"({node.value!s})", mode="eval").body
+        except (SyntaxError, ValueError):
+            return UNKNOWN
+        return self.annotation(ast.increment_lineno(parsed, node.lineno - 1))
+
+    def _generic_annotation(self, node: ast.Subscript) -> int:
+        generic, name = self.annotation(node.value), last_name(node.value)
+        arguments = node.slice.elts if type(node.slice) is ast.Tuple else [node.slice]
+        if name == "Literal":
+            for argument in arguments:
+                self.key(argument)
+            return DATA
+        if name == "Annotated" and arguments:
+            for argument in arguments[1:]:
+                self.value(argument)
+            return self.annotation(arguments[0])
+        return self.intern((Op.GENERIC, generic, tuple([self.annotation(argument) for argument in arguments])))
+
+    def _name(self, node: ast.Name) -> int:
+        local = self.names.get(node.id)
+        return self.intern((Op.GLOBAL, node.id)) if local is None else local
+
+    def _attribute(self, node: ast.Attribute) -> int:
+        holder = self.read(node.value)
+        if node.attr == "__class__":
+            return self.derive(Op.TYPE_OF, self.use(holder, node.lineno, Use.TYPE))
+        if self.expressions[holder][0] == Op.SUPER and self.owner.name.endswith(f".{node.attr}"):
+            self.owner.flags |= Flag.CALLS_SUPER
+        return DATA if holder == DATA else self.intern((Op.ATTRIBUTE, holder, node.attr))
+
+    def _constant(self, node: ast.Constant) -> int:
+        if type(node.value) is str:
+            return self.text(node.value)
+        return NOTHING if node.value is None else DATA
+
+    def _subscript(self, node: ast.Subscript) -> int:
+        self.key(node.slice)
+        holder = self.read(node.value)
+        return holder if type(node.slice) is ast.Slice else self.derive(Op.ITEM, holder)
+
+    def _compare(self, node: ast.Compare) -> int:
+        left = node.left
+        for operator, right in zip(node.ops, node.comparators, strict=True):
+            is_membership = isinstance(operator, ast.In | ast.NotIn)
+            subject, other = (right, left) if is_membership else (left, right)
+            self.key(other)
+            if type(subject) is not ast.Constant:
+                operand = self.value(subject)
+                if special := ("__contains__" if is_membership else _OPERATORS.get(type(operator))):
+                    self.operate(operand, special, node.lineno)
+            left = right
+        return DATA
+
+    def _binary(self, node: ast.BinOp) -> int:
+        # A long sum is a left-leaning chain, which recursion would follow too deep.
+        steps = [node]
+        while type(steps[-1].left) is ast.BinOp:
+            steps.append(steps[-1].left)
+        result = self.read(steps[-1].left)
+        for step in reversed(steps):
+            result = self._combine(result, type(step.op), self.read(step.right), step.lineno)
+        return result
+
+    def _combine(self, left: int, operator: type, right: int, line: int) -> int:
+        first, second = self.text_of(left), self.text_of(right)
+        if operator is ast.Add and (first != HOLE or second != HOLE):
+            for side, spelled in ((left, first), (right, second)):
+                if spelled == HOLE:
+                    self.use(side, line)
+            return self.text((first + second).replace(HOLE * 2, HOLE))
+        self.use(right, line)
+        if operator is ast.Mod and first != HOLE:
+            return self.text(_PERCENT_FIELD.sub(HOLE, first))
+        self.operate(self.use(left, line), _OPERATORS[operator], line)
+        return self.union(left, right) if operator in (ast.BitOr, ast.Add) and left != DATA else UNKNOWN
+
+    def _boolean(self, node: ast.BoolOp) -> int:
+        self.owner.branches += len(node.values) - 1
+        result = NOTHING
+        for operand in node.values:
+            result = self.union(result, self.value(operand))
+        return result
+
+    def _unary(self, node: ast.UnaryOp) -> int:
+        operand = self.value(node.operand)
+        if special := _OPERATORS.get(type(node.op)):
+            self.operate(operand, special, node.lineno)
+            return DATA if operand == DATA else UNKNOWN
+        return DATA
+
+    def _conditional(self, node: ast.IfExp) -> int:
+        self.owner.branches += 1
+        self.value(node.test)
+        return self.union(self.value(node.body), self.value(node.orelse))
+
+    def _formatted(self, node: ast.JoinedStr) -> int:
+        parts = []
+        for part in node.values:
+            if type(part) is ast.FormattedValue:
+                inserted = self.value(part.value)
+                self.operate(inserted, "__repr__" if part.conversion == ord("r") else "__str__", node.lineno)
+                if part.format_spec:
+                    self.read(part.format_spec)
+                parts.append(self.text_of(inserted))
+            elif type(part) is ast.Constant:
+                parts.append(str(part.value))
+        return self.text("".join(parts).replace(HOLE * 2, HOLE))
+
+    def _dictionary(self, node: ast.Dict) -> int:
+        for key in node.keys:
+            if key is not None:
+                self.key(key)
+        values = self._elements(node.values)
+        # Iteration gives the keys and a subscript the values, so the elements are never all known.
+        return self.collection((*values, UNKNOWN))
+
+    def _sequence(self, node: ast.List | ast.Tuple | ast.Set) -> int:
+        elements = self._elements(node.elts)
+        return self.collection(elements if type(node) is ast.Tuple else (*elements, UNKNOWN))
+
+    def _elements(self, nodes: list[ast.expr]) -> tuple[int, ...]:
+        return tuple(dict.fromkeys([self.value(node) for node in nodes]))
+
+    def _starred(self, node: ast.Starred) -> int:
+        return self.derive(Op.ELEMENT, self.value(node.value))
+
+    def _other(self, node: ast.AST) -> int:
+        for child in ast.iter_child_nodes(node):
+            if isinstance(child, ast.expr):
+                self.value(child)
+        return UNKNOWN
+
+
+def last_name(node: ast.expr) -> str:
+    """`c` for `a.b.c`, `a.b.c(...)` and `c`."""
+    while type(node) is ast.Call:
+        node = node.func
+    if type(node) is ast.Name:
+        return node.id
+    return node.attr if type(node) is ast.Attribute else ""

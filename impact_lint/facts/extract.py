@@ -1,0 +1,74 @@
+"""Turns one file's bytes into its facts."""
+
+import ast
+import sys
+import warnings
+from collections.abc import Container
+
+from impact_lint.facts.definitions import DefinitionReader
+from impact_lint.facts.records import FileFacts
+from impact_lint.facts.salvage import salvage
+from impact_lint.facts.templates import read_template
+
+MOST_NESTING = 1000
+"""The deepest syntax tree that is read. A chain of operators or of `elif` counts as one level."""
+_FRAMES_PER_LEVEL = 3
+
+
+class UnparsableError(Exception):
+    """Its text is the cause and the remedy, to be shown after the file's name."""
+
+
+def parse(content: bytes) -> ast.Module:
+    """The syntax tree. A byte order mark and a coding line are honoured as Python honours them."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(content)
+    except (SyntaxError, ValueError) as error:
+        cause = f"line {error.lineno or 1}: {error.msg}" if isinstance(error, SyntaxError) else error
+        version = f"{sys.version_info.major}.{sys.version_info.minor}"
+        raise UnparsableError(
+            f"does not parse on Python {version} ({cause}); fix it, or run impact-lint on the Python it is written for"
+        ) from error
+    except (RecursionError, MemoryError) as error:
+        raise _too_deep() from error
+
+
+def _too_deep() -> UnparsableError:
+    return UnparsableError(f"is nested over the limit of {MOST_NESTING} levels; simplify it, or add it to `exclude`")
+
+
+def extract(content: bytes, watched: Container[str]) -> FileFacts:
+    """`watched` names the callees whose arguments are kept inside functions too."""
+    reader = DefinitionReader(watched)
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(_stack_depth() + MOST_NESTING * _FRAMES_PER_LEVEL)
+    try:
+        reader.read_module(parse(content))
+    except (UnparsableError, RecursionError) as error:
+        return salvage(_as_text(content), str(error if isinstance(error, UnparsableError) else _too_deep()))
+    finally:
+        sys.setrecursionlimit(limit)
+        # The tables of bound methods are a cycle, which would wait for the garbage collector.
+        reader.readers = reader.runners = reader.builtins = {}  # type: ignore[assignment]
+    return reader.finish(content.count(b"\n"))
+
+
+def extract_template(content: bytes) -> FileFacts:
+    return read_template(_as_text(content))
+
+
+def refuse(content: bytes, problem: str) -> FileFacts:
+    """The facts of a file that is not parsed at all. Imports stand near the top, so its start is read."""
+    return salvage(_as_text(content[:100_000]), problem)
+
+
+def _as_text(content: bytes) -> str:
+    return content.decode("utf-8-sig", errors="replace")
+
+
+def _stack_depth() -> int:
+    depth, frame = 0, sys._getframe().f_back
+    while frame:
+        depth, frame = depth + 1, frame.f_back
+    return depth

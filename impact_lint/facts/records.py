@@ -1,0 +1,149 @@
+"""The records that describe one file.
+
+Expressions are kept as far as they bear on what a name refers to. Each distinct one stands once in
+the file's table, as a tuple that starts with an `Op`, and is referred to by its position there.
+"""
+
+from typing import Any, Final, NamedTuple
+
+Expression = tuple[Any, ...]
+
+UNKNOWN: Final = 0
+NOTHING: Final = 1
+"""`None`, or a branch that yields no value."""
+DATA: Final = 2
+"""An instance of a builtin type that holds no project object."""
+
+HOLE: Final = "*"
+"""Stands in a string for a part that is only known at run time."""
+OWN_MODULE: Final = "\1"
+OWN_PACKAGE: Final = "\2"
+MAIN: Final = "<main>"
+"""The name of the code under `if __name__ == "__main__"`."""
+
+
+class Op:
+    """Plain integers, because the cache holds no enum members and the linker compares millions."""
+
+    CONSTANT: Final = 0
+    GLOBAL: Final = 1  # name
+    ATTRIBUTE: Final = 2  # object, name
+    CALL: Final = 3  # callee, arguments, (keyword, argument) pairs; arguments only where they were asked for
+    TEXT: Final = 4  # a string with no white space, perhaps with holes
+    SELF: Final = 5  # class
+    CLS: Final = 6  # class
+    SUPER: Final = 7  # class
+    CLASS: Final = 8  # class, for a name of its own body
+    IMPORT: Final = 9  # level, module, name or ""
+    TYPED: Final = 10  # annotation: any value that it describes
+    GENERIC: Final = 11  # annotation, arguments
+    UNION: Final = 12  # alternatives
+    COLLECTION: Final = 13  # elements
+    ITEM: Final = 14  # subscripted object
+    ELEMENT: Final = 15  # iterated object
+    ENTERED: Final = 16  # context manager
+    OPERATOR: Final = 17  # operand, special method
+    TYPE_OF: Final = 18  # object
+    DYNAMIC: Final = 19  # object, pattern of the attribute's name
+    PARAMETER: Final = 20  # function, name: what pytest may fill with a fixture
+    LOCAL_CLASS: Final = 21  # bases
+    FLAG: Final = 22  # True or False
+
+
+class Use:
+    """How an expression is used. A key of `Definition.uses` is `expression * Use.COUNT + use`."""
+
+    VALUE: Final = 0
+    TYPE: Final = 1  # As a base class, or in isinstance or except: no instance is made.
+    ANNOTATION: Final = 2
+    PATCH: Final = 3  # Replaced by a mock, and so not run.
+    COUNT: Final = 4
+
+
+class Kind:
+    MODULE: Final = "module"
+    CLASS: Final = "class"
+    FUNCTION: Final = "function"
+    VARIABLE: Final = "variable"
+    ATTRIBUTE: Final = "attribute"  # Set on `self` and not in the class body.
+    STATEMENT: Final = "statement"  # Module-level code that binds no name.
+
+
+class Flag:
+    ASYNC: Final = 1
+    GENERATOR: Final = 1 << 1
+    DOCUMENTED: Final = 1 << 2
+    ABSTRACT: Final = 1 << 3
+    STUB: Final = 1 << 4  # The body is only `...`, `pass` or `raise NotImplementedError`.
+    PROPERTY: Final = 1 << 5
+    STATIC: Final = 1 << 6
+    CLASS_METHOD: Final = 1 << 7
+    ANNOTATED: Final = 1 << 8  # `value` comes from an annotation.
+    COMPUTED: Final = 1 << 9  # A variable whose value calls something at import.
+    CALLS_SUPER: Final = 1 << 10  # It calls the method that it overrides.
+    WRAPS: Final = 1 << 11  # A nested function calls one of its parameters.
+    REFLECTS: Final = 1 << 12  # It reads an attribute of `self` by a computed name.
+    CONTEXT_MANAGER: Final = 1 << 13
+    KEEPS: Final = 1 << 14  # It stores or marks one of its parameters.
+    FIELD: Final = 1 << 15  # A class variable with an annotation.
+    OVERLOAD: Final = 1 << 16  # Only overload stubs were seen.
+
+
+class Definition(NamedTuple):
+    """A symbol. Several statements that bind one name (branches, overloads, setters) make one."""
+
+    name: str
+    """Qualified within the file; empty for the module's own code."""
+    kind: str
+    line: int
+    spans: tuple[tuple[int, int], ...]
+    """First and last line of each statement, decorators included."""
+    flags: int
+    value: int
+    """What a variable holds, a function returns, or a class has as its metaclass."""
+    bases: tuple[int, ...]
+    decorators: tuple[int, ...]
+    parameters: tuple[str, ...]
+    """Those with no default."""
+    stores: tuple[int, ...]
+    """The objects outside it that it writes into."""
+    branches: int
+    uses: dict[int, int]
+    """The first line of each use."""
+    calls: tuple[tuple[int, int], ...]
+    """The calls whose arguments were kept, each with its line."""
+
+
+class Import(NamedTuple):
+    owner: str
+    line: int
+    level: int
+    module: str
+    name: str
+    """Empty for `import module`."""
+    alias: str
+    """Empty without `as`."""
+    type_checking: bool
+
+
+class FileFacts(NamedTuple):
+    definitions: dict[str, Definition]
+    expressions: list[Expression]
+    imports: list[Import]
+    imported: dict[str, tuple[int, ...]]
+    """The module-level names that imports bind."""
+    star_imports: tuple[int, ...]
+    exports: tuple[str, ...] | None
+    """`__all__`, with a `HOLE` entry when part of it is computed."""
+    line_count: int
+    problem: str
+    """Why the file could not be parsed. Its facts are then a cautious reading of its words."""
+
+    def to_plain(self) -> tuple[Any, ...]:
+        return list(map(tuple, self.definitions.values())), self[1], list(map(tuple, self.imports)), *self[3:]
+
+    @staticmethod
+    def from_plain(plain: tuple[Any, ...]) -> "FileFacts":
+        make = tuple.__new__
+        definitions = {row[0]: make(Definition, row) for row in plain[0]}
+        return FileFacts(definitions, plain[1], [make(Import, row) for row in plain[2]], *plain[3:])

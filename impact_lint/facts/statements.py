@@ -1,0 +1,260 @@
+"""The part of the walk that reads the statements of a function body."""
+
+import ast
+from collections.abc import Callable, Container, Sequence
+from typing import Any
+
+from impact_lint.facts.calls import CallReader
+from impact_lint.facts.expressions import last_name
+from impact_lint.facts.records import NOTHING, UNKNOWN, Flag, Import, Kind, Op, Use
+
+_Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+
+
+class StatementReader(CallReader):
+    """A local name holds the union of what any branch so far has bound it to."""
+
+    def __init__(self, watched: Container[str]) -> None:
+        super().__init__(watched)
+        self.returned = self.yielded = NOTHING
+        self.global_names: set[str] = set()
+        self.nesting = 0
+        self.in_loop = False
+        self.type_checking = False
+        self.readers |= {
+            ast.NamedExpr: self._named,
+            ast.Yield: self._yield,
+            ast.YieldFrom: self._yield,
+            **dict.fromkeys((ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp), self._comprehension),
+        }
+        self.runners: dict[type, Callable[[Any], object]] = {
+            ast.Expr: self.expression_statement,
+            ast.Assign: self.assignment,
+            ast.AnnAssign: self.assignment,
+            ast.AugAssign: self.assignment,
+            ast.Return: self._return,
+            ast.If: self.branch,
+            ast.Match: self._match,
+            ast.Raise: self._raise,
+            ast.Delete: self._delete,
+            ast.Global: lambda node: self.global_names.update(node.names),
+            **dict.fromkeys((ast.Import, ast.ImportFrom), self._import),
+            **dict.fromkeys((ast.For, ast.AsyncFor, ast.While), self._loop),
+            **dict.fromkeys((ast.With, ast.AsyncWith), self._with),
+            **dict.fromkeys((ast.Try, ast.TryStar), self._try),
+        }
+
+    def run(self, body: Sequence[ast.stmt]) -> None:
+        for statement in body:
+            self.runners.get(type(statement), self._other)(statement)
+
+    def run_nested(self, body: Sequence[ast.stmt]) -> None:
+        self.nesting += 1
+        self.run(body)
+        self.nesting -= 1
+
+    def expression_statement(self, node: ast.Expr) -> None:
+        if type(node.value) is not ast.Constant:
+            self.value(node.value)
+
+    def assignment(self, node: ast.Assign | ast.AnnAssign | ast.AugAssign) -> None:
+        held = NOTHING if node.value is None else self.value(node.value)
+        if type(node) is ast.Assign:
+            for target in node.targets:
+                self.assign(target, held)
+                if self.in_function and type(target) is ast.Subscript:
+                    self.note_store(target.value, [node.value])
+        elif type(node) is ast.AnnAssign:
+            self.assign(node.target, held, self.derive(Op.TYPED, self.annotation(node.annotation)))
+        elif type(node) is ast.AugAssign:
+            self.assign(node.target, self.union(self.value(node.target), held))
+
+    def assign(self, target: ast.expr, held: int, declared: int = UNKNOWN) -> None:
+        if type(target) is ast.Name:
+            self.assign_name(target.id, target.lineno, held, declared)
+        elif type(target) is ast.Attribute:
+            self._assign_attribute(target, held, declared)
+        elif type(target) is ast.Subscript:
+            self.key(target.slice)
+            self.operate(self.value(target.value), "__setitem__", target.lineno)
+        elif type(target) is ast.Starred:
+            self.assign(target.value, UNKNOWN)
+        elif isinstance(target, ast.Tuple | ast.List):
+            element = self.use(self.derive(Op.ELEMENT, held), target.lineno)
+            for part in target.elts:
+                self.assign(part, self.union(element, UNKNOWN))
+
+    def assign_name(self, name: str, line: int, held: int, declared: int = UNKNOWN) -> None:
+        if name in self.global_names:
+            self.declare(name, Kind.VARIABLE, line, held, declared)
+            self.owner.stores += (self.use(self.intern((Op.GLOBAL, name)), line),)
+        elif self.nesting:
+            self.bind(name, declared or held)
+        else:
+            self.names[name] = declared or held
+
+    def declare(self, name: str, kind: str, line: int, held: int, declared: int) -> None:
+        """Adds to what a variable may hold. An annotation overrules whatever is assigned."""
+        draft = self.drafts.get(name) if kind == Kind.ATTRIBUTE else None
+        draft = draft or self.define(name, kind, line)
+        if draft.kind in (Kind.CLASS, Kind.FUNCTION):
+            return
+        if draft.kind == Kind.ATTRIBUTE or not draft.spans:
+            draft.spans += ((line, line),)
+        if declared:
+            draft.value, draft.flags = declared, draft.flags | Flag.ANNOTATED
+        elif not draft.flags & Flag.ANNOTATED:
+            draft.value = self.union(draft.value, held)
+
+    def _assign_attribute(self, target: ast.Attribute, held: int, declared: int) -> None:
+        holder = self.read(target.value)
+        self.use(self.intern((Op.ATTRIBUTE, holder, target.attr)), target.lineno)
+        described = self.expressions[holder]
+        if described[0] in (Op.SELF, Op.CLS):
+            self.declare(f"{described[1]}.{target.attr}", Kind.ATTRIBUTE, target.lineno, held, declared)
+        elif type(target.value) is ast.Name and target.value.id in self.parameters:
+            self.owner.flags |= Flag.KEEPS
+
+    def branch(self, node: ast.If) -> None:
+        # `elif` nests in the syntax tree, and a long ladder would recurse too deep.
+        while True:
+            self.owner.branches += 1
+            self.value(node.test)
+            outer = self.type_checking
+            self.type_checking = outer or last_name(node.test) == "TYPE_CHECKING"
+            self.run_nested(node.body)
+            self.type_checking = outer
+            if len(node.orelse) != 1 or type(node.orelse[0]) is not ast.If:
+                return self.run_nested(node.orelse)
+            node = node.orelse[0]
+
+    def _loop(self, node: ast.For | ast.AsyncFor | ast.While) -> None:
+        self.owner.branches += 1
+        self.nesting += 1
+        if not isinstance(node, ast.While):
+            self.assign(node.target, self.use(self.derive(Op.ELEMENT, self.value(node.iter)), node.lineno))
+        was_in_loop, self.in_loop = self.in_loop, True
+        before = {} if was_in_loop or not self.in_function else dict(self.names)
+        self._iteration(node)
+        if any(self.names[name] != held for name, held in before.items()):
+            # What the body rebinds reaches its own earlier lines on the next round.
+            branches, calls, imports = self.owner.branches, len(self.owner.calls), len(self.imports)
+            self._iteration(node)
+            self.owner.branches = branches
+            del self.owner.calls[calls:], self.imports[imports:]
+        self.in_loop = was_in_loop
+        self.run(node.orelse)
+        self.nesting -= 1
+
+    def _iteration(self, node: ast.For | ast.AsyncFor | ast.While) -> None:
+        if isinstance(node, ast.While):
+            self.value(node.test)
+        self.run(node.body)
+
+    def _with(self, node: ast.With | ast.AsyncWith) -> None:
+        for item in node.items:
+            entered = self.use(self.derive(Op.ENTERED, self.value(item.context_expr)), node.lineno)
+            if item.optional_vars:
+                self.assign(item.optional_vars, entered)
+        self.run_nested(node.body)
+
+    def _try(self, node: ast.Try | ast.TryStar) -> None:
+        self.run_nested(node.body)
+        for handler in node.handlers:
+            self.owner.branches += 1
+            caught = NOTHING
+            if handler.type:
+                for class_node in handler.type.elts if type(handler.type) is ast.Tuple else [handler.type]:
+                    named = self.use(self.read(class_node), handler.lineno, Use.TYPE)
+                    caught = self.union(caught, self.derive(Op.TYPED, named))
+            if handler.name:
+                self.bind(handler.name, caught)
+            self.run_nested(handler.body)
+        self.run_nested([*node.orelse, *node.finalbody])
+
+    def _match(self, node: ast.Match) -> None:
+        self.value(node.subject)
+        for case in node.cases:
+            self.owner.branches += 1
+            for pattern in ast.walk(case.pattern):
+                self._pattern(pattern, node.subject)
+            if case.guard:
+                self.value(case.guard)
+            self.run_nested(case.body)
+
+    def _pattern(self, pattern: ast.AST, subject: ast.expr) -> None:
+        if isinstance(pattern, ast.MatchValue):
+            self.key(pattern.value)
+        elif isinstance(pattern, ast.MatchMapping):
+            for key in pattern.keys:
+                self.key(key)
+        elif isinstance(pattern, ast.MatchClass):
+            instance = self.derive(Op.TYPED, self.use(self.read(pattern.cls), pattern.lineno, Use.TYPE))
+            for name in pattern.kwd_attrs:
+                self.use(self.intern((Op.ATTRIBUTE, instance, name)), pattern.lineno)
+            if type(subject) is ast.Name and subject.id in self.names:
+                self.bind(subject.id, instance)
+        if captured := getattr(pattern, "name", None) or getattr(pattern, "rest", None):
+            self.bind(captured, UNKNOWN)
+
+    def _return(self, node: ast.Return) -> None:
+        if node.value:
+            self.returned = self.union(self.returned, self.value(node.value))
+
+    def _raise(self, node: ast.Raise) -> None:
+        if node.exc:
+            raised = self.value(node.exc)
+            if type(node.exc) is not ast.Call and raised:
+                self.use(self.intern((Op.OPERATOR, raised, "__init__")), node.lineno)
+        if node.cause:
+            self.value(node.cause)
+
+    def _delete(self, node: ast.Delete) -> None:
+        for target in node.targets:
+            if type(target) is ast.Subscript:
+                self.key(target.slice)
+                self.operate(self.value(target.value), "__delitem__", node.lineno)
+            else:
+                self.value(target)
+
+    def _import(self, node: ast.Import | ast.ImportFrom) -> None:
+        for alias in node.names:
+            source = (
+                (node.level, node.module or "", alias.name) if type(node) is ast.ImportFrom else (0, alias.name, "")
+            )
+            owner = self.owner.name if self.in_function else ""
+            name, meaning = self.bind_import(
+                Import(owner, node.lineno, *source, alias.asname or "", self.type_checking)
+            )
+            if self.owner is self.module or name in self.global_names:
+                self.bind_global_import(name, meaning)
+            else:
+                self.assign_name(name, node.lineno, meaning)
+
+    def _named(self, node: ast.NamedExpr) -> int:
+        held = self.value(node.value)
+        self.bind(node.target.id, held)
+        return held
+
+    def _yield(self, node: ast.Yield | ast.YieldFrom) -> int:
+        held = self.value(node.value) if node.value else UNKNOWN
+        element = self.use(self.derive(Op.ELEMENT, held), node.lineno) if type(node) is ast.YieldFrom else held
+        self.yielded = self.union(self.yielded, UNKNOWN if element == NOTHING else element)
+        return UNKNOWN
+
+    def _comprehension(self, node: _Comprehension) -> int:
+        outer = self.names
+        self.names = dict(outer)
+        for generator in node.generators:
+            self.owner.branches += 1 + len(generator.ifs)
+            element = self.use(self.derive(Op.ELEMENT, self.value(generator.iter)), node.lineno)
+            for part in ast.walk(generator.target) if type(generator.target) is not ast.Name else [generator.target]:
+                if type(part) is ast.Name:
+                    self.names[part.id] = element if part is generator.target else UNKNOWN
+            for condition in generator.ifs:
+                self.value(condition)
+        if type(node) is ast.DictComp:
+            self.key(node.key)
+        built = self.value(node.value if isinstance(node, ast.DictComp) else node.elt)
+        self.names = outer
+        return self.collection((built, UNKNOWN))

@@ -1,0 +1,1 @@
+"""Name resolution, the symbol graph and the import graph."""

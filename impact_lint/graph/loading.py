@@ -1,0 +1,83 @@
+"""Opens the index of the disk, and derives those of revisions and buffers from it."""
+
+import os
+import sys
+import zlib
+from collections.abc import Mapping
+from functools import cache
+
+from impact_lint.graph.index import Index, Tables
+from impact_lint.source.root import CACHE_FOLDER
+from impact_lint.source.settings import Settings, load_settings
+from impact_lint.source.trees import BufferTree, DiskTree, Tree
+from impact_lint.store.database import Database
+
+_ENGINE_FOLDERS = ("source", "facts", "store", "graph", "graph/frameworks")
+
+
+def open_index(root: str, previous: Index | None = None) -> Index:
+    """The index of the files as they are now. `previous` is handed back if nothing has changed."""
+    settings = load_settings(root)
+    if previous is not None and previous.settings == settings and isinstance(previous.tree, DiskTree):
+        tree = DiskTree(root, settings, previous.tree.stamps)
+        if tree.keys == previous.tree.keys and tree.paths == previous.tree.paths:
+            return previous
+    database = Database(os.path.join(root, CACHE_FOLDER), _cache_name(settings))
+    tables = Tables.of(database)
+    stamps = tables.state.get("stamps") or {}
+    tree = DiskTree(root, settings, stamps)
+    is_current = tables.state.get("keys") == tree.keys
+    if is_current and stamps == tree.stamps:
+        return Index(root, settings, tree, database, tables, is_saved_state=True)
+    # Whoever gets the lock first does the work; parallel runs wait, and then find it done.
+    with database.writing(wait=not is_current) as writer:
+        database.refresh()
+        index = Index(root, settings, tree, database, Tables.of(database), is_saved_state=True)
+        index = _advance(index, tree, is_saved_state=True)
+        index.tables.state.put("stamps", tree.stamps)
+        for table in vars(index.tables).values():
+            table.save(writer)
+    return index
+
+
+def index_at(index: Index, tree: Tree) -> Index:
+    """The index of another state of the project. Only what differs is read, and only facts are saved."""
+    derived = _advance(index, tree, is_saved_state=False)
+    if not isinstance(tree, BufferTree) and derived.tables.facts.has_unsaved:
+        with index.database.writing(wait=False) as writer:
+            derived.tables.facts.save(writer)
+    return derived
+
+
+def with_buffers(index: Index, buffers: Mapping[str, bytes]) -> Index:
+    tree = BufferTree(index.tree, buffers)
+    return index if tree.keys == index.keys else index_at(index, tree)
+
+
+def _advance(index: Index, tree: Tree, *, is_saved_state: bool) -> Index:
+    advanced = Index(index.root, index.settings, tree, index.database, index.tables.fork(), is_saved_state)
+    if tree.keys != index.keys or not index.shape:
+        from impact_lint.graph.update import update
+
+        update(index, advanced)
+    return advanced
+
+
+def _cache_name(settings: Settings) -> str:
+    """Another interpreter, release or set of settings has a file of its own."""
+    shaping = (settings.source_roots, settings.tests, settings.kind, settings.entry_points, settings.edges)
+    checksum = zlib.crc32(ascii((shaping, settings.max_file_bytes)).encode(), _engine_checksum())
+    return f"py{sys.version_info.major}{sys.version_info.minor}-{checksum:08x}"
+
+
+@cache
+def _engine_checksum() -> int:
+    """Of the engine's own source, so that no upgrade or local patch meets an older cache."""
+    package = os.path.dirname(os.path.dirname(__file__))
+    checksum = 0
+    for folder in _ENGINE_FOLDERS:
+        for name in sorted(os.listdir(os.path.join(package, folder))):
+            if name.endswith(".py"):
+                with open(os.path.join(package, folder, name), "rb", buffering=0) as file:
+                    checksum = zlib.crc32(file.readall(), checksum)
+    return checksum

@@ -1,0 +1,139 @@
+"""Nodes and edges of the symbol graph.
+
+A node is the string `path|name`:
+
+- `shop/cart.py|Cart.total` is a symbol, and `shop/cart.py|` the module's own code;
+- `shop/cart.py|Cart()` stands for instances of the class being in play;
+- `shop/cart.py|Cart>total` is a call of `total` on a `Cart`, which any override below may answer;
+- `tests/test_cart.py|?TestCart.test_total` is a test, with its fixtures and set-up;
+- `shop/urls.py|@cart/` is a route;
+- with no path it is a hub, where edges from files that do not know each other meet: `|.total` is
+  an attribute of that name on an unknown object.
+"""
+
+from typing import Final, NamedTuple
+
+Edge = tuple[str, str, int, str, int]
+"""Source, target, `Link` bits, gate and line. With a gate, a test must reach that node as well."""
+User = tuple[str, int, str]
+"""An edge as its target sees it: source, `Link` bits and gate."""
+
+
+class Link:
+    """What an edge means. With none of these bits it only keeps its target from being dead."""
+
+    KEEPS: Final = 0
+    CONSUMES: Final = 1  # The source is a consumer of the target.
+    RUNS: Final = 2  # A test that reaches the source reaches the target.
+    WEAK: Final = 4  # Only caution links them.
+    FREE: Final = 8  # The source's consumers are the target's, at no cost in depth.
+    NAMES: Final = 16  # The source needs the target to exist and does not run it, as a patch does.
+    IMPORTS: Final = 32  # An import statement names the target. Alone, that keeps nothing alive.
+    FAMILY: Final = 64  # Bookkeeping: the source is the topmost definition of an attribute name.
+
+    USES: Final = CONSUMES | RUNS
+    MAY_USE: Final = CONSUMES | RUNS | WEAK
+    MAY_RUN: Final = RUNS | WEAK
+
+
+class Route(NamedTuple):
+    node: str
+    """Its edges lead to the view."""
+    pattern: str
+    name: str
+    methods: tuple[str, ...]
+    """Empty when the view decides."""
+    line: int
+
+
+class Links(NamedTuple):
+    """What one file adds to the graph. An edge's line is in that file."""
+
+    edges: list[Edge]
+    tests: list[str]
+    routes: list[Route]
+    imports: list[tuple[str, int, bool]]
+    """The imported file, the line, and whether only a type checker imports it."""
+
+
+NO_LINKS: Final = Links([], [], [], [])
+
+ENTRY: Final = "|<entry>"
+"""What scripts and frameworks start from."""
+REQUEST: Final = "|<request>"
+"""A test client sends a request."""
+CLIENT: Final = "|<client>"
+"""A web application or its test client is in play."""
+NAMED_ROUTE: Final = "|<named route>"
+ANY_ROUTE: Final = "|<any route>"
+PATTERNS: Final = "|*"
+"""The shard of the hubs whose name is a pattern."""
+
+
+def node_of(path: str, name: str = "") -> str:
+    return f"{path}|{name}"
+
+
+def path_of(node: str) -> str:
+    return node.rpartition("|")[0]
+
+
+def name_of(node: str) -> str:
+    return node.rpartition("|")[2]
+
+
+def instances_of(class_node: str) -> str:
+    return f"{class_node}()"
+
+
+def dispatch(class_node: str, name: str) -> str:
+    return f"{class_node}>{name}"
+
+
+def attribute_hub(name: str) -> str:
+    return f"|.{name}"
+
+
+def family_hub(name: str) -> str:
+    return f"|={name}"
+
+
+def file_hub(name: str) -> str:
+    """Where code that has a file's name in a string meets that file."""
+    return f"|file:{name}"
+
+
+def hub(kind: str, name: str) -> str:
+    return f"|{kind}:{name}"
+
+
+def is_hub(node: str) -> bool:
+    return node[0] == "|"
+
+
+def is_test(node: str) -> bool:
+    return "|?" in node
+
+
+def is_route(node: str) -> bool:
+    return "|@" in node
+
+
+def is_dispatch(node: str) -> bool:
+    name = name_of(node)
+    return ">" in name and name[0] not in "<@" and not is_hub(node)
+
+
+def test_node(path: str, name: str) -> str:
+    return f"{path}|?{name}"
+
+
+def test_id(node: str) -> str:
+    """pytest's node id, without parameters."""
+    path, _, name = node.rpartition("|?")
+    return f"{path}::{name.replace('.', '::')}"
+
+
+def shard_of(node: str) -> str:
+    """The row of the cache that holds what is known about a node."""
+    return node.rpartition("|")[0] or (PATTERNS if "*" in node else f"|{node[-2:]}")

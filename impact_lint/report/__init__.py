@@ -1,0 +1,1 @@
+"""Answers as people and tools read them. Nothing here computes an answer."""

@@ -1,0 +1,1 @@
+"""Rules: analysis in, findings with evidence out."""

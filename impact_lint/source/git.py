@@ -1,0 +1,55 @@
+"""Read-only access to git. Nothing here touches the working tree or git's index."""
+
+import os
+import subprocess
+from collections.abc import Iterable
+
+from impact_lint.errors import GitError
+
+# A repository's own configuration may name a file-system monitor, which git would execute.
+_COMMAND = ("git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false")
+_REGULAR_FILE = "100"
+
+
+def run_git(root: str, *arguments: str, feed: bytes = b"") -> bytes:
+    try:
+        done = subprocess.run([*_COMMAND, *arguments], cwd=root, input=feed, capture_output=True, check=False)
+    except FileNotFoundError as error:
+        raise GitError("git is not installed. Install it to compare revisions.") from error
+    if done.returncode:
+        raise GitError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
+    return done.stdout
+
+
+def working_files(root: str) -> list[str]:
+    """Tracked files and untracked ones that are not ignored, relative to `root`."""
+    listing = run_git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    return os.fsdecode(listing).split("\0")[:-1]
+
+
+def committed_blobs(root: str, commit: str) -> dict[str, str]:
+    """The blob id of each regular file below `root` in a commit."""
+    return _blobs(run_git(root, "ls-tree", "-r", "-z", "--end-of-options", commit), id_column=2)
+
+
+def staged_blobs(root: str) -> dict[str, str]:
+    return _blobs(run_git(root, "ls-files", "-z", "--stage"), id_column=1)
+
+
+def _blobs(listing: bytes, id_column: int) -> dict[str, str]:
+    rows = (row.partition("\t") for row in os.fsdecode(listing).split("\0") if row.startswith(_REGULAR_FILE))
+    return {path: header.split()[id_column] for header, _, path in rows}
+
+
+def read_blobs(root: str, blob_ids: Iterable[str]) -> dict[str, bytes]:
+    output = run_git(root, "cat-file", "--batch", feed="".join(f"{blob}\n" for blob in blob_ids).encode())
+    contents, position = {}, 0
+    while position < len(output):
+        start = output.index(b"\n", position) + 1
+        blob, *description = output[position:start].decode().split()
+        if description == ["missing"]:
+            raise GitError(f"git object {blob} is missing from this clone. Run `git fetch --refetch`.")
+        end = start + int(description[1])
+        contents[blob] = output[start:end]
+        position = end + 1
+    return contents

@@ -1,0 +1,35 @@
+"""pytest's own settings, as far as they decide what is a test and what it can import."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from impact_lint.source.config_files import as_list, table_at
+from impact_lint.source.discovery import PYTEST_FILES
+
+
+class PytestConfig(NamedTuple):
+    files: tuple[str, ...] = ("test_*.py", "*_test.py")
+    classes: tuple[str, ...] = ("Test",)
+    functions: tuple[str, ...] = ("test",)
+    testpaths: tuple[str, ...] = ()
+    pythonpath: tuple[str, ...] = ()
+    usefixtures: tuple[str, ...] = ()
+    addopts: tuple[str, ...] = ()
+
+
+_KEYS = ("python_files", "python_classes", "python_functions", "testpaths", "pythonpath", "usefixtures", "addopts")
+
+
+def pytest_section(name: str, document: Mapping[str, Any]) -> dict[str, Any]:
+    if name == "pyproject.toml":
+        return table_at(document, "tool", "pytest", "ini_options") or table_at(document, "tool", "pytest")
+    return table_at(document, "tool:pytest" if name == "setup.cfg" else "pytest")
+
+
+def read_pytest_config(documents: Mapping[str, Mapping[str, Any]]) -> PytestConfig | None:
+    """The settings among one folder's parsed files, taken in pytest's own order of preference."""
+    for name in PYTEST_FILES:
+        if section := pytest_section(name, documents.get(name, {})):
+            given = (tuple(as_list(section.get(key), r"\s")) for key in _KEYS)
+            return PytestConfig(*(value or default for value, default in zip(given, PytestConfig(), strict=True)))
+    return None

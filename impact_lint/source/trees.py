@@ -1,0 +1,123 @@
+"""A state of the project's files: the disk, a git revision, or the disk under unsaved buffers.
+
+Files are identified by content, with git's blob ids, so that all three share cached facts.
+"""
+
+import hashlib
+import os
+import stat
+import time
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Protocol
+
+from impact_lint.source import git
+from impact_lint.source.discovery import indexed_files, list_files
+from impact_lint.source.settings import Settings
+
+Stamp = tuple[int, int, int]
+# File systems round their clocks, so a file this young can change again and keep its stamp.
+_FINE_TICK_NS = 50_000_000
+_COARSE_TICK_NS = 2_000_000_000
+_SECOND_NS = 1_000_000_000
+
+
+class Tree(Protocol):
+    @property
+    def paths(self) -> list[str]:
+        """Every file, indexed or not."""
+
+    @property
+    def keys(self) -> dict[str, str]:
+        """The content key of each indexed file."""
+
+    def read(self, path: str) -> bytes:
+        """Raises OSError when the file cannot be read."""
+
+    def prefetch(self, paths: Iterable[str]) -> None:
+        """Announces reads, for trees that serve a batch faster than single files."""
+
+
+def content_key(content: bytes) -> str:
+    digest = hashlib.sha1(b"blob %d\0" % len(content), usedforsecurity=False)
+    digest.update(content)
+    return digest.hexdigest()
+
+
+class DiskTree:
+    """`remembered` holds the stamp and key of each file at an earlier scan; equal stamps save a read."""
+
+    def __init__(self, root: str, settings: Settings, remembered: Mapping[str, tuple[Stamp, str]]) -> None:
+        self.root = root
+        self.paths = list_files(root)
+        self.keys: dict[str, str] = {}
+        self.stamps: dict[str, tuple[Stamp, str]] = {}
+        started = time.time_ns()
+        for path in indexed_files(self.paths, settings.exclude):
+            try:
+                status = os.stat(f"{root}/{path}")
+            except OSError:  # Deleted but still tracked, or a link that leads nowhere.
+                continue
+            stamp = (status.st_mtime_ns, status.st_ctime_ns, status.st_size)
+            known = remembered.get(path)
+            if known is None or known[0] != stamp:
+                if not stat.S_ISREG(status.st_mode):
+                    continue
+                known = (stamp, self._key(path, stamp, settings.max_file_bytes))
+            self.keys[path] = known[1]
+            if started - stamp[1] > (_FINE_TICK_NS if stamp[1] % _SECOND_NS else _COARSE_TICK_NS):
+                self.stamps[path] = known
+
+    def _key(self, path: str, stamp: Stamp, most_bytes: int) -> str:
+        try:
+            return content_key(self.read(path)) if stamp[2] <= most_bytes else f"unread {stamp}"
+        except OSError:
+            return f"unread {stamp}"
+
+    def read(self, path: str) -> bytes:
+        with open(f"{self.root}/{path}", "rb", buffering=0) as file:
+            return file.readall()
+
+    def prefetch(self, paths: Iterable[str]) -> None:
+        pass
+
+
+class GitTree:
+    """The files of a commit or of git's index, given as blob ids by path."""
+
+    def __init__(self, root: str, settings: Settings, blobs: dict[str, str]) -> None:
+        self.root = root
+        self.blobs = blobs
+        self.paths = list(blobs)
+        self._exclude = settings.exclude
+        self._contents: dict[str, bytes] = {}
+
+    @cached_property
+    def keys(self) -> dict[str, str]:
+        return {path: self.blobs[path] for path in indexed_files(self.paths, self._exclude)}
+
+    def read(self, path: str) -> bytes:
+        if path not in self.blobs:
+            raise FileNotFoundError(path)
+        self.prefetch([path])
+        return self._contents[self.blobs[path]]
+
+    def prefetch(self, paths: Iterable[str]) -> None:
+        if missing := {self.blobs[path] for path in paths if path in self.blobs} - self._contents.keys():
+            self._contents |= git.read_blobs(self.root, missing)
+
+
+class BufferTree:
+    """Another tree, with some files replaced or added by an editor's buffers."""
+
+    def __init__(self, saved: Tree, buffers: Mapping[str, bytes]) -> None:
+        self._saved = saved
+        self._buffers = buffers
+        self.paths = saved.paths + [path for path in buffers if path not in saved.keys]
+        self.keys = saved.keys | {path: content_key(content) for path, content in buffers.items()}
+
+    def read(self, path: str) -> bytes:
+        return self._buffers[path] if path in self._buffers else self._saved.read(path)
+
+    def prefetch(self, paths: Iterable[str]) -> None:
+        self._saved.prefetch(paths)

@@ -1,0 +1,1 @@
+"""The on-disk cache. It holds plain data and knows nothing of its meaning."""

@@ -1,0 +1,168 @@
+"""One SQLite file of keyed blobs, read as a snapshot and written by one process at a time."""
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+Row = tuple[str, str, bytes | None]
+"""Table, key and value. A value of None deletes the row."""
+
+_WAIT_SECONDS = 300
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS entries (
+    kind TEXT NOT NULL, key BLOB NOT NULL, checksum INTEGER NOT NULL, value BLOB NOT NULL, UNIQUE (kind, key)
+)"""
+
+
+class DamagedCacheError(Exception):
+    """The cache file is cut, corrupt or not ours. It is safe to delete."""
+
+
+class Database:
+    """Reads see the file as it stood at the last `refresh`, whatever is written meanwhile.
+
+    A cache that cannot be opened or written (a read-only checkout, a full disk) acts as an empty one.
+    """
+
+    def __init__(self, folder: str, name: str) -> None:
+        self._path = os.path.join(folder, f"{name}.sqlite")
+        try:
+            _prepare_folder(folder, name)
+            self._reader = _connect(self._path)
+        except (OSError, sqlite3.OperationalError):
+            self._path = ":memory:"
+            self._reader = _connect(self._path)
+        except sqlite3.DatabaseError:
+            self._discard()
+            self._reader = _connect(self._path)
+        self.refresh()
+
+    def refresh(self) -> None:
+        self._reader.rollback()
+        self._reader.execute("BEGIN")
+
+    def damage(self) -> DamagedCacheError:
+        """Deletes the file, so that the next attempt starts afresh, and gives the error to raise."""
+        self._discard()
+        return DamagedCacheError(f"the cache {self._path} was damaged and has been deleted; run again")
+
+    def _discard(self) -> None:
+        try:
+            for ending in ("", "-wal", "-shm"):
+                with suppress(FileNotFoundError):
+                    os.unlink(self._path + ending)
+        except OSError:
+            self._path = ":memory:"
+
+    def close(self) -> None:
+        self._reader.close()
+
+    def get(self, table: str, key: str) -> bytes | None:
+        return next((value for _, value in self._select("AND key = ?", table, os.fsencode(key))), None)
+
+    def scan(self, table: str) -> list[tuple[str, bytes]]:
+        return self._select("", table)
+
+    def containing(self, table: str, needles: Sequence[bytes]) -> list[tuple[str, bytes]]:
+        """The rows whose value holds any of the byte strings."""
+        return self._select(f"AND ({' OR '.join(['instr(value, ?)'] * len(needles))})", table, *needles)
+
+    def keys(self, table: str) -> list[str]:
+        return [os.fsdecode(key) for (key,) in self._query("SELECT key FROM entries WHERE kind = ?", table)]
+
+    def _select(self, condition: str, *parameters: str | bytes) -> list[tuple[str, bytes]]:
+        rows = self._query(f"SELECT key, checksum, value FROM entries WHERE kind = ? {condition}", *parameters)
+        if any(not isinstance(value, bytes) or zlib.crc32(value) != checksum for _, checksum, value in rows):
+            raise self.damage()
+        return [(os.fsdecode(key), value) for key, _, value in rows]
+
+    def _query(self, statement: str, *parameters: str | bytes) -> list[tuple[bytes, ...]]:
+        try:
+            return self._reader.execute(statement, parameters).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise self.damage() from error
+
+    @contextmanager
+    def writing(self, *, wait: bool = True) -> Iterator["Writer"]:
+        """Holds the write lock for the block. Its rows land together at the end, or not at all."""
+        writer = Writer(None)
+        with suppress(sqlite3.DatabaseError):
+            connection = _connect(self._path, _WAIT_SECONDS if wait else 0)
+            connection.execute("BEGIN IMMEDIATE")
+            writer = Writer(connection)
+        try:
+            yield writer
+            writer.commit()
+        finally:
+            writer.close()
+
+
+class Writer:
+    def __init__(self, connection: sqlite3.Connection | None) -> None:
+        self._connection = connection
+
+    def holds(self, table: str, key: str, value: bytes | None) -> bool:
+        """Whether the file, as it is now, has that row."""
+        statement = "SELECT 1 FROM entries WHERE kind = ? AND key = ? AND value = ?"
+        with self._abandoning_on_failure():
+            if self._connection:
+                return self._connection.execute(statement, (table, os.fsencode(key), value)).fetchone() is not None
+        return False
+
+    def clear(self, table: str) -> None:
+        self._execute("DELETE FROM entries WHERE kind = ?", [(table,)])
+
+    def write(self, rows: Sequence[Row]) -> None:
+        deleted = ((table, os.fsencode(key)) for table, key, value in rows if value is None)
+        stored = (
+            (table, os.fsencode(key), zlib.crc32(value), value) for table, key, value in rows if value is not None
+        )
+        self._execute("DELETE FROM entries WHERE kind = ? AND key = ?", deleted)
+        self._execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", stored)
+
+    def commit(self) -> None:
+        with self._abandoning_on_failure():
+            if self._connection:
+                self._connection.commit()
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    def _execute(self, statement: str, parameters: Iterable[tuple[object, ...]]) -> None:
+        with self._abandoning_on_failure():
+            if self._connection:
+                self._connection.executemany(statement, parameters)
+
+    @contextmanager
+    def _abandoning_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError:
+            self.close()
+
+
+def _connect(path: str, wait_seconds: int = _WAIT_SECONDS) -> sqlite3.Connection:
+    connection = sqlite3.connect(path, timeout=wait_seconds, isolation_level=None, check_same_thread=False)
+    for setting in ("trusted_schema = OFF", "page_size = 16384", "journal_mode = WAL", "synchronous = OFF"):
+        connection.execute(f"PRAGMA {setting}")
+    connection.execute(_SCHEMA)
+    return connection
+
+
+def _prepare_folder(folder: str, name: str) -> None:
+    """Makes the folder ignore itself for git, and clears away the files of other releases."""
+    # A link that came with a cloned repository must not lead our writes elsewhere.
+    if os.path.islink(folder):
+        raise NotADirectoryError(folder)
+    os.makedirs(folder, exist_ok=True)
+    interpreter = name.partition("-")[0]
+    for entry in os.scandir(folder):
+        if entry.is_symlink() or (entry.name.startswith(f"{interpreter}-") and not entry.name.startswith(name)):
+            with suppress(FileNotFoundError):
+                os.unlink(entry.path)
+    with suppress(FileExistsError), open(os.path.join(folder, ".gitignore"), "x", encoding="ascii") as file:
+        file.write("*\n")

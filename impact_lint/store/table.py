@@ -1,0 +1,96 @@
+"""A dictionary over one table of the cache: rows load on first use, and changes stay in memory until saved."""
+
+import marshal
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Generic, TypeVar
+
+from impact_lint.store.database import Database, Row, Writer
+
+Value = TypeVar("Value")
+
+
+def encode(plain: Any) -> bytes:
+    """Tuples, lists, sets, dictionaries, strings and numbers. Decoding them runs no code."""
+    return marshal.dumps(plain)
+
+
+def decode(blob: bytes) -> Any:
+    return marshal.loads(blob)
+
+
+class Table(Generic[Value]):
+    def __init__(self, database: Database, name: str, revive: Callable[[Any], Value] = lambda plain: plain) -> None:
+        self._database = database
+        self._name = name
+        self._revive = revive
+        self._values: dict[str, Value | None] = {}
+        self._blobs: dict[str, bytes | None] = {}
+        self._unsaved: set[str] = set()
+        self._is_loaded = False
+        self._is_cleared = False
+
+    def get(self, key: str) -> Value | None:
+        if key not in self._values:
+            self._values[key] = self.peek(key)
+        return self._values[key]
+
+    def peek(self, key: str) -> Value | None:
+        """Like `get`, but the caller owns the value and the table does not keep it."""
+        blob = self.blob(key)
+        return None if blob is None else self._revive(decode(blob))
+
+    def blob(self, key: str) -> bytes | None:
+        if key in self._blobs or self._is_loaded:
+            return self._blobs.get(key)
+        return self._database.get(self._name, key)
+
+    def put(self, key: str, plain: Any) -> None:
+        self.put_blob(key, encode(plain))
+
+    def put_blob(self, key: str, blob: bytes | None) -> None:
+        """Stores an encoded value, or deletes the key when given None."""
+        self._values.pop(key, None)
+        self._blobs[key] = blob
+        self._unsaved.add(key)
+
+    def clear(self) -> None:
+        self._values, self._blobs, self._unsaved = {}, {}, set()
+        self._is_loaded = self._is_cleared = True
+
+    def load_all(self) -> None:
+        """Reads every row now, so that a forked worker never touches the database."""
+        if not self._is_loaded:
+            self._blobs = dict(self._database.scan(self._name)) | self._blobs
+            self._is_loaded = True
+
+    def forget_values(self) -> None:
+        self._values = {}
+
+    def keys(self) -> set[str]:
+        stored = set() if self._is_loaded else set(self._database.keys(self._name))
+        deleted = {key for key, blob in self._blobs.items() if blob is None}
+        return (stored | self._blobs.keys()) - deleted
+
+    def containing(self, needles: Sequence[bytes]) -> Iterator[tuple[str, Value]]:
+        """The rows whose encoded value holds any of the byte strings."""
+        stored = {} if self._is_loaded else dict(self._database.containing(self._name, needles))
+        for key, blob in (stored | self._blobs).items():
+            if blob is not None and any(needle in blob for needle in needles):
+                yield key, self._revive(decode(blob))
+
+    def fork(self) -> "Table[Value]":
+        """A copy whose changes this table does not see."""
+        copy = Table(self._database, self._name, self._revive)
+        copy._blobs, copy._is_loaded = dict(self._blobs), self._is_loaded
+        return copy
+
+    @property
+    def has_unsaved(self) -> bool:
+        return self._is_cleared or bool(self._unsaved)
+
+    def save(self, writer: Writer) -> None:
+        if self._is_cleared:
+            writer.clear(self._name)
+        rows: list[Row] = [(self._name, key, self._blobs[key]) for key in self._unsaved]
+        writer.write(rows)
+        self._unsaved, self._is_cleared = set(), False
