@@ -1,0 +1,78 @@
+"""What a test runner may leave out, given a selection."""
+
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+
+from impact_lint.analysis.change.selection import ALL, Selection
+from impact_lint.analysis.testing import all_tests
+from impact_lint.facts.records import DATA, MAIN, Definition, FileFacts, Kind, Op, Use
+from impact_lint.graph.index import Index
+from impact_lint.graph.nodes import node_of, test_id
+
+_MAKERS_OF_NAMES = ("globals", "locals", "vars", "setattr", "exec", "type", "modules")
+_PLAIN_DECORATORS = ("mark", "skip", "skipIf", "skipUnless", "patch", "fixture", "override_settings", "tag")
+_PLAIN_BASES = ("unittest.", "django.test.", "rest_framework.test.", "builtins.", "abc.", "typing.")
+
+
+def unaffected_tests(index: Index, selection: Selection) -> list[str]:
+    if selection.selection == ALL:
+        return []
+    return sorted(set(map(test_id, all_tests(index))) - {test.id for test in selection.tests})
+
+
+def idle_files(index: Index, unaffected: Iterable[str], patterns: Sequence[str]) -> list[str]:
+    """The test files with no affected test, and no sign of tests that only a run would reveal.
+
+    `patterns` are the runner's prefixes or globs for the names of test functions and classes.
+    """
+    idle = set(unaffected)
+    busy = {test.partition("::")[0] for test in map(test_id, all_tests(index)) if test not in idle}
+    paths = {test.partition("::")[0] for test in idle} - busy - index.problems.keys()
+    known = {test.rpartition("::")[2] for test in idle}
+    return sorted(path for path in paths if not _may_hide_tests(index, path, patterns, known))
+
+
+def _may_hide_tests(index: Index, path: str, patterns: Sequence[str], known: set[str]) -> bool:
+    def is_test_name(name: str) -> bool:
+        return any(name.startswith(pattern) or fnmatchcase(name, pattern) for pattern in patterns)
+
+    facts = index.facts(path)
+    if facts.star_imports or any(is_test_name(name) and name[0].islower() for name in facts.imported):
+        return True
+    for definition in facts.definitions.values():
+        short = definition.name.rpartition(".")[2]
+        if definition.kind == Kind.FUNCTION:
+            hides = is_test_name(short) and (short not in known or "expand" in _words(facts, definition.decorators))
+        elif definition.kind == Kind.CLASS:
+            is_suite = any(node.startswith(f"{path}|?{definition.name}.") for node in index.links(path).tests)
+            hides = (is_suite or is_test_name(short)) and _may_gain_tests(index, path, definition)
+        else:
+            used = _words(facts, (use // Use.COUNT for use in definition.uses))
+            is_effect = definition.kind == Kind.STATEMENT or not used.isdisjoint(_MAKERS_OF_NAMES)
+            is_named_so = definition.kind == Kind.VARIABLE and is_test_name(short) and definition.value > DATA
+            hides = definition.name != MAIN and definition.kind != Kind.ATTRIBUTE and (is_effect or is_named_so)
+        if hides:
+            return True
+    return False
+
+
+def _may_gain_tests(index: Index, path: str, definition: Definition) -> bool:
+    facts, classes, node = index.facts(path), index.resolver.classes, node_of(path, definition.name)
+    if any(_words(facts, [decorator]).isdisjoint(_PLAIN_DECORATORS) for decorator in definition.decorators):
+        return True
+    if any(not base.startswith(_PLAIN_BASES) for base in classes.external_bases(node)):
+        return True
+    has_metaclass = any((found := index.definition(base)) and found.value > DATA for base in classes.mro(node))
+    return has_metaclass or "__init_subclass__" in classes.members(node)
+
+
+def _words(facts: FileFacts, positions: Iterable[int]) -> set[str]:
+    """The names along each expression: `a`, `b` and `c` for `a.b().c`."""
+    words = set()
+    for position in positions:
+        expression = facts.expressions[position]
+        while expression[0] in (Op.ATTRIBUTE, Op.CALL, Op.ITEM, Op.OPERATOR):
+            words |= {expression[2]} if expression[0] == Op.ATTRIBUTE else set()
+            expression = facts.expressions[expression[1]]
+        words |= {expression[1]} if expression[0] == Op.GLOBAL else set()
+    return words

@@ -1,0 +1,147 @@
+"""Which two states of a project are compared, and which files differ between them."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+
+from impact_lint.errors import GitError, ImpactLintError
+from impact_lint.graph.index import Index
+from impact_lint.graph.loading import index_at
+from impact_lint.source.git import run_git
+from impact_lint.source.revisions import commit_tree, merge_base, resolve_commit, staged_tree
+from impact_lint.source.trees import BufferTree, GitTree, Tree, content_key
+
+_BASE_COMMIT_VARIABLE = "CI_MERGE_REQUEST_DIFF_BASE_SHA"
+_BASE_BRANCH_VARIABLES = (
+    "GITHUB_BASE_REF",
+    "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
+    "BITBUCKET_PR_DESTINATION_BRANCH",
+    "SYSTEM_PULLREQUEST_TARGETBRANCH",
+    "BUILDKITE_PULL_REQUEST_BASE_BRANCH",
+    "CHANGE_TARGET",
+)
+_NAMES_ONLY = ("-r", "-z", "--name-only", "--no-renames", "--relative", "--end-of-options")
+_SHORT_ID = 10
+
+
+@dataclass(frozen=True)
+class Revisions:
+    old: str
+    new: str
+    old_commit: str
+    """Empty before a root commit."""
+    same: bool
+    """Whether no file of the project differs."""
+
+
+@dataclass
+class Comparison:
+    revisions: Revisions
+    paths: list[str]
+    """Every file that differs, indexed or not."""
+    old_tree: GitTree
+    new_tree: Tree
+    _current: Index
+
+    @cached_property
+    def new(self) -> Index:
+        current = self._current
+        return current if self.new_tree is current.tree else index_at(current, self.new_tree)
+
+    @cached_property
+    def old(self) -> Index:
+        return index_at(self.new, self.old_tree)
+
+
+def is_ci() -> bool:
+    return os.environ.get("CI", "").strip().lower() not in ("", "0", "false")
+
+
+def pull_request_base(root: str) -> str | None:
+    """What the CI provider says that this run's pull request will be merged into."""
+    if not is_ci():
+        return None
+    if commit := os.environ.get(_BASE_COMMIT_VARIABLE):
+        return commit
+    named = next(filter(None, map(os.environ.get, _BASE_BRANCH_VARIABLES)), None)
+    if named is None:
+        return None
+    branch = named.removeprefix("refs/heads/")
+    resolve_commit(root, "HEAD")
+    local, remote = f"refs/heads/{branch}", f"refs/remotes/origin/{branch}"
+    known = os.fsdecode(run_git(root, "for-each-ref", "--format=%(refname)", local, remote)).split()
+    return branch if known == [local] else f"origin/{branch}"
+
+
+def compare(index: Index, staged: bool = False, commit: str | None = None, base: str | None = None) -> Comparison:
+    """Uncommitted work by default; with `base`, the branch's commits as well."""
+    if staged + (commit is not None) + (base is not None) > 1:
+        raise ImpactLintError("The staged changes, a commit and a base are three comparisons. Ask for one of them.")
+    if commit is not None:
+        return _compare_commit(index, commit)
+    root = index.root
+    base = pull_request_base(root) if base is None and not staged else base
+    old = resolve_commit(root, "HEAD") if base is None else merge_base(root, base)
+    name = f"{'HEAD' if base is None else f'the merge base with {base}'} ({old[:_SHORT_ID]})"
+    old_tree = commit_tree(root, index.settings, old)
+    paths = _listed(root, "diff-index", "--cached", *_NAMES_ONLY, old)
+    if staged:
+        revisions = Revisions(name, "the staged changes", old, not paths)
+        return Comparison(revisions, sorted(paths), old_tree, staged_tree(root, index.settings), index)
+    paths |= _listed(root, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
+    if isinstance(index.tree, BufferTree):
+        paths |= {path for path, key in index.tree.keys.items() if key != old_tree.blobs.get(path)}
+    differing = sorted(path for path in paths if _differs(index, path, old_tree.blobs.get(path)))
+    return Comparison(Revisions(name, "the working tree", old, not differing), differing, old_tree, index.tree, index)
+
+
+def _compare_commit(index: Index, ref: str) -> Comparison:
+    root, settings = index.root, index.settings
+    new = resolve_commit(root, ref)
+    new_tree = commit_tree(root, settings, new)
+    if parent := _first_parent(root, new):
+        name, old_tree = f"its parent ({parent[:_SHORT_ID]})", commit_tree(root, settings, parent)
+        paths = _listed(root, "diff-tree", *_NAMES_ONLY, parent, new)
+    else:
+        name, old_tree, paths = "an empty project", GitTree(root, settings, {}), set(new_tree.paths)
+    revisions = Revisions(name, f"commit {new[:_SHORT_ID]}", parent, not paths)
+    return Comparison(revisions, sorted(paths), old_tree, new_tree, index)
+
+
+def _first_parent(root: str, commit: str) -> str:
+    """Read from the commit itself: to every other command, the edge of a shallow clone looks like a root."""
+    second_line = run_git(root, "cat-file", "commit", commit).split(b"\n", 2)[1]
+    if not second_line.startswith(b"parent "):
+        return ""
+    try:
+        return resolve_commit(root, second_line.split()[1].decode())
+    except GitError as error:
+        raise GitError(
+            f"The parent of commit {commit[:_SHORT_ID]} is not in this shallow clone. Run `git fetch --deepen=1`."
+        ) from error
+
+
+def _listed(root: str, *arguments: str) -> set[str]:
+    return set(os.fsdecode(run_git(root, *arguments)).split("\0")[:-1])
+
+
+def _differs(index: Index, path: str, old_key: str | None) -> bool:
+    """An edit that is staged or committed may have been undone again on disk."""
+    if old_key is None:
+        return path in index.keys or os.path.lexists(os.path.join(index.root, path)) or _is_in_head(index.root, path)
+    if path in index.keys:
+        return index.keys[path] != old_key
+    content = content_of(index.tree, path) if os.path.isfile(os.path.join(index.root, path)) else None
+    return content is None or content_key(content) != old_key
+
+
+def _is_in_head(root: str, path: str) -> bool:
+    """Links and submodules have no blob in a tree, and yet their removal is a change."""
+    return run_git(root, "ls-tree", "HEAD", "--", path).startswith((b"12", b"16"))
+
+
+def content_of(tree: Tree, path: str) -> bytes | None:
+    try:
+        return tree.read(path)
+    except OSError:
+        return None

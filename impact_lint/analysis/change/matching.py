@@ -1,0 +1,87 @@
+"""Pairs what was removed with what was added, to tell moves and renames."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+
+from impact_lint.analysis.change.versions import Symbol, parent_of
+from impact_lint.facts.records import Kind
+
+_OWN_NAME = object()
+_MOST_PAIRS_WEIGHED = 10_000
+_SIMILAR_WITH_SAME_NAME = 0.5
+_SIMILAR_WITH_NEW_NAME = 0.8
+_FEWEST_TELLING_TOKENS = 60
+"""Two short functions look alike whatever they do."""
+
+
+def pair_up(removed: Sequence[Symbol], added: Sequence[Symbol]) -> dict[Symbol, Symbol]:
+    """The successor of each removed symbol or module that has one, from the surest evidence down."""
+    code = cache(code_of)
+    pairs: dict[Symbol, Symbol] = {}
+
+    def unpaired() -> tuple[list[Symbol], list[Symbol]]:
+        taken = set(pairs.values())
+        return [old for old in removed if old not in pairs], [new for new in added if new not in taken]
+
+    def pair_by(key: Callable[[Symbol], object]) -> None:
+        olds, news = unpaired()
+        rivals = Counter(map(key, olds)) + Counter(map(key, news))
+        successors = {key(new): new for new in news}
+        pairs.update((old, successors[key(old)]) for old in olds if key(old) in successors and rivals[key(old)] == 2)
+
+    pair_by(lambda symbol: (_label(symbol), code(symbol)))
+    pair_by(lambda symbol: (_home(symbol), code(symbol)))
+    pair_by(lambda symbol: code(symbol) if len(code(symbol)) >= _FEWEST_TELLING_TOKENS else symbol)
+    olds, news = unpaired()
+    if len(olds) * len(news) <= _MOST_PAIRS_WEIGHED:
+        for old, new in _most_similar(olds, news, code):
+            if old not in pairs and new not in pairs.values():
+                pairs[old] = new
+    return pairs
+
+
+def code_of(symbol: Symbol) -> tuple[object, ...]:
+    """The tokens of a symbol and its members, with its own name left open."""
+    tokens: list[object] = [symbol.definition.kind]
+    for part in symbol.with_members():
+        found = part.fingerprint
+        pending: list[object] = [part.name.removeprefix(symbol.name), found.signature, found.decorators, found.body]
+        pending += [] if part.name else sorted(part.version.outline.bindings)
+        while pending:
+            entry = pending.pop()
+            if isinstance(entry, list | tuple):
+                pending += entry
+            else:
+                tokens.append(_OWN_NAME if entry == symbol.short_name else entry)
+    return tuple(tokens)
+
+
+def _label(symbol: Symbol) -> str:
+    return symbol.short_name or symbol.version.path.rpartition("/")[2]
+
+
+def _home(symbol: Symbol) -> tuple[str, str]:
+    path = symbol.version.path
+    return (path, parent_of(symbol.name)) if symbol.name else (path.rpartition("/")[0], "")
+
+
+def _most_similar(
+    olds: Sequence[Symbol], news: Sequence[Symbol], code: Callable[[Symbol], tuple[object, ...]]
+) -> Iterator[tuple[Symbol, Symbol]]:
+    @cache
+    def phrases(symbol: Symbol) -> Counter[tuple[object, ...]]:
+        return Counter(zip(*(code(symbol)[start:] for start in range(4)), strict=False))
+
+    scored = []
+    for old in olds:
+        for new in news:
+            kind, is_namesake = old.definition.kind, _label(old) == _label(new)
+            is_telling = len(code(old)) >= _FEWEST_TELLING_TOKENS and (kind == Kind.MODULE or _home(old) == _home(new))
+            if kind == new.definition.kind and (is_namesake or is_telling):
+                total = phrases(old).total() + phrases(new).total()
+                score = 2 * (phrases(old) & phrases(new)).total() / max(total, 1)
+                if score >= (_SIMILAR_WITH_SAME_NAME if is_namesake else _SIMILAR_WITH_NEW_NAME):
+                    scored.append((score, old, new))
+    for _, old, new in sorted(scored, key=lambda entry: -entry[0]):
+        yield old, new

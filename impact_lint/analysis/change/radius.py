@@ -1,0 +1,82 @@
+"""The blast radius of a change. Dependents of code that is gone come from the old index."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from impact_lint.analysis.blast import Blast, recommend, risk_factors, subsystem_of
+from impact_lint.analysis.change.changes import ChangeSet
+from impact_lint.analysis.change.files import readers_of
+from impact_lint.analysis.change.records import Affects
+from impact_lint.analysis.consumers import Consumer, describe_consumers, find_consumers
+from impact_lint.analysis.evidence import place_of, problems_of
+from impact_lint.analysis.radius import radius_files, radius_of
+from impact_lint.analysis.risk import assess_risk
+from impact_lint.analysis.targets import Target, target_of
+from impact_lint.analysis.testing import AffectedTest, tested_among
+from impact_lint.graph.index import Index
+from impact_lint.graph.nodes import path_of
+
+
+def change_blast(
+    found: ChangeSet,
+    depth: int | None,
+    tests: Sequence[AffectedTest] = (),
+    *,
+    stale_uses: int = 0,
+    breaks: int = 0,
+    complexity: int = 0,
+) -> Blast:
+    index, gone = found.comparison.new, found.old_nodes
+    targets = _targets(found)
+    nodes = {node for target in targets for node in target.nodes}
+    reached = find_consumers(index, nodes, depth)
+    consumers = describe_consumers(index, reached)
+    possible = describe_consumers(index, find_consumers(index, nodes, depth, possible=True))
+    orphans: set[str] = set()
+    if gone:
+        old = found.comparison.old
+        former = {user: use for user, use in find_consumers(old, gone, depth).items() if index.definition(user)}
+        orphans = former.keys() - reached.keys() - nodes
+        described = (describe_consumers(old, {user: former[user]})[0] for user in sorted(orphans))
+        consumers += [_as_now(found, consumer, user) for user, consumer in zip(sorted(orphans), described, strict=True)]
+        consumers.sort(key=lambda entry: (entry.depth, entry.path, entry.line, entry.symbol))
+    own, others = radius_files(index, nodes | gone, reached.keys() | orphans)
+    radius = radius_of(index, len(own), len(others))
+    factors = risk_factors(index, nodes, radius)
+    if gone:
+        before = risk_factors(found.comparison.old, gone, radius)
+        protected = [*factors.protected, *before.protected]
+        factors = replace(factors, is_public=factors.is_public or before.is_public, protected=protected)
+    factors = replace(factors, stale_uses=stale_uses, breaks=breaks, complexity=complexity)
+    risk = assess_risk(factors, index.settings)
+    code = [node for node in (*nodes, *reached, *orphans) if index.definition(node) and node[-1] != "|"]
+    untested = sorted(set(map(path_of, code)) & (own | others) - set(map(path_of, tested_among(index, code))))
+    parts = dict(Counter(subsystem_of(index, path) for path in sorted(own | others)).most_common())
+    recommendation = recommend(index, factors, risk, len(untested))
+    return Blast(
+        targets, depth, factors.is_public, risk, recommendation, radius,
+        consumers, possible, list(tests), untested, parts, problems_of(index),
+    )  # fmt: skip
+
+
+def _targets(found: ChangeSet) -> list[Target]:
+    """The changed code that is not a test, and the other files that code names."""
+    index = found.comparison.new
+    changed = dict.fromkeys(change.node for change in found.meaningful if change.node)
+    targets = [target_of(index, node) for node in changed if path_of(node) not in index.layout.test_files]
+    inside = {node for target in targets for node in target.nodes[1:]}
+    targets = [target for target in targets if target.nodes[0] not in inside]
+    named = (file.path for file in found.files if file.affects == Affects.CODE and not file.path.endswith(".py"))
+    return targets + [_file_target(index, path) for path in named]
+
+
+def _file_target(index: Index, path: str) -> Target:
+    return Target(path, "template" if path in index.keys else "file", path, 1, tuple(sorted(readers_of(index, path))))
+
+
+def _as_now(found: ChangeSet, consumer: Consumer, user: str) -> Consumer:
+    """Lines of the old version mean nothing in a file that has changed since."""
+    if consumer.path not in found.comparison.paths:
+        return consumer
+    return replace(consumer, line=place_of(found.comparison.new, user).line)

@@ -1,0 +1,123 @@
+"""Where the search for affected tests starts, for each changed symbol."""
+
+import re
+
+from impact_lint.analysis.change.comparison import Comparison
+from impact_lint.analysis.change.names import still_needed_at_import
+from impact_lint.analysis.change.records import Category, Change, Seeds
+from impact_lint.analysis.change.versions import may_register, parent_of
+from impact_lint.analysis.consumers import uses_of
+from impact_lint.analysis.evidence import is_code
+from impact_lint.analysis.targets import target_of
+from impact_lint.facts.records import MAIN, Flag, Kind
+from impact_lint.graph.index import Index
+from impact_lint.graph.nodes import Edge, Link, instances_of, is_test, name_of, node_of, path_of
+
+_MIGRATION = re.compile(r"(^|/)(migrations/\d[^/]*|(alembic|migrations)/(env|versions/.*))\.py$")
+_SETTINGS_MARKS = ("INSTALLED_APPS", "DATABASES", "ROOT_URLCONF", "MIDDLEWARE")
+_RUNNER_NAMES = re.compile(r"pytest_\w+|collect_ignore(_glob)?")
+_FILE_WIDE_NAMES = ("pytestmark", "__test__", "__getattr__", "__dir__", "__path__", "load_tests")
+
+
+def seed_change(comparison: Comparison, change: Change, seeds: Seeds) -> None:
+    is_replaced = change.node != change.old_node
+    if change.node:
+        _seed_side(comparison.new, change.node, change, is_replaced, seeds.new)
+        if _runs_at_import(comparison.new, change):
+            seeds.loaded.add(path_of(change.node))
+    if change.old_node and (is_replaced or change.category == Category.SIGNATURE or change.detail == "decorators"):
+        _seed_side(comparison.old, change.old_node, change, is_replaced, seeds.old)
+    if change.old_node and is_replaced and change.kind != Kind.MODULE and not _still_resolves(comparison, change):
+        users = {use.user for use in uses_of(comparison.old, change.old_node) if use.is_resolved}
+        seeds.new |= still_needed_at_import(comparison.old, comparison.new, change.old_node, users)
+
+
+def _still_resolves(comparison: Comparison, change: Change) -> bool:
+    """A move, a re-export or an inherited member may answer to the old name."""
+    return change.category == Category.MOVED or bool(
+        comparison.new.resolver.find(comparison.old.dotted(change.old_node))
+    )
+
+
+def _seed_side(index: Index, node: str, change: Change, is_replaced: bool, nodes: set[str]) -> None:
+    path, name = path_of(node), name_of(node)
+    definition = index.facts(path).definitions[name]
+    inside = target_of(index, node).nodes if is_replaced or name else (node,)
+    nodes.update(inside)
+    if not name and change.category == Category.ADDED and not path.endswith(("__init__.py", "conftest.py")):
+        # Importing a new module changes nothing by itself; its symbols and statements speak for it.
+        nodes.discard(node)
+    if definition.kind == Kind.CLASS:
+        nodes.add(instances_of(node))
+    owner, short = parent_of(name), name.rpartition(".")[2]
+    if not owner and (short in _FILE_WIDE_NAMES[:2] or (is_replaced and short in _FILE_WIDE_NAMES)):
+        nodes.add(node_of(path))
+    if owner and _shapes_class(index, node, is_replaced):
+        nodes.update((node_of(path, owner), instances_of(node_of(path, owner))))
+
+
+def _shapes_class(index: Index, member: str, is_replaced: bool) -> bool:
+    """Whether a member bears on users of its class that never name it, as a field or a special method does."""
+    definitions, name = index.facts(path_of(member)).definitions, name_of(member)
+    definition, owner = definitions[name], definitions[parent_of(name)]
+    if name.endswith(("__", ".pytestmark")):
+        return is_replaced or definition.kind == Kind.VARIABLE
+    if definition.kind == Kind.FUNCTION:
+        return False
+    is_read_by_machinery = bool(owner.decorators or owner.bases or parent_of(owner.name))
+    return is_read_by_machinery and (is_replaced or bool(definition.flags & Flag.FIELD))
+
+
+def _runs_at_import(index: Index, change: Change) -> bool:
+    definition = index.facts(path_of(change.node)).definitions[name_of(change.node)]
+    if definition.kind != Kind.FUNCTION:
+        return definition.name != MAIN
+    is_new = change.node != change.old_node
+    return (
+        change.category == Category.SIGNATURE or change.detail == "decorators" or (is_new and may_register(definition))
+    )
+
+
+def why_everything(comparison: Comparison, change: Change) -> str:
+    """Why a change reaches every test, through a framework that reads it for all of them."""
+    index, node = (comparison.new, change.node) if change.node else (comparison.old, change.old_node)
+    path, name = path_of(node), name_of(node)
+    is_test_file = path in index.layout.test_files
+    if _MIGRATION.search(path) and not index.layout.is_collected(path):
+        return "is a migration, which builds the database of every test"
+    if _RUNNER_NAMES.fullmatch(name) and not (is_test_file and index.layout.is_collected(path)):
+        return f"changes {name}, which pytest reads for the whole run"
+    if name.isupper() and change.kind == Kind.VARIABLE and _holds_django_settings(index, path):
+        return f"changes the Django setting {name}"
+    return ""
+
+
+def _holds_django_settings(index: Index, path: str) -> bool:
+    facts = index.facts(path)
+    if any(mark in facts.definitions for mark in _SETTINGS_MARKS):
+        return not index.layout.is_collected(path)
+    module = index.layout.modules[path]
+    return bool(facts.star_imports) and any(index.resolver.find(f"{module}.{mark}") for mark in _SETTINGS_MARKS)
+
+
+def relinked_code(comparison: Comparison) -> set[str]:
+    """Code and tests that run something else than before, even where their own text is the same.
+
+    This is how an override, a shadowing definition or a new autouse fixture shows.
+    """
+    old, new = comparison.old, comparison.new
+    sources = set()
+    for path in new.keys.keys() & old.keys.keys():
+        if old.tables.links.blob(path) != new.tables.links.blob(path):
+            before, after = (_running(index.links(path).edges) for index in (old, new))
+            sources |= {source for source, *_ in before ^ after}
+    return {source for source in sources if is_test(source) or (is_code(source) and _is_function(new, source))}
+
+
+def _running(edges: list[Edge]) -> set[tuple[str, str]]:
+    return {edge[:2] for edge in edges if edge[2] & Link.RUNS and path_of(edge[1]) and name_of(edge[1])}
+
+
+def _is_function(index: Index, node: str) -> bool:
+    definition = index.definition(node)
+    return definition is not None and definition.kind in (Kind.FUNCTION, Kind.VARIABLE)

@@ -1,0 +1,77 @@
+"""One side of a changed Python file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from impact_lint.facts.fingerprints import Fingerprint, Outline, outline
+from impact_lint.facts.records import Definition, FileFacts, Flag, Kind
+from impact_lint.graph.index import Index
+from impact_lint.graph.nodes import node_of
+
+_EXPLAINS_DECORATOR = Flag.PROPERTY | Flag.STATIC | Flag.CLASS_METHOD | Flag.ABSTRACT | Flag.CONTEXT_MANAGER
+
+
+@dataclass(eq=False)
+class Version:
+    index: Index
+    path: str
+    facts: FileFacts
+    outline: Outline
+
+    @staticmethod
+    def read(index: Index, path: str) -> "Version":
+        """For a file that parses."""
+        facts = index.facts(path)
+        return Version(index, path, facts, outline(index.tree.read(path), facts))
+
+    @property
+    def module(self) -> "Symbol":
+        return Symbol(self, "")
+
+
+class Symbol(NamedTuple):
+    version: Version
+    name: str
+
+    @property
+    def node(self) -> str:
+        return node_of(self.version.path, self.name)
+
+    @property
+    def dotted(self) -> str:
+        return self.version.index.dotted(self.node)
+
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    @property
+    def definition(self) -> Definition:
+        return self.version.facts.definitions[self.name]
+
+    @property
+    def fingerprint(self) -> Fingerprint:
+        return self.version.outline.symbols[self.name]
+
+    def members(self) -> dict[str, "Symbol"]:
+        """What a class or the module defines directly, by short name."""
+        if self.definition.kind not in (Kind.MODULE, Kind.CLASS):
+            return {}
+        version = self.version
+        names = (name for name in version.outline.symbols if name and name in version.facts.definitions)
+        return {name.rpartition(".")[2]: Symbol(version, name) for name in names if parent_of(name) == self.name}
+
+    def with_members(self) -> Iterator["Symbol"]:
+        yield self
+        for member in self.members().values():
+            yield from member.with_members()
+
+
+def parent_of(name: str) -> str:
+    return name.rpartition(".")[0]
+
+
+def may_register(definition: Definition) -> bool:
+    """Whether a decorator may put the symbol somewhere when its module is imported."""
+    return bool(definition.decorators) and not definition.flags & _EXPLAINS_DECORATOR
