@@ -1,0 +1,43 @@
+"""Where a file names a private symbol of some other modules."""
+
+from collections.abc import Collection, Container, Iterator
+from typing import NamedTuple
+
+from impact_lint.analysis.evidence import is_code
+from impact_lint.analysis.exports import is_dunder
+from impact_lint.analysis.surface import is_public
+from impact_lint.graph.callees import callees
+from impact_lint.graph.index import Index
+from impact_lint.graph.nodes import Link, name_of, node_of, path_of
+
+
+class PrivateUse(NamedTuple):
+    user: str
+    line: int
+    used: str
+
+
+def private_uses(index: Index, path: str, owners: Container[str], modules: Collection[str]) -> list[PrivateUse]:
+    """`owners` are the files of `modules`. A call that several overrides may answer counts once."""
+    found: dict[tuple[int, str], PrivateUse] = {}
+    for use in sorted(_uses(index, path)):
+        if path_of(use.used) in owners and is_code(use.used) and _is_private(index, use.used, modules):
+            found.setdefault((use.line, name_of(use.used).rpartition(".")[2]), use)
+    return list(found.values())
+
+
+def _uses(index: Index, path: str) -> Iterator[PrivateUse]:
+    for source, target, link, _, line in index.links(path).edges:
+        if link & Link.IMPORTS and path_of(source) == path:
+            yield PrivateUse(source, line, target)
+    for name in index.facts(path).definitions:
+        user = node_of(path, name)
+        yield from (PrivateUse(user, found.line, found.node) for found in callees(index, user) if found.is_resolved)
+
+
+def _is_private(index: Index, node: str, modules: Collection[str]) -> bool:
+    """A member goes by its own name: an object of a private class may well be handed out by a public function."""
+    owner, _, name = name_of(node).rpartition(".")
+    if owner:
+        return name.startswith("_") and not is_dunder(name)
+    return name.isidentifier() and not is_dunder(name) and not is_public(index, node, modules)

@@ -1,0 +1,153 @@
+"""One run of a file-by-file linter. pylint and flake8 differ only in how they show what it finds."""
+
+import io
+import os
+import tokenize
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from impact_lint.errors import ConfigurationError
+from impact_lint.graph.index import Index
+from impact_lint.graph.loading import with_buffers
+from impact_lint.project import Project
+from impact_lint.report.document import printable
+from impact_lint.rules.baseline import Baseline, read_baseline, unaccepted
+from impact_lint.rules.checking import configured_rules, findings_of, unreadable
+from impact_lint.rules.configuration import CONFIG_FILES, Configuration, find_configuration, read_configuration
+from impact_lint.rules.findings import NOT_CHECKED, Finding, Identity, Message, describe_failure
+from impact_lint.rules.registry import messages
+from impact_lint.rules.rule import Rule, Scope
+from impact_lint.source.discovery import indexed_files
+from impact_lint.source.root import find_root
+from impact_lint.store.database import DamagedCacheError
+
+
+class LintRun:
+    """Reads each project once. A long-lived host makes a new run each time, and so sees what has changed."""
+
+    def __init__(self, config_file: str, *, is_worker: bool) -> None:
+        self._config_file = config_file
+        self._is_worker = is_worker
+        self._projects: dict[Path, Project] = {}
+        self._checkers: dict[Path, _FolderChecker] = {}
+        self._shown: set[Identity] = set()
+        self.linted: set[str] = set()
+
+    def lint(self, filename: str, buffer: str | None, enabled: Collection[Message]) -> list[tuple[int, Message, str]]:
+        """The line, kind and text of each message. `buffer` is the unsaved text. This never raises."""
+        self.linted.add(filename)
+        try:
+            findings = self._findings(Path(os.path.abspath(filename)), buffer, enabled)
+        except Exception as error:
+            findings = [_failure(error, enabled)]
+        shown = ((finding.line, messages()[finding.rule], printable(finding.labelled_message)) for finding in findings)
+        return list(dict.fromkeys(shown))
+
+    def _findings(self, file: Path, buffer: str | None, enabled: Collection[Message]) -> list[Finding]:
+        if file.suffix != ".py" or "site-packages" in file.parts:
+            return []
+        folder = file.parent.resolve()
+        if folder not in self._checkers:
+            self._checkers[folder] = self._checker_for(next(filter(Path.exists, (folder, *folder.parents))))
+        findings = self._checkers[folder].check(folder / file.name, buffer, enabled)
+        return [finding for finding in findings if not finding.is_spread or self._is_first_showing(finding)]
+
+    def _is_first_showing(self, finding: Finding) -> bool:
+        """A finding about many files is shown once in a run. Workers cannot confer, so they keep to its own place."""
+        if self._is_worker:
+            return not finding.is_echo
+        is_first = finding.identity not in self._shown
+        self._shown.add(finding.identity)
+        return is_first
+
+    def _checker_for(self, folder: Path) -> "_FolderChecker":
+        if self._config_file:
+            configuration: Configuration | None = read_configuration(Path(self._config_file).resolve())
+            root = _root_of(folder)
+        else:
+            configuration = find_configuration(folder)
+            root = find_root(configuration.path.parent) if configuration else _root_of(folder)
+        project = self._projects.setdefault(root, Project(root))
+        same = (known for known in self._checkers.values() if known.serves(project, configuration))
+        return next(same, None) or _FolderChecker(project, configuration)
+
+
+class _FolderChecker:
+    """Checks the files that share a project and a configuration."""
+
+    def __init__(self, project: Project, configuration: Configuration | None) -> None:
+        self._project = project
+        self._configuration = configuration
+
+    def serves(self, project: Project, configuration: Configuration | None) -> bool:
+        return project is self._project and configuration == self._configuration
+
+    @cached_property
+    def _rules(self) -> list[Rule]:
+        return configured_rules(self._configuration, messages().values())
+
+    @cached_property
+    def _baseline(self) -> Baseline:
+        return read_baseline(str(self._project.root))
+
+    def check(self, file: Path, buffer: str | None, enabled: Collection[Message]) -> list[Finding]:
+        path = file.relative_to(self._project.root).as_posix()
+
+        def ask(saved: Index) -> list[Finding]:
+            is_new = not file.exists() and indexed_files([path], saved.settings.exclude)
+            if path not in saved.keys and not is_new:
+                return []
+            index = saved if buffer is None else with_buffers(saved, {path: _encoded(buffer)})
+            findings = list(self._findings(Scope(index, enabled, path)))
+            if path in index.problems and NOT_CHECKED in enabled:
+                findings = [finding for finding in findings if finding.contract] or [unreadable(index, path)]
+            return unaccepted(self._baseline, findings)
+
+        return self._project.ask(ask)
+
+    def _findings(self, scope: Scope) -> Iterator[Finding]:
+        """One rule's failure does not hide what the others find."""
+        try:
+            rules = self._rules
+        except ConfigurationError as error:
+            yield _failure(error, scope.messages)
+            rules = configured_rules(None, scope.messages)
+        for rule in rules:
+            try:
+                yield from findings_of(rule, scope)
+            except DamagedCacheError:
+                raise
+            except Exception as error:
+                yield _failure(error, scope.messages)
+        if NOT_CHECKED in scope.messages:
+            yield from _doubts(scope)
+
+
+def _doubts(scope: Scope) -> Iterator[Finding]:
+    """The unreadable source files that seem to import the linted one."""
+    index = scope.index
+    for path in index.problems:
+        if path in index.layout.source_files and any(edge[0] == scope.path for edge in index.links(path).imports):
+            finding = unreadable(index, path)
+            yield replace(finding, message=f"Counts here may be wrong, because {finding.message}")
+
+
+def _root_of(folder: Path) -> Path:
+    """The project that the linter was started in, if it holds the folder, as for the other hosts."""
+    own, working = find_root(folder), find_root(os.getcwd())
+    is_declared = any((working / name).exists() for name in (".git", *CONFIG_FILES))
+    return working if is_declared and own.is_relative_to(working) and not (own / ".git").exists() else own
+
+
+def _failure(error: Exception, enabled: Collection[Message]) -> Finding:
+    """Where its own message is off, a failure takes that of a check that it kept from running."""
+    message = NOT_CHECKED if NOT_CHECKED in enabled else min(enabled, key=lambda kind: (kind.is_informational, kind))
+    return Finding(message.name, "<failure>", "", 1, f"Not checked: {describe_failure(error)}", "")
+
+
+def _encoded(text: str) -> bytes:
+    """As the file will be saved, so that its coding line stays true."""
+    encoding, _ = tokenize.detect_encoding(io.BytesIO(text.encode("ascii", "ignore")).readline)
+    return text.encode(encoding, "backslashreplace")

@@ -1,0 +1,26 @@
+"""Risky code that tests reach only by way of other code."""
+
+from collections.abc import Iterator
+
+from impact_lint.rules.findings import Finding, Message
+from impact_lint.rules.rule import Rule, Scope, finding_at
+
+NO_DIRECT_TEST = Message(
+    "R7808", "no-direct-test", "Tests reach a definition of high or critical risk only indirectly.", is_default=False
+)
+
+
+class NoDirectTest(Rule):
+    messages = (NO_DIRECT_TEST,)
+
+    def find(self, scope: Scope) -> Iterator[Finding]:
+        from impact_lint.analysis.testing import direct_tests, tested_among
+        from impact_lint.rules.reach import Reach, describe_risk
+
+        index = scope.index
+        reach = Reach(index, index.settings.depth)
+        for risky in reach.risky(reach.of_runnable(scope.source_files()), "high"):
+            if not direct_tests(index, risky.nodes) and tested_among(index, risky.nodes):
+                predicate = f"has {describe_risk(risky)}, and tests reach it only indirectly"
+                advice = "Add a test that calls it, so that a failure points here."
+                yield finding_at(index, risky.node, NO_DIRECT_TEST, predicate, advice, reach.evidence(risky.nodes))

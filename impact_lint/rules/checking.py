@@ -1,0 +1,126 @@
+"""Runs rules, and holds their findings against the baseline. Every host comes through here."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from impact_lint.analysis.evidence import Answer, Problem, problems_of
+from impact_lint.errors import ConfigurationError
+from impact_lint.graph.index import Index
+from impact_lint.rules.baseline import Baseline, read_baseline, unaccepted
+from impact_lint.rules.configuration import Configuration, find_configuration
+from impact_lint.rules.contract import ContractRule
+from impact_lint.rules.findings import NOT_CHECKED, Finding, Identity, Message
+from impact_lint.rules.registry import messages, standalone_rules
+from impact_lint.rules.rule import Rule, Scope
+
+
+@dataclass(frozen=True)
+class ContractVerdict:
+    name: str
+    type: str
+    kept: bool
+
+
+@dataclass(frozen=True)
+class ObsoleteEntry:
+    """An entry of the baseline whose finding is gone."""
+
+    symbol: str
+    rule: str
+    contract: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class CheckResult(Answer):
+    contracts: list[ContractVerdict]
+    findings: list[Finding]
+    """Those that the baseline does not accept."""
+    baselined: int
+    obsolete_baseline: list[ObsoleteEntry]
+    warnings: list[str]
+    problems: list[Problem]
+
+    @property
+    def fails(self) -> bool:
+        return any(not messages()[finding.rule].is_informational for finding in self.findings)
+
+    def notes(self) -> list[str]:
+        """Everything to be told that is no finding."""
+        obsolete = (Identity(**vars(entry)) for entry in self.obsolete_baseline)
+        named = {finding.path for finding in self.findings if finding.rule == NOT_CHECKED.name}
+        return [
+            *self.warnings,
+            *(f"{problem.path} {problem.reason}." for problem in self.problems if problem.path not in named),
+            *(f"The baseline's {entry} no longer applies; `impact-lint baseline` drops it." for entry in obsolete),
+        ]
+
+
+def configured_rules(configuration: Configuration | None, enabled: Collection[Message]) -> list[Rule]:
+    """The contracts, and those of the other rules that have a message switched on."""
+    contracts = configuration.our_contracts() if configuration else []
+    return [*contracts, *(rule for rule in standalone_rules() if any(found in enabled for found in rule.messages))]
+
+
+def check(index: Index, configuration: Configuration | None = None, enabled: Collection[Message] = ()) -> CheckResult:
+    """Every contract's findings, and those of the `enabled` messages."""
+    rules = configured_rules(configuration or find_configuration(Path(index.root)), enabled)
+    if not rules:
+        raise ConfigurationError(
+            f"{index.root} has no impact-lint contract, so nothing was checked. Run `impact-lint init` to add some."
+        )
+    baseline = read_baseline(index.root)
+    names = {"", *(rule.name for rule in rules if isinstance(rule, ContractRule))}
+    return check_rules(index, rules, baseline, [entry for entry in baseline if entry.contract not in names])
+
+
+def check_rules(
+    index: Index, rules: Sequence[Rule], baseline: Baseline, orphans: Sequence[Identity] = ()
+) -> CheckResult:
+    """`orphans` are the baseline's entries for contracts that are gone."""
+    found = all_findings(index, rules)
+    failing = unaccepted(baseline, found)
+    contracts = [rule for rule in rules if isinstance(rule, ContractRule)]
+    broken, present = {finding.contract for finding in failing}, {finding.identity for finding in found}
+    gone = [entry for entry in baseline if entry not in present and any(_owns(rule, entry) for rule in rules)]
+    return CheckResult(
+        [ContractVerdict(rule.name, rule.type_name(), rule.name not in broken) for rule in contracts],
+        [replace(finding, evidence=list(finding.evidence)) for finding in failing],
+        len(found) - len(failing),
+        [ObsoleteEntry(*entry) for entry in sorted({*gone, *orphans})],
+        [warning for rule in contracts for warning in rule.warnings(index)],
+        problems_of(index),
+    )
+
+
+def all_findings(index: Index, rules: Sequence[Rule]) -> list[Finding]:
+    scope = Scope(index, messages().values())
+    return [finding for rule in rules for finding in findings_of(rule, scope)]
+
+
+def findings_of(rule: Rule, scope: Scope) -> list[Finding]:
+    wanted = {message.name for message in scope.messages}
+    if wanted.isdisjoint(message.name for message in rule.messages):
+        return []
+    found = _contract_findings(rule, scope) if isinstance(rule, ContractRule) else rule.find(scope)
+    shown = (finding for finding in found if finding.rule in wanted and scope.path in (None, finding.path))
+    return sorted(shown, key=lambda finding: (finding.path, finding.line, finding.identity))
+
+
+def unreadable(index: Index, path: str) -> Finding:
+    module = index.layout.modules[path]
+    return Finding(NOT_CHECKED.name, module, path, 1, f"{path} {index.problems[path]}", "Make the file readable.")
+
+
+def _contract_findings(contract: ContractRule, scope: Scope) -> Iterator[Finding]:
+    files = contract.files(scope.index)
+    unread = [unreadable(scope.index, path) for path in scope.index.problems if path in files]
+    for finding in (*unread, *contract.find(scope)):
+        yield replace(finding, contract=contract.name, advice=contract.broken_contract_guidance or finding.advice)
+
+
+def _owns(rule: Rule, entry: Identity) -> bool:
+    if isinstance(rule, ContractRule):
+        return entry.contract == rule.name
+    return not entry.contract and any(message.name == entry.rule for message in rule.messages)

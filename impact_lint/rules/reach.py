@@ -1,0 +1,113 @@
+"""The radius, risk and consumers of symbols, as several rules need them."""
+
+import zlib
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from impact_lint.analysis.consumers import Consumer, EdgeFilter, describe_consumers, find_consumers
+from impact_lint.analysis.radii import count_consumer_files
+from impact_lint.analysis.radius import Radius, radius_of
+from impact_lint.analysis.risk import Risk, RiskFactors, assess_risk, counted
+from impact_lint.analysis.targets import target_of
+from impact_lint.facts.records import Kind
+from impact_lint.graph.index import Index
+from impact_lint.graph.nodes import node_of, path_of
+from impact_lint.rules.findings import Step
+
+
+class Risky(NamedTuple):
+    node: str
+    nodes: Sequence[str]
+    """The symbol and everything defined inside it."""
+    radius: Radius
+    risk: Risk
+
+
+class Reach(NamedTuple):
+    index: Index
+    depth: int | None
+    counts: EdgeFilter | None = None
+    counts_key: str = ""
+    """Describes `counts`, for the cache."""
+    api_modules: Sequence[str] = ()
+    """Modules whose API is public even in an application."""
+
+    def of_modules(self, paths: Sequence[str]) -> dict[str, Radius]:
+        return self._radii("modules", paths, lambda path: [node_of(path)])
+
+    def of_symbols(self, paths: Sequence[str]) -> dict[str, Radius]:
+        return self._radii("symbols", paths, self.index.symbols)
+
+    def of_runnable(self, paths: Sequence[str]) -> dict[str, Radius]:
+        """Of the functions and classes: the symbols that a test can be asked to run."""
+        return {
+            node: radius
+            for node, radius in self.of_symbols(paths).items()
+            if (definition := self.index.definition(node)) and definition.kind in (Kind.FUNCTION, Kind.CLASS)
+        }
+
+    def _radii(self, level: str, paths: Sequence[str], units_of: Callable[[str], list[str]]) -> dict[str, Radius]:
+        index, units = self.index, [unit for path in paths for unit in units_of(path)]
+
+        def count() -> dict[str, int]:
+            targets = {unit: target_of(index, unit).nodes for unit in units}
+            return count_consumer_files(index, targets, self.depth, self.counts)
+
+        if not units:
+            return {}
+        name = f"radii of {level} {paths[0]} {self.depth} {zlib.crc32(ascii((paths, self.counts_key)).encode())}"
+        found = index.cached(name, index.shape, count)
+        radii = {files: radius_of(index, 1, files) for files in {0, *found.values()}}
+        return {unit: radii[found.get(unit, 0)] for unit in units}
+
+    def risk(self, nodes: Collection[str], radius: Radius) -> Risk:
+        from impact_lint.analysis.blast import risk_factors
+        from impact_lint.analysis.surface import is_public
+
+        factors = risk_factors(self.index, nodes, radius)
+        if self.api_modules and any(is_public(self.index, node, self.api_modules) for node in nodes):
+            factors = replace(factors, is_public=True)
+        return assess_risk(factors, self.index.settings)
+
+    def risky(self, radii: dict[str, Radius], least: str) -> Iterator[Risky]:
+        """Those of the symbols or modules whose risk is `least` or more."""
+        settings = self.index.settings
+        for node, radius in radii.items():
+            # Finding out what is public costs the most, and a small radius makes it beside the point.
+            at_worst = assess_risk(RiskFactors(radius, is_public=True), settings)
+            if at_worst.is_at_least(least) or settings.protected or settings.guarded:
+                nodes = target_of(self.index, node).nodes
+                if (risk := self.risk(nodes, radius)).is_at_least(least):
+                    yield Risky(node, nodes, radius, risk)
+
+    def consumers(self, nodes: Collection[str]) -> Iterator[Consumer]:
+        yield from describe_consumers(self.index, find_consumers(self.index, nodes, self.depth, self.counts))
+
+    def evidence(self, nodes: Collection[str]) -> Iterator[Step]:
+        return steps_of(self.consumers(nodes), map(path_of, nodes))
+
+    def evidence_for(self, node: str) -> Iterator[Step]:
+        yield from self.evidence(target_of(self.index, node).nodes)
+
+
+def steps_of(consumers: Iterable[Consumer], own_files: Iterable[str]) -> Iterator[Step]:
+    """The first use in each other file."""
+    seen = set(own_files)
+    for consumer in consumers:
+        if consumer.path not in seen:
+            seen.add(consumer.path)
+            depth = f" (depth {consumer.depth})" if consumer.depth > 1 else ""
+            yield Step(consumer.path, consumer.line, f"{consumer.symbol} uses {consumer.uses}{depth}")
+
+
+def describe_radius(radius: Radius) -> str:
+    return f"{counted(radius.files, 'file')} ({radius.percent:g}% of {radius.source_files:,})"
+
+
+def describe_risk(risky: Risky) -> str:
+    radius = risky.radius
+    reach = f"{counted(radius.consumer_files, 'consumer file')}, {radius.percent:g}% of source files"
+    is_told_by_numbers = "%" in risky.risk.reason or "consumer file" in risky.risk.reason
+    cause = "public API, " if risky.risk.reason.startswith("public API") else ""
+    return f"{risky.risk.level} risk ({cause if is_told_by_numbers else f'{risky.risk.reason}; '}{reach})"
