@@ -1,0 +1,115 @@
+"""The calls that one symbol makes, inside the project and out of it."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from impact_lint.analysis.targets import Target
+from impact_lint.facts.records import Kind, Op, Use
+from impact_lint.graph.atoms import Is
+from impact_lint.graph.callees import callees
+from impact_lint.graph.index import Index
+from impact_lint.graph.nodes import name_of, node_of, path_of
+
+_MOST_NAMESAKES = 3
+_CONSTRUCTORS = ("__init__", "__new__")
+
+
+class CallSite(NamedTuple):
+    callee: str
+    """A node or, with a package, a dotted name."""
+    line: int = 0
+    is_resolved: bool = True
+    package: str = ""
+
+    @property
+    def is_third_party(self) -> bool:
+        return self.package not in sys.stdlib_module_names
+
+
+def starting_points(index: Index, target: Target) -> list[str]:
+    """A function or variable itself; a class's methods; a module's functions and the code that it runs."""
+    own = node_of(target.path) if target.kind == Kind.MODULE else min(target.nodes, key=len)
+    inside = [
+        node
+        for node in target.nodes
+        if (found := index.definition(node))
+        and (found.kind == Kind.FUNCTION or (found.kind in (Kind.MODULE, Kind.STATEMENT) and call_sites(index, node)))
+    ]
+    return inside or [own]
+
+
+def call_sites(index: Index, node: str) -> list[CallSite]:
+    """In source order. A function counts whether it is called, read as a property or passed on."""
+    return index.once(("call sites", node), lambda: _call_sites(index, node))
+
+
+def every_use(index: Index, node: str) -> list[CallSite]:
+    """The project's symbols that it uses in any way, with every name match."""
+    return [CallSite(callee.node, callee.line, callee.is_resolved) for callee in callees(index, node)]
+
+
+def _call_sites(index: Index, node: str) -> list[CallSite]:
+    functions = [site for site in every_use(index, node) if _is_function(index, site.callee)]
+    # A name that many classes define says nothing about which is meant.
+    namesakes = Counter(_last_name(site) for site in functions if not site.is_resolved)
+    telling = [site for site in functions if site.is_resolved or namesakes[_last_name(site)] <= _MOST_NAMESAKES]
+    first: dict[str, CallSite] = {}
+    for site in sorted([*telling, *_other_calls(index, node)], key=lambda site: (site.line, site.callee)):
+        first.setdefault(site.callee, site)
+    return list(first.values())
+
+
+def _is_function(index: Index, node: str) -> bool:
+    definition = index.definition(node)
+    return definition is not None and definition.kind == Kind.FUNCTION
+
+
+def _last_name(site: CallSite) -> str:
+    return name_of(site.callee).rpartition(".")[2]
+
+
+def _other_calls(index: Index, node: str) -> Iterator[CallSite]:
+    """Calls of code outside the project, and of classes that have no constructor inside it."""
+    path, resolver = path_of(node), index.resolver
+    for callee, line in _called_expressions(index, node):
+        for kind, name in resolver.denote(path, callee) or _inherited_or_foreign(index, path, callee):
+            if kind == Is.EXTERNAL and (package := name.partition(".")[0]) not in ("", "builtins"):
+                yield CallSite(name, line, package=package)
+            elif kind == Is.SYMBOL and _is_bare_class(index, name):
+                yield CallSite(name, line)
+
+
+def _is_bare_class(index: Index, node: str) -> bool:
+    is_class = index.resolver.definition(node).kind == Kind.CLASS
+    return is_class and not any(index.resolver.classes.lookup(node, method) for method in _CONSTRUCTORS)
+
+
+def _called_expressions(index: Index, node: str) -> Iterator[tuple[int, int]]:
+    """What stands before each pair of call brackets, with its line; `a().b()` has two."""
+    definition, expressions = index.definition(node), index.facts(path_of(node)).expressions
+    for use, line in definition.uses.items() if definition else ():
+        expression = expressions[use // Use.COUNT]
+        while expression[0] in (Op.CALL, Op.ATTRIBUTE, Op.ITEM):
+            if expression[0] == Op.CALL:
+                yield expression[1], line
+            expression = expressions[expression[1]]
+
+
+def _inherited_or_foreign(index: Index, path: str, callee: int) -> Iterator[tuple[int, str]]:
+    """A method of a third-party object, or one that a class can only have from its one third-party base."""
+    expression = index.facts(path).expressions[callee]
+    if expression[0] != Op.ATTRIBUTE:
+        return
+    for kind, holder in index.resolver.value(path, expression[1]):
+        if kind == Is.FOREIGN:
+            yield Is.EXTERNAL, f"{holder}.{expression[2]}"
+        elif Is.CLASS <= kind <= Is.SUPER:
+            bases = [
+                base
+                for base in index.resolver.classes.external_bases(holder)
+                if not base.startswith(("typing", "abc."))
+            ]
+            if len(bases) == 1:
+                yield Is.EXTERNAL, f"{bases[0]}.{expression[2]}"

@@ -1,0 +1,57 @@
+"""The places from which to start reading a project."""
+
+from collections.abc import Iterator, Sequence
+
+from impact_lint.analysis.public_modules import SCRIPTS, entry_points
+from impact_lint.analysis.surface import is_public
+from impact_lint.analysis.views.calls import call_sites
+from impact_lint.analysis.views.measures import definitions_in
+from impact_lint.facts.records import MAIN, Kind
+from impact_lint.graph.callees import callees
+from impact_lint.graph.index import Index
+from impact_lint.graph.nodes import ENTRY, is_route, name_of, node_of, path_of
+
+_MOST_COMPARED = 100
+
+
+def main_entry_points(index: Index, files: Sequence[str], count: int) -> list[str]:
+    """Scripts first, then routes, then what else a framework starts, then public API; the busiest of each."""
+    product = [path for path in files if not index.layout.is_auxiliary(path)] or files
+    runnable = definitions_in(index, product, Kind.FUNCTION, Kind.STATEMENT)
+    chosen: list[str] = []
+    for tier in _tiers(index, product):
+        nodes = sorted(
+            runnable.keys() & set(tier).difference(chosen), key=lambda node: (-len(runnable[node].uses), node)
+        )
+        busy = {node: sum(not site.package for site in call_sites(index, node)) for node in nodes[:_MOST_COMPARED]}
+        chosen += sorted((node for node in busy if call_sites(index, node)), key=lambda node: -busy[node])
+        if len(chosen) >= count:
+            break
+    return chosen[:count]
+
+
+def _tiers(index: Index, files: Sequence[str]) -> Iterator[list[str]]:
+    scripts = [entry.node for entry in entry_points(index) if entry.group == SCRIPTS and entry.node]
+    yield scripts
+    mains = [node for node in definitions_in(index, files, Kind.STATEMENT) if _starts_program(node)]
+    yield [node for node in mains if not any(callee.node in scripts for callee in callees(index, node))]
+    edges = [edge for path in index.layout.source_files for edge in index.links(path).edges]
+    yield _with_methods(index, {edge[1] for edge in edges if is_route(edge[0])})
+    yield _with_methods(index, {edge[1] for edge in edges if edge[0] == ENTRY})
+    yield [node for node in definitions_in(index, files, Kind.FUNCTION) if is_public(index, node)]
+
+
+def _starts_program(node: str) -> bool:
+    return name_of(node) == MAIN or f"/{path_of(node)}".endswith("/__main__.py")
+
+
+def _with_methods(index: Index, nodes: set[str]) -> list[str]:
+    named = {node.removesuffix("()") for node in nodes}
+    paths = sorted(index.layout.modules.keys() & set(map(path_of, named)))
+    functions = definitions_in(index, paths, Kind.FUNCTION)
+    return [node for node in functions if node in named or _class_of(node) in named]
+
+
+def _class_of(function: str) -> str | None:
+    owner = name_of(function).rpartition(".")[0]
+    return node_of(path_of(function), owner) if owner else None

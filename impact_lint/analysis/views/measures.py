@@ -1,0 +1,61 @@
+"""What health and the project map count in each file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from impact_lint.analysis.consumers import uses_of
+from impact_lint.analysis.surface import is_public
+from impact_lint.analysis.testing import coverage_gaps, tested_among
+from impact_lint.facts.records import Definition, Flag, Kind
+from impact_lint.graph.index import Index
+from impact_lint.graph.nodes import node_of, path_of
+
+_CODE = (Kind.FUNCTION, Kind.CLASS)
+
+
+@dataclass(frozen=True)
+class Reach:
+    """Abstract methods and other stubs, which no test can run, are in neither set."""
+
+    tested: set[str]
+    gaps: set[str]
+
+
+def definitions_in(index: Index, files: Sequence[str], *kinds: str) -> dict[str, Definition]:
+    return {
+        node_of(path, name): definition
+        for path in files
+        for name, definition in index.facts(path).definitions.items()
+        if definition.kind in kinds
+    }
+
+
+def function_reach(index: Index, files: Sequence[str]) -> Reach:
+    def measure() -> Reach:
+        functions = list(definitions_in(index, files, Kind.FUNCTION))
+        gaps = set(coverage_gaps(index, functions))
+        return Reach(tested_among(index, functions) - gaps, gaps)
+
+    return index.once(("function reach", *files), measure)
+
+
+def references_to_exports(index: Index, files: Sequence[str]) -> dict[str, int]:
+    """For each module-level name without an underscore, the symbols of other source files that use it."""
+    sources = set(index.layout.source_files)
+
+    def references(node: str) -> int:
+        users = {use.user for use in uses_of(index, node) if use.is_resolved}
+        return sum(path in sources and path != path_of(node) for path in map(path_of, users))
+
+    named = definitions_in(index, files, *_CODE, Kind.VARIABLE)
+    return {node: references(node) for node, found in named.items() if "." not in found.name and found.name[0] != "_"}
+
+
+def documentation(index: Index, files: Sequence[str]) -> dict[str, bool]:
+    """Whether each public function and class has a docstring. An application's names count as a library's would."""
+    applications = {path for path in files if index.layout.distribution_of(path).kind != "library"}
+    return {
+        node: bool(definition.flags & Flag.DOCUMENTED)
+        for node, definition in definitions_in(index, files, *_CODE).items()
+        if "._" not in f".{definition.name}" and (path_of(node) in applications or is_public(index, node))
+    }

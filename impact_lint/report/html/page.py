@@ -1,0 +1,128 @@
+"""Fills the page's template. Jinja escapes every string, and the script only ever sets text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from impact_lint.analysis.blast import Blast
+from impact_lint.analysis.risk import counted
+from impact_lint.analysis.views.atlas import MappedFile, atlas
+from impact_lint.analysis.views.overview import Overview, project_name
+from impact_lint.graph.index import Index
+from impact_lint.report.dependencies import graph_verdict
+from impact_lint.report.diagrams import blast_diagram
+from impact_lint.report.document import MOST_ENTRIES, Block, Document, Heading, Line, printable
+from impact_lint.report.health import part_title
+from impact_lint.report.html.figures import columns, import_matrix
+from impact_lint.report.html.treemap import HEIGHT, WIDTH, treemaps
+from impact_lint.report.overview import detail_sections, overview_title, summary_line
+
+_MOST_IN_A_LIST = 200
+_TARGETS_IN_TITLE = 3
+
+
+@dataclass(frozen=True)
+class _Section:
+    title: Line
+    blocks: list[Block] = field(default_factory=list)
+
+
+def render_html(answer: Overview | Blast, index: Index, document: Document = ()) -> str:
+    """The page for an overview, or for a plan or review together with its document."""
+    if isinstance(answer, Overview):
+        template, context = "overview.html", _overview_context(answer)
+    else:
+        template, context = "impact.html", _impact_context(answer, index, document)
+    data = _map_data(atlas(index), _impact_depths(answer) if isinstance(answer, Blast) else None)
+    data["scope"] = answer.scope if isinstance(answer, Overview) else ""
+    page = _environment().get_template(template).render(context, data=data, width=WIDTH, height=HEIGHT)
+    # As ASCII, the page survives whatever encoding standard output has.
+    return page.encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters.update(printable=printable, counted=counted, part_title=part_title)
+    environment.filters["kind"] = lambda value: type(value).__name__
+    environment.globals.update(shown_at_first=MOST_ENTRIES, most_shown=_MOST_IN_A_LIST)
+    return environment
+
+
+def _overview_context(overview: Overview) -> dict[str, Any]:
+    return {
+        "title": overview_title(overview),
+        "subtitle": summary_line(overview),
+        "health": overview.health,
+        "graph_verdict": graph_verdict(overview.graph),
+        "matrix": import_matrix(overview.graph),
+        "sections": _sections(detail_sections(overview, complete=True)),
+    }
+
+
+def _impact_context(blast: Blast, index: Index, document: Document) -> dict[str, Any]:
+    names = [target.name for target in blast.targets]
+    more = f" and {len(names) - _TARGETS_IN_TITLE:,} more" if len(names) > _TARGETS_IN_TITLE else ""
+    diagram = blast_diagram(blast)
+    return {
+        "title": project_name(index),
+        "subtitle": f"The impact of changing {', '.join(names[:_TARGETS_IN_TITLE])}{more}" if names else "",
+        "blast": blast,
+        "diagram": diagram,
+        "places": columns(diagram),
+        "sections": _sections(document),
+    }
+
+
+def _sections(document: Document) -> list[_Section]:
+    sections = [_Section("Summary")]
+    for block in document:
+        if not isinstance(block, Heading) or block.level > 2:
+            sections[-1].blocks.append(block)
+        else:
+            sections.append(_Section(block.text))
+    return [section for section in sections if section.blocks]
+
+
+def _impact_depths(blast: Blast) -> dict[str, int]:
+    depths = {consumer.path: consumer.depth for consumer in reversed(blast.consumers)}
+    return depths | {node.rpartition("|")[0]: 0 for target in blast.targets for node in target.nodes}
+
+
+def _map_data(files: Sequence[MappedFile], impact: dict[str, int] | None) -> dict[str, Any]:
+    """Files and test files are referred to by position, which keeps a large project's page small."""
+    paths = [file.path for file in files]
+    positions = {path: position for position, path in enumerate(paths)}
+    test_files = sorted({path for file in files for path in file.tests})
+    test_positions = {path: position for position, path in enumerate(test_files)}
+
+    def entry(file: MappedFile) -> dict[str, Any]:
+        consumers = sorted(file.exposure.consumer_depths.items())
+        return {
+            "path": printable(file.path),
+            "module": printable(file.module),
+            "lines": file.lines,
+            "risk": file.exposure.risk.level,
+            "reason": file.exposure.risk.reason,
+            "consumers": [positions[path] for path, depth in consumers if depth == 1],
+            "further": [positions[path] for path, depth in consumers if depth > 1],
+            "symbols": file.symbols,
+            "tested": file.tested_functions,
+            "gaps": file.gaps,
+            "tests": [(test_positions[path], count) for path, count in file.tests.items()],
+            "impact": impact.get(file.path) if impact else None,
+        }
+
+    return {
+        "files": list(map(entry, files)),
+        "testFiles": list(map(printable, test_files)),
+        "views": list(treemaps(paths, [file.lines for file in files]).items()),
+    }
