@@ -1,0 +1,1 @@
+"""The assessment of a change: its size, domains, subsystems, work and risks."""

@@ -1,0 +1,118 @@
+"""What stands between a request and a view: decorators, mixins, permission lists and dependencies."""
+
+import ast
+from collections.abc import Iterator
+
+from impact_lint.analysis.plan.knowledge import meanings, names
+from impact_lint.analysis.plan.syntax import (
+    Syntax,
+    arguments,
+    elements,
+    keywords,
+    last_name,
+    last_part,
+    receiver,
+    short_name,
+    source_users,
+    spelled,
+    syntax_of,
+)
+from impact_lint.analysis.surface import kind_of
+from impact_lint.facts.records import Kind
+from impact_lint.graph.index import Index
+
+
+def guards_of(index: Index, view: str, handlers: list[str]) -> list[str]:
+    """`handlers` are the methods of a class-based view that serve the request."""
+    found = _class_guards(index, view) if kind_of(index, view) == Kind.CLASS else _function_guards(index, view)
+    return list(dict.fromkeys([*found, *(guard for node in handlers for guard in _function_guards(index, node))]))
+
+
+def wrappers_of(syntax: Syntax, view: str) -> Iterator[str]:
+    """The calls around a view where it is registered, as in `login_required(Orders.as_view())`."""
+    for part in syntax.parents:
+        if isinstance(part, ast.Name | ast.Attribute) and syntax.resolve(part) == view:
+            inner: ast.AST = part
+            for outer in syntax.ancestors(part):
+                if isinstance(outer, ast.Call) and outer.args == [inner]:
+                    yield from _guard(outer.func)
+                elif not (isinstance(outer, ast.Attribute | ast.Call) and last_name(outer) == "as_view"):
+                    break
+                inner = outer
+
+
+def _class_guards(index: Index, view: str) -> Iterator[str]:
+    classes = index.resolver.classes
+    for ancestor in classes.mro(view):
+        members = classes.own_members(ancestor)
+        dispatchers = [node for name, node in members.items() if name in names("dispatchers")]
+        if ancestor != view and any(_can_refuse(syntax_of(index, node)) for node in dispatchers):
+            yield short_name(index, ancestor)
+        for node in (ancestor, *dispatchers):
+            yield from _function_guards(index, node)
+    yield from (last_part(base) for base in classes.external_bases(view) if last_part(base) in names("guard_mixins"))
+    for name, node in classes.members(view).items():
+        if name in names("guard_attributes"):
+            yield from (guard for entry in elements(syntax_of(index, node).value) for guard in _guard(entry))
+
+
+def _can_refuse(syntax: Syntax) -> bool:
+    """Whether a method that runs before the handler has a way out other than handing the request on."""
+    exits = [part for part in syntax.parents if isinstance(part, ast.Return)]
+    hands_on = any(last_name(call) == "super" for call in syntax.calls)
+    return not hands_on or len(exits) > 1 or any(isinstance(part, ast.Raise | ast.If) for part in syntax.parents)
+
+
+def _function_guards(index: Index, node: str) -> Iterator[str]:
+    syntax = syntax_of(index, node)
+    for decorator in syntax.decorators:
+        if _is_registration(decorator):
+            yield from _router_guards(syntax, receiver(decorator))
+            yield from _declared_guards(decorator)
+        elif last_name(decorator) in ("method_decorator", *names("guard_attributes")):
+            applied = elements(next(iter(arguments(decorator)), None))
+            yield from (guard for entry in applied for guard in _guard(entry))
+        else:
+            yield from _declared_guards(decorator)
+            yield from _guard(decorator)
+    for part in ast.walk(syntax.function.args) if syntax.function else ():
+        if isinstance(part, ast.arg) and (alias := syntax.resolve(part.annotation)):
+            yield from _dependencies(syntax_of(index, alias).calls)
+        elif isinstance(part, ast.Call):
+            yield from _dependencies([part])
+
+
+def _is_registration(decorator: ast.expr) -> bool:
+    return receiver(decorator) is not None and last_name(decorator) in ("route", "api_route", *meanings("handlers"))
+
+
+def _guard(expression: ast.expr) -> Iterator[str]:
+    harmless = (*names("non_guards"), *names("transactions"), *names("caches"), *meanings("handlers"))
+    if last_name(expression) not in (*harmless, "staticmethod", "classmethod", "override", "wraps"):
+        yield spelled(expression)
+
+
+def _dependencies(calls: list[ast.Call]) -> Iterator[str]:
+    return (spelled(call) for call in calls if last_name(call) in names("dependencies") and call.args)
+
+
+def _declared_guards(call: ast.expr | None) -> Iterator[str]:
+    for name, value in keywords(call).items():
+        if name == "dependencies" or name in names("guard_attributes"):
+            yield from map(spelled, elements(value))
+
+
+def _router_guards(syntax: Syntax, expression: ast.expr | None, seen: tuple[str, ...] = ()) -> Iterator[str]:
+    """What a router or blueprint, and those that include it, put before each of its routes."""
+    index, router = syntax.index, syntax.resolve(expression)
+    if router is None or router in seen:
+        return
+    yield from _declared_guards(syntax_of(index, router).value)
+    for user in (syntax_of(index, node) for node in source_users(index, router)):
+        for decorator in user.decorators:
+            if last_name(decorator) == "before_request" and user.resolve(receiver(decorator)) == router:
+                yield f"{short_name(index, user.node)} (before_request)"
+        for call in user.calls:
+            if last_name(call) == "include_router" and call.args and user.resolve(call.args[0]) == router:
+                yield from _declared_guards(call)
+                yield from _router_guards(user, receiver(call), (*seen, router))

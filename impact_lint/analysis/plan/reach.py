@@ -1,0 +1,36 @@
+"""The symbols that an assessment reads: the targets and their consumers, nearest first."""
+
+from dataclasses import dataclass
+
+from impact_lint.analysis.blast import Blast
+from impact_lint.analysis.consumers import Consumer
+from impact_lint.analysis.targets import node_at
+from impact_lint.graph.index import Index
+from impact_lint.graph.nodes import node_of
+
+MOST_READ = 1000
+"""Parsing more symbols than this would take seconds. The answer names the files that were left unread."""
+
+
+@dataclass(frozen=True)
+class Reach:
+    targets: list[str]
+    """The targets' nodes that exist in this index, with everything defined inside them."""
+    consumers: list[tuple[str, Consumer]]
+    """Each with its node."""
+    read: list[str]
+    unread: list[str]
+
+
+def reach_of(index: Index, blast: Blast) -> Reach:
+    modules = index.layout.modules
+    targets = list(dict.fromkeys(node for target in blast.targets for node in target.nodes if index.definition(node)))
+    consumers = [(_node_of(index, consumer), consumer) for consumer in blast.consumers if consumer.path in modules]
+    nodes = [node for node in targets if node.rpartition("|")[0] not in index.layout.test_files]
+    nodes = list(dict.fromkeys([*nodes, *(node for node, _ in consumers)]))
+    return Reach(targets, consumers, nodes[:MOST_READ], nodes[MOST_READ:])
+
+
+def _node_of(index: Index, consumer: Consumer) -> str:
+    name = consumer.symbol[len(index.layout.modules[consumer.path]) + 1 :]
+    return node_of(consumer.path, name) if name else node_at(index, consumer.path, consumer.line)

@@ -1,0 +1,85 @@
+"""The entry points that reach some symbols: routes, commands, tasks and scripts."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from impact_lint.analysis.consumers import Reached, consumer_chain, uses_of
+from impact_lint.analysis.evidence import Place, place_of
+from impact_lint.analysis.plan.queues import command_name, task_decorator, task_name
+from impact_lint.analysis.plan.routes import routes_of
+from impact_lint.analysis.plan.syntax import owner_of
+from impact_lint.analysis.public_modules import SCRIPTS, entry_points
+from impact_lint.facts.records import MAIN
+from impact_lint.graph.index import Index
+from impact_lint.graph.nodes import Link, instances_of, name_of, path_of
+
+MOST_SEARCHED = 1500
+"""Beyond this many callers a symbol is reached from nearly everywhere, and more search says nothing new."""
+
+
+@dataclass(frozen=True)
+class Workflow:
+    kind: str
+    """`route`, `command`, `task` or `script`."""
+    name: str
+    symbol: str
+    path: str
+    line: int
+    chain: list[Place]
+    """From the entry point, use by use, to the target."""
+
+
+class Workflows(NamedTuple):
+    found: list[Workflow]
+    """Nearest first."""
+    is_complete: bool
+
+
+def find_workflows(index: Index, nodes: Collection[str]) -> Workflows:
+    order = sorted(node for node in nodes if index.definition(node) and path_of(node) not in index.layout.test_files)
+    seen, reached = set(order), dict[str, Reached]()
+    found: dict[tuple[str, str, str], Workflow] = {}
+    for count, node in enumerate(order):
+        if count == MOST_SEARCHED:
+            return Workflows(list(found.values()), False)
+        entries = list(_entries(index, node))
+        for kind, name, place in entries:
+            if (kind, name, place.symbol) not in found:
+                chain = consumer_chain(index, reached, node)
+                found[kind, name, place.symbol] = Workflow(kind, name, place.symbol, place.path, place.line, chain)
+        # A view's method is called by the code that all views share, which would lead to every route.
+        if not (entries and owner_of(index, node)):
+            for user, via in _callers(index, node):
+                if user not in seen and path_of(user) not in index.layout.test_files and index.definition(user):
+                    seen.add(user)
+                    reached[user] = Reached(reached[node].depth + 1 if node in reached else 1, node, via)
+                    order.append(user)
+    return Workflows(list(found.values()), True)
+
+
+def _callers(index: Index, node: str) -> Iterator[tuple[str, str]]:
+    uses = [use for use in uses_of(index, node) if use.is_resolved]
+    # What a framework calls, such as a form's `clean`, runs wherever its class is put to use.
+    owner = owner_of(index, node)
+    if owner and not uses and index.resolver.classes.external_bases(owner):
+        instances = instances_of(owner)
+        if any(source == instances and link & Link.RUNS for source, link, _ in index.users(node)):
+            yield from ((source, instances) for source, link, _ in sorted(index.users(instances)) if link & Link.RUNS)
+    yield from ((use.user, use.via) for use in uses)
+
+
+def _entries(index: Index, node: str) -> Iterator[tuple[str, str, Place]]:
+    for endpoint in routes_of(index, node):
+        yield "route", endpoint.label, Place(endpoint.path, endpoint.line, endpoint.view)
+    place, definition = place_of(index, node), index.definition(node)
+    is_decorated = bool(definition and definition.decorators)
+    if is_decorated and task_decorator(index, node):
+        yield "task", task_name(index, node), place
+    if (is_decorated or "/commands/" in node) and (name := command_name(index, node)):
+        yield "command", name, place_of(index, owner_of(index, node) or node)
+    for entry in entry_points(index):
+        if entry.group == SCRIPTS and entry.node == node:
+            yield "script", entry.name, place
+    if name_of(node) == MAIN or (path_of(node).endswith("/__main__.py") and name_of(node)[:1] in ("", "<")):
+        yield "script", f"python -m {place.symbol.removesuffix('.__main__')}", place

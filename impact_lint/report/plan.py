@@ -1,0 +1,343 @@
+"""The plan report, and the sections that the review of a change shares with it."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from impact_lint.analysis.blast import SPLIT, WRITE_TESTS
+from impact_lint.analysis.consumers import Consumer
+from impact_lint.analysis.evidence import Place
+from impact_lint.analysis.plan.assessment import Assessment, Plan
+from impact_lint.analysis.plan.domains import BACKEND
+from impact_lint.analysis.plan.models import READ, WRITE, ModelAccess
+from impact_lint.analysis.plan.risks import OPEN
+from impact_lint.analysis.plan.routes import Endpoint
+from impact_lint.analysis.plan.subsystems import Subsystem
+from impact_lint.analysis.plan.verification import file_of_test
+from impact_lint.analysis.plan.wording import listed, named
+from impact_lint.analysis.plan.workflows import Workflow
+from impact_lint.analysis.risk import LEVELS, counted
+from impact_lint.report.diagrams import MOST_BOXES, Arrow, Box, Diagram, mermaid
+from impact_lint.report.document import (
+    MOST_ENTRIES,
+    Block,
+    Bullets,
+    Code,
+    Document,
+    Heading,
+    Item,
+    Listing,
+    Paragraph,
+    Strong,
+    Table,
+    render_text,
+)
+
+_SCREEN_LINES = 24
+_SMALL_SIZES = ("XS", "S")
+_MOST_STEPS = 4
+_MOST_PRESSING = 3
+_TEST_KINDS = ("direct", "indirect", "possible")
+_DEGREES = {1: "First degree", 2: "Second degree"}
+
+
+def plan_document(plan: Plan, complete: bool = False) -> Document:
+    """Unless it is `complete`, a small change of low risk gets one screen."""
+    if not complete and plan.risk.level == "low" and plan.size in _SMALL_SIZES and not plan.outside_scope:
+        short = _one_screen(plan)
+        if render_text(short).count("\n") < _SCREEN_LINES:
+            return short
+    return [
+        *_summary(plan),
+        *_attention(plan),
+        *scope_section(plan),
+        *_targets(plan),
+        *consumers_section(plan),
+        *tests_section(plan),
+        *subsystems_section(plan, complete),
+        *workflows_section(plan),
+        *facts_section(plan),
+        *work_section(plan),
+        *risks_section(plan),
+        *questions_section(plan),
+    ]
+
+
+def front_matter(assessment: Assessment) -> str:
+    """Values are written as JSON, which YAML reads unchanged."""
+    facts, levels = assessment.facts, Counter(entry.level for entry in assessment.risks)
+    values = {
+        "targets": [target.name for target in assessment.targets],
+        "size": assessment.size,
+        "effort": assessment.effort,
+        "risk": assessment.risk.level,
+        "risk_counts": {level: levels[level] for level in reversed(LEVELS)},
+        "recommendation": assessment.recommendation,
+        "domains": list(assessment.domains),
+        "test_suite": facts.test_suite.value,
+        "test_command": assessment.test_command,
+        "contract_change": facts.contract_change.value,
+        "change_kind": facts.change_kind.value,
+    }
+    return "\n".join(["---", *(f"{key}: {_yaml(value)}" for key, value in values.items()), "---"])
+
+
+def _yaml(value: object) -> str:
+    # The report's own words need no quotes, and none of them is one that YAML takes for a boolean.
+    return value if isinstance(value, str) and value.isidentifier() else json.dumps(value)
+
+
+def marked(text: str) -> list[str]:
+    """A sentence of the analysis, in which backticks mark names."""
+    return [Code(piece) if position % 2 else piece for position, piece in enumerate(text.split("`"))]
+
+
+def _item(text: str, children: Iterable[str] = ()) -> Item:
+    return Item(marked(text), [Item(marked(child)) for child in children])
+
+
+def _at(place: Place | Consumer | ModelAccess | Endpoint | Workflow) -> str:
+    return f"`{place.path}:{place.line}`"
+
+
+def _brief(symbol: str, path: str) -> str:
+    """A symbol less its module, which the path beside it already tells."""
+    folders = path.removesuffix(".py").removesuffix("/__init__").split("/")
+    modules = (".".join(folders[start:]) + "." for start in range(len(folders)))
+    return next((symbol.removeprefix(module) for module in modules if symbol.startswith(module)), symbol)
+
+
+def _section(title: str, *blocks: Block, items: Sequence[Item] = ()) -> list[Block]:
+    body = [*blocks, *([Bullets(items)] if items else [])]
+    return [Heading(title), *body] if body else []
+
+
+def _labelled(label: str, text: str) -> Paragraph:
+    return Paragraph([Strong(f"{label}:"), " ", *marked(text)])
+
+
+def _summary(plan: Plan) -> list[Block]:
+    radius = plan.radius
+    touched = "nothing else in the project uses it"
+    if plan.consumers:
+        touched = (
+            f"{counted(len(plan.consumers), 'consumer')}, in {radius.files:,} of {radius.source_files:,} source files"
+        )
+        touched += f" and {len(plan.subsystems)} subsystems" * (len(plan.subsystems) > 1)
+    if plan.workflows:
+        kinds = Counter(workflow.kind for workflow in plan.workflows)
+        reached = listed(counted(count, kind) for kind, count in kinds.items())
+        touched += f"; reached from {'' if plan.workflows_complete else 'at least '}{reached}"
+    return [
+        Heading(marked(f"Plan for {named(target.name for target in plan.targets)}"), level=1),
+        _labelled("Recommendation", _recommendation(plan)),
+        _labelled("Risk", f"{plan.risk.level}: {plan.risk.reason}."),
+        size_line(plan),
+        _labelled("Touches", f"{touched}."),
+        *(_labelled("Gate failed", gate) for gate in plan.failed_gates),
+    ]
+
+
+def _attention(plan: Plan) -> list[Block]:
+    """The open risks that the summary does not already state."""
+    pressing = [one for one in plan.risks if one.disposition == OPEN and one.level != "low" and one.kind != "reach"]
+    items = [_item(f"{entry.impact} ({entry.id}).") for entry in pressing[:_MOST_PRESSING]]
+    return [Paragraph(Strong("Needs attention:")), Bullets(items)] if items else []
+
+
+def _recommendation(plan: Plan) -> str:
+    if plan.recommendation == SPLIT and len(plan.parts) > 1:
+        parts = listed((f"`{name}` ({counted(files, 'file')})" for name, files in plan.parts.items()), most=5)
+        return f"split. Keep today's behaviour available, and move these over in turn: {parts}."
+    if plan.recommendation == SPLIT:
+        return f"split. Keep today's behaviour available, and move the {plan.radius.files:,} files over in batches."
+    if plan.recommendation == WRITE_TESTS:
+        untested = f"No test reaches the affected code in {len(plan.untested_files):,} of {plan.radius.files:,} files"
+        return f"write tests first. {untested}; start with {named([gap.symbol for gap in plan.gaps] or plan.untested_files)}."
+    return f"{plan.recommendation}."
+
+
+def size_line(assessment: Assessment) -> Paragraph:
+    return _labelled("Size", f"{assessment.size}, effort `{assessment.effort}`: {'; '.join(assessment.size_reasons)}.")
+
+
+def _one_screen(plan: Plan) -> list[Block]:
+    subsystems = plan.subsystems
+    kinds = Counter(test.kind for test in plan.tests)
+    tests = ", ".join(f"{kinds[kind]:,} {kind}" for kind in _TEST_KINDS if kinds[kind]) or "none"
+    domains = [domain for domain in plan.domains if domain != BACKEND]
+    lines = [
+        *(f"Target: {target.kind} at `{target.path}:{target.line}`" for target in plan.targets),
+        *(f"{'Used by' if user.depth == 1 else 'Then by'} {_call_site(user)}" for user in plan.consumers),
+        *(f"Overridden by `{place.symbol}` at {_at(place)}" for place in plan.overrides),
+        f"Tests: {tests}{_mentions(plan)}",
+        *([f"Run: `{plan.test_command}`"] if plan.test_command else []),
+        *(f"Model {text}" for text in _models([access for one in subsystems for access in one.models])),
+        *(f"Route {_route(route)}" for one in subsystems for route in one.routes),
+        *(f"Preserve: {each.text} at `{each.path}:{each.line}`" for one in subsystems for each in one.behaviours),
+        *([f"Workflows: {named(flow.name for flow in plan.workflows)}"] if plan.workflows else []),
+        *([f"Domains: {listed([BACKEND, *domains], most=5)}"] if domains else []),
+        *(f"Risk {entry.id} ({_standing(entry.level, entry.accepted_by)}): {entry.impact}" for entry in plan.risks),
+        *(f"Question: {question.text}" for question in plan.questions),
+    ]
+    groups = (lines[start : start + MOST_ENTRIES] for start in range(0, len(lines), MOST_ENTRIES))
+    return [*_summary(plan), *(Bullets([_item(line) for line in group]) for group in groups)]
+
+
+def _mentions(assessment: Assessment) -> str:
+    places = [f"{mention.path}:{mention.line}" for row in assessment.target_tests for mention in row.mentions]
+    return f"; only mentioned at {named(places, most=2)}" if places else ""
+
+
+def _standing(level: str, accepted_by: str) -> str:
+    return f"{level}, accepted by {accepted_by}" if accepted_by else f"{level}, {OPEN}"
+
+
+def _targets(plan: Plan) -> list[Block]:
+    items = [_item(f"`{target.name}`: {target.kind} at `{target.path}:{target.line}`") for target in plan.targets]
+    overrides = [f"`{_brief(place.symbol, place.path)}` at {_at(place)}" for place in plan.overrides]
+    return _section("Targets", items=[*items, *([_item("Overridden by", overrides)] if overrides else [])])
+
+
+def scope_section(assessment: Assessment) -> list[Block]:
+    items = []
+    for escape in assessment.outside_scope:
+        steps = (f"`{_brief(step.symbol, step.path)}` ({_at(step)})" for step in escape.chain)
+        items.append(_item(" -> ".join(steps) or f"`{escape.path}` is edited"))
+    return _section(f"Outside the scope ({len(items):,})", items=items)
+
+
+def consumers_section(assessment: Assessment) -> list[Block]:
+    items = []
+    for depth in sorted({consumer.depth for consumer in assessment.consumers}):
+        users = [consumer for consumer in assessment.consumers if consumer.depth == depth]
+        files: dict[str, list[str]] = {}
+        for user in users:
+            files.setdefault(user.path, []).append(_brief(user.symbol, user.path))
+        ranked = sorted(files.items(), key=lambda entry: -len(entry[1]))
+        title = f"{_DEGREES.get(depth, f'Degree {depth}')}: {len(users):,} in {counted(len(files), 'file')}"
+        items.append(_item(title, (f"`{path}`: {named(symbols, most=2)}" for path, symbols in ranked)))
+    if possible := assessment.possible_consumers:
+        files_named = named((user.path for user in possible), most=2)
+        items.append(_item(f"Possible, by name only and not counted: {len(possible):,} in {files_named}"))
+    return _section("Consumers", items=items)
+
+
+def tests_section(assessment: Assessment) -> list[Block]:
+    rows = [
+        [Code(row.target), *(f"{len(group):,}" for group in (row.direct, row.indirect, row.possible, row.mentions))]
+        for row in assessment.target_tests
+    ]
+    blocks: list[Block] = [Table(("Target", "Direct", "Indirect", "Possible", "Mentions"), rows)]
+    if assessment.test_command:
+        blocks.append(Paragraph(["Run: ", Code(assessment.test_command)]))
+    if mentions := _mentions(assessment):
+        blocks.append(Paragraph(marked(f"Not counted{mentions.replace(';', ':', 1)}")))
+    return _section("Tests", *blocks)
+
+
+def subsystems_section(assessment: Assessment, complete: bool = False) -> list[Block]:
+    subsystems = assessment.subsystems
+    shown = subsystems if complete else subsystems[:MOST_ENTRIES]
+    blocks = [block for subsystem in shown for block in _subsystem(subsystem)]
+    if rest := [subsystem.name for subsystem in subsystems[len(shown) :]]:
+        blocks.append(Paragraph(marked(f"Also touched (--all shows them): {named(rest)}")))
+    if assessment.subsystem_calls:
+        blocks.append(Listing(mermaid(_subsystem_diagram(assessment)), "mermaid"))
+    return _section("Subsystems", *blocks)
+
+
+def _subsystem(subsystem: Subsystem) -> list[Block]:
+    surfaces = [
+        f"`{surface.path}`: {counted(surface.tests, 'test')}" + f", {surface.direct} direct" * bool(surface.direct)
+        for surface in subsystem.tests
+    ]
+    groups = {
+        "Call sites": [_call_site(site) for site in subsystem.call_sites],
+        "Models": _models(subsystem.models),
+        "Routes": [_route(route) for route in subsystem.routes],
+        "Test surfaces": surfaces,
+        "Behaviours to preserve": [f"{each.text} at `{each.path}:{each.line}`" for each in subsystem.behaviours],
+    }
+    items = [_item(title, lines) for title, lines in groups.items() if lines]
+    return [Heading(Code(subsystem.name), level=3), Bullets(items)] if items else []
+
+
+def _call_site(site: Consumer) -> str:
+    through = f", through `{site.uses.removesuffix('.__init__').rpartition('.')[2]}`" if site.depth > 1 else ""
+    return f"`{_brief(site.symbol, site.path)}` at {_at(site)}{through}"
+
+
+def _models(accesses: Sequence[ModelAccess]) -> list[str]:
+    lines = []
+    for model in dict.fromkeys(access.model for access in accesses):
+        own = [access for access in accesses if access.model == model]
+        sides = (("written", WRITE), ("read", READ))
+        places = {word: [_at(access) for access in own if access.access == side] for word, side in sides}
+        uses = "; ".join(f"{word} at {listed(found, most=1)}" for word, found in places.items() if found)
+        lines.append(f"`{own[0].name}`: {uses}")
+    return lines
+
+
+def _route(route: Endpoint) -> str:
+    guards = f"guarded by {named(route.guards, most=4)}" if route.guards else "no guard of its own"
+    return f"`{route.label}` to `{route.view.rpartition('.')[2]}` ({_at(route)}), {guards}"
+
+
+def _subsystem_diagram(assessment: Assessment) -> Diagram:
+    homes = {target.path for target in assessment.targets}
+    boxes = [
+        Box(one.name, one.name, counted(len(one.files), "file"), "plain" if homes.isdisjoint(one.files) else "focus")
+        for one in assessment.subsystems[:MOST_BOXES]
+    ]
+    shown = {box.key for box in boxes}
+    calls = (call for call in assessment.subsystem_calls if {call.caller, call.callee} <= shown)
+    return Diagram(boxes, [Arrow(call.caller, call.callee, counted(call.uses, "use")) for call in calls])
+
+
+def workflows_section(assessment: Assessment) -> list[Block]:
+    items = [_item(f"{flow.kind} `{flow.name}` ({_at(flow)}): {_steps(flow.chain)}") for flow in assessment.workflows]
+    count = f"{'' if assessment.workflows_complete else 'the nearest '}{len(items):,}"
+    return _section(f"Workflows ({count})", items=items)
+
+
+def _steps(chain: Sequence[Place]) -> str:
+    steps = [f"`{_brief(place.symbol, place.path)}`" for place in chain]
+    return " -> ".join(steps if len(steps) <= _MOST_STEPS else [steps[0], f"{len(steps) - 3} more", *steps[-2:]])
+
+
+def facts_section(assessment: Assessment) -> list[Block]:
+    items = []
+    for domain, files in assessment.domains.items():
+        sign = next(sign for sign in assessment.domain_evidence if sign.domain == domain)
+        evidence = named(files, most=1) if domain == BACKEND else f"{sign.reason} at `{sign.path}:{sign.line}`"
+        others = f", and {counted(len(files) - 1, 'more file')}" * (domain != BACKEND and len(files) > 1)
+        items.append(_item(f"{domain}: {evidence}{others}"))
+    facts = vars(assessment.facts).items()
+    items += [_item(f"`{name}`: {str(fact.value).lower()} ({fact.evidence})") for name, fact in facts]
+    return _section("Domains and facts", items=items)
+
+
+def work_section(assessment: Assessment) -> list[Block]:
+    tasks = [_item(f"{task.id}) {task.text} ({task.domain}, `{task.effort}`)") for task in assessment.work]
+    direct = Counter(file_of_test(test.id) for test in assessment.tests if test.kind == "direct")
+    groups = {
+        "Helpers to reuse": [one.symbol for one in assessment.reuse if one.kind == "helper"],
+        "Fixtures to reuse": [one.symbol for one in assessment.reuse if one.kind == "fixture"],
+        "Keep green": [path for path, _ in direct.most_common()],
+        "Gaps, which no test reaches": [_brief(gap.symbol, gap.path) for gap in assessment.gaps],
+    }
+    notes = [_labelled(label, named(names)) for label, names in groups.items() if names]
+    return _section("Work breakdown", Bullets(tasks), *notes) if tasks else []
+
+
+def risks_section(assessment: Assessment) -> list[Block]:
+    items = [
+        _item(f"{one.id} ({_standing(one.level, one.accepted_by)}): {one.impact}.", [f"Mitigation: {one.mitigation}."])
+        for one in assessment.risks
+    ]
+    return _section("Risks", items=items)
+
+
+def questions_section(assessment: Assessment) -> list[Block]:
+    return _section("Open questions", items=[_item(question.text) for question in assessment.questions])
