@@ -71,9 +71,10 @@ class PublicModules:
 
     def is_in_scope(self, path: str) -> bool:
         layout = self._index.layout
-        if path not in layout.modules or path in layout.test_files:
-            return False
-        return self._patterns is None or self._patterns.contain(layout.modules[path])
+        return path in layout.modules and path not in layout.test_files and self.covers(layout.modules[path])
+
+    def covers(self, module: str) -> bool:
+        return self._patterns is None or self._patterns.contain(module)
 
     def _is_public(self, path: str) -> bool:
         layout = self._index.layout

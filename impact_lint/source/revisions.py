@@ -86,7 +86,7 @@ def _require_repository(root: str) -> None:
         run_git(root, "rev-parse", "--git-dir")
     except GitError as error:
         raise GitError(
-            f"Comparing revisions needs a git repository at {root} ({error}). Use a clone, or run `git init` and commit."
+            f"Comparing revisions needs a git repository at {root} ({error}). Run it in a clone, or `git init`."
         ) from error
 
 

@@ -1,0 +1,1 @@
+"""The public API compared across versions: breaks, their stale uses, and snapshots."""

@@ -1,0 +1,35 @@
+"""What classes outside the project provide. Only some of the standard library's can be asked."""
+
+import pkgutil
+from collections.abc import Iterable
+from contextlib import suppress
+
+# Importing these has no side effect, and they hold the classes that libraries commonly extend.
+_INSPECTED = frozenset(
+    {"argparse", "ast", "asyncio", "builtins", "collections", "configparser", "contextlib", "datetime", "decimal"}
+    | {"enum", "io", "json", "logging", "pathlib", "queue", "threading", "typing", "unittest"}
+)
+
+
+def _standard_class(dotted: str) -> type | None:
+    if dotted.partition(".")[0] in _INSPECTED and "__" not in dotted:
+        with suppress(ImportError, AttributeError, ValueError):
+            found = pkgutil.resolve_name(dotted)
+            found = getattr(found, "__origin__", found)
+            return found if isinstance(found, type) else None
+    return None
+
+
+def provides(bases: Iterable[str], name: str, *, was_override: bool) -> bool:
+    """Whether a class still inherits a member. For a third party's class, an override of it is the evidence."""
+    classes = [_standard_class(base) for base in bases]
+    return name in dir(object) or any(name in dir(found) if found else was_override for found in classes)
+
+
+def descends(bases: Iterable[str], ancestor: str) -> bool:
+    wanted = _standard_class(ancestor)
+    return any(
+        base.rpartition(".")[2] == ancestor.rpartition(".")[2]
+        or (wanted is not None and wanted in getattr(_standard_class(base), "__mro__", ()))
+        for base in bases
+    )

@@ -1,0 +1,153 @@
+"""The public API as a file, for projects that compare with an approved state and not with a revision."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from typing import Any
+
+from impact_lint.analysis.api.describing import Describer
+from impact_lint.analysis.api.lookup import look_up
+from impact_lint.analysis.api.shapes import Export, Script, Shape
+from impact_lint.analysis.exports import bound_node
+from impact_lint.analysis.public_modules import own_distributions
+from impact_lint.errors import ImpactLintError
+from impact_lint.facts.signatures import Parameter
+from impact_lint.graph.index import Index
+from impact_lint.graph.nodes import path_of
+from impact_lint.source.atomic import write_atomically
+
+DEFAULT_SNAPSHOT = ".impact-lint-api.json"
+FORMAT_VERSION = 1
+_REWRITE = "Write it with `impact-lint api --write-snapshot {}`."
+
+
+class Snapshot:
+    """A `Release` with no line numbers and no bodies, so that it changes only when the API does."""
+
+    def __init__(
+        self, exports: list[Export], shapes: dict[str, Shape], scripts: list[Script], versions: dict[str, str]
+    ) -> None:
+        self.exports = exports
+        self.shapes = shapes
+        self.versions = versions
+        """By the folder of each distribution."""
+        self._scripts = scripts
+        self._by_node: dict[str, list[Export]] = defaultdict(list)
+        for export in exports:
+            self._by_node[export.node].append(export)
+
+    def shape(self, node: str) -> Shape | None:
+        return self.shapes.get(node)
+
+    def exports_of(self, node: str) -> list[Export]:
+        return self._by_node.get(node, [])
+
+    def scripts(self) -> list[Script]:
+        return self._scripts
+
+    def version(self, path: str) -> str:
+        return self.versions.get(max(filter(path.startswith, self.versions), key=len, default=""), "")
+
+    def within(self, covers: Callable[[str], bool]) -> "Snapshot":
+        """The part that some modules offer."""
+        scripts = [script for script in self._scripts if covers(script.reference.partition(":")[0])]
+        return Snapshot(
+            [export for export in self.exports if covers(export.module)], self.shapes, scripts, self.versions
+        )
+
+
+def take_snapshot(index: Index, modules: Collection[str] | None = None) -> Snapshot:
+    describer = Describer(index, modules)
+    unread = [path for path in index.problems if path in describer.surface.modules or path in index.layout.unreadable]
+    if unread:
+        raise ImpactLintError(f"A snapshot would be incomplete: {unread[0]} {index.problems[unread[0]]}")
+    exports = [
+        Export(index.layout.modules[path], name, bound_node(index, path, name) or "")
+        for path, name in describer.surface.exports()
+        if look_up(describer, index.layout.modules[path], name).is_bound
+    ]
+    shapes: dict[str, Shape] = {}
+    pending = [export.node for export in exports if export.node]
+    for node in pending:
+        if node not in shapes and (shape := describer.shape(node)):
+            shapes[node] = shape._replace(hidden={})
+            pending += shape.members.values()
+    homes = {index.layout.distribution_of(path_of(node)).folder: path_of(node) for node in sorted(shapes, reverse=True)}
+    folders = [distribution.folder for distribution in own_distributions(index)]
+    versions = {folder: describer.version(homes.get(folder, folder)) for folder in folders}
+    return Snapshot(exports, shapes, describer.scripts(), versions)
+
+
+def write_snapshot(index: Index, file: str = DEFAULT_SNAPSHOT, modules: Collection[str] | None = None) -> Snapshot:
+    """`file` is taken from the project's root."""
+    snapshot, path = take_snapshot(index, modules), os.path.join(index.root, file)
+    if os.path.isfile(path) and os.path.getsize(path) and not _is_snapshot(path):
+        raise ImpactLintError(f"{file} exists and is no API snapshot. Delete it first, or name another file.")
+    sections = {
+        "versions": snapshot.versions,
+        "entry_points": {f"{script.group} {script.name}": script._asdict() for script in snapshot.scripts()},
+        "exports": {export.dotted: export.node for export in snapshot.exports},
+        "symbols": {node: _plain_shape(shape) for node, shape in snapshot.shapes.items()},
+    }
+    parts = [f'"format_version": {FORMAT_VERSION}', *(_section(name, rows) for name, rows in sections.items())]
+    write_atomically(path, ("{\n" + ",\n".join(parts) + "\n}\n").encode())
+    return snapshot
+
+
+def _is_snapshot(path: str) -> bool:
+    """Also one that is cut short or has merge conflicts, which writing it again is the way to mend."""
+    with open(path, "rb") as file:
+        content = file.read()
+    return b'"format_version"' in content and b'"versions"' in content
+
+
+def _section(name: str, rows: dict[str, Any]) -> str:
+    """One entry to a line, so that a diff shows which symbols changed."""
+    lines = (f"  {json.dumps(key)}: {json.dumps(row)}" for key, row in sorted(rows.items()))
+    return f'"{name}": {{\n' + ",\n".join(lines) + "\n}" if rows else f'"{name}": {{}}'
+
+
+def _plain_shape(shape: Shape) -> dict[str, Any]:
+    plain = {name: value for name, value in shape._asdict().items() if value and name != "node"}
+    if shape.parameters is not None:
+        rows = (parameter._asdict().items() for parameter in shape.parameters)
+        plain["parameters"] = [{name: value for name, value in row if value} for row in rows]
+    return plain
+
+
+def read_snapshot(root: str, file: str = DEFAULT_SNAPSHOT) -> Snapshot:
+    rewrite = _REWRITE.format(file)
+    try:
+        with open(os.path.join(root, file), "rb") as opened:
+            plain = json.load(opened)
+        if (version := plain["format_version"]) > FORMAT_VERSION:
+            raise ImpactLintError(f"The API snapshot {file} has format {version}, from a later impact-lint. Upgrade.")
+        return Snapshot(
+            [Export(*_texts(name.rpartition(".")[::2]), *_texts([node])) for name, node in plain["exports"].items()],
+            {node: _revive_shape(node, row) for node, row in plain["symbols"].items()},
+            [Script(**row) for row in plain["entry_points"].values()],
+            dict(zip(plain["versions"], _texts(plain["versions"].values()), strict=True)),
+        )
+    except FileNotFoundError:
+        raise ImpactLintError(f"The API snapshot {file} does not exist. {rewrite}") from None
+    except OSError as error:
+        raise ImpactLintError(f"The API snapshot {file} cannot be read: {error.strerror}.") from error
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise ImpactLintError(f"{file} is damaged or no API snapshot ({error}). {rewrite}") from error
+
+
+def _texts(values: Iterable[Any]) -> tuple[str, ...]:
+    texts = tuple(values)
+    if not all(isinstance(text, str) for text in texts):
+        raise TypeError("a string was expected")
+    return texts
+
+
+def _revive_shape(node: str, row: dict[str, Any]) -> Shape:
+    fields = {
+        name: _texts(value) if name in ("traits", "quoted", "bases", "order") else value for name, value in row.items()
+    }
+    if "parameters" in row:
+        fields["parameters"] = tuple(Parameter(**parameter) for parameter in row["parameters"])
+    return Shape(node, **fields)
