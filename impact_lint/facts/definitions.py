@@ -263,7 +263,7 @@ class DefinitionReader(StatementReader):
             own = self._parameters(node, 0)
             if local_class:
                 self.receiver = self.intern((Op.CALL, local_class, (), ()))
-                own |= {name: self.receiver for name in own.keys() & {"self"}}
+                own |= dict.fromkeys(own.keys() & {"self"}, self.receiver)
             self.names = self.names | own
             self.parameters = {*self.enclosing_parameters, *own}
             if isinstance(node, ast.Lambda):

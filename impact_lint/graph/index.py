@@ -11,7 +11,7 @@ from impact_lint.source.layout import Layout
 from impact_lint.source.settings import Settings
 from impact_lint.source.trees import Tree
 from impact_lint.store.database import Database
-from impact_lint.store.table import Table
+from impact_lint.store.table import Table, decode
 
 if TYPE_CHECKING:
     from impact_lint.graph.resolver import Resolver
@@ -24,6 +24,16 @@ def _revive_links(plain: tuple[Any, ...]) -> Links:
     return Links(plain[0], plain[1], [Route(*route) for route in plain[2]], plain[3])
 
 
+def _join_pieces(pieces: list[bytes]) -> dict[str, list[User]]:
+    """Parallel workers each write their own piece of a shard, so that nobody has to merge them all at once."""
+    shard: dict[str, list[User]] = decode(pieces[0])
+    for piece in pieces[1:]:
+        for node, users in decode(piece).items():
+            if shard.setdefault(node, users) is not users:
+                shard[node] += users
+    return shard
+
+
 @dataclass
 class Tables:
     state: Table[Any]
@@ -33,6 +43,7 @@ class Tables:
     reads: Table[bytes]
     """What linking each file looked up, and so what obliges it to be linked again."""
     users: Table[dict[str, list[User]]]
+    reach: Table[Any]
     results: Table[Any]
 
     @staticmethod
@@ -42,7 +53,8 @@ class Tables:
             Table(database, "facts", FileFacts.from_plain),
             Table(database, "links", _revive_links),
             Table(database, "reads"),
-            Table(database, "users"),
+            Table(database, "users", _join_pieces),
+            Table(database, "reach"),
             Table(database, "results"),
         )
 
@@ -106,6 +118,12 @@ class Index:
             if links := self.tables.links.peek(path):
                 yield path, links
 
+    def all_users(self) -> Iterator[tuple[str, list[User]]]:
+        """Every node that an edge ends at, with those edges."""
+        self.tables.users.load_all()
+        for shard in self.tables.users.keys():  # noqa: SIM118
+            yield from (self.tables.users.peek(shard) or {}).items()
+
     def users(self, node: str) -> Sequence[User]:
         """The edges that end at a node, in no particular order."""
         shard = self.tables.users.get(shard_of(node))
@@ -154,7 +172,8 @@ class Index:
 
     def save_results(self) -> None:
         """Writes what `cached` gathered, unless another process is writing or has moved on."""
-        if self.is_saved_state and self.tables.results.has_unsaved:
+        if self.is_saved_state and (self.tables.results.has_unsaved or self.tables.reach.has_unsaved):
             with self.database.writing(wait=False) as writer:
                 if writer.holds("state", "shape", self.tables.state.blob("shape")):
                     self.tables.results.save(writer)
+                    self.tables.reach.save(writer)

@@ -30,6 +30,7 @@ class Link:
     NAMES: Final = 16  # The source needs the target to exist and does not run it, as a patch does.
     IMPORTS: Final = 32  # An import statement names the target. Alone, that keeps nothing alive.
     FAMILY: Final = 64  # Bookkeeping: the source is the topmost definition of an attribute name.
+    AT_IMPORT: Final = 128  # Importing the source runs the target, whether or not anything uses the result.
 
     USES: Final = CONSUMES | RUNS
     MAY_USE: Final = CONSUMES | RUNS | WEAK

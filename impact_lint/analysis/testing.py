@@ -1,0 +1,190 @@
+"""Which tests a symbol affects, and which symbols no test reaches."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+
+from impact_lint.analysis.evidence import Place, is_code, place_of, place_of_use
+from impact_lint.facts.records import Flag, Kind
+from impact_lint.graph import reach as reaching
+from impact_lint.graph.index import Index
+from impact_lint.graph.names import incoming
+from impact_lint.graph.nodes import Link, instances_of, is_test, name_of, path_of, test_id
+from impact_lint.graph.reach import MAYBE, Reach, reach_of, surely_reached
+
+DIRECT, INDIRECT, POSSIBLE = "direct", "indirect", "possible"
+
+
+@dataclass(frozen=True)
+class AffectedTest:
+    id: str
+    kind: str
+
+
+def all_tests(index: Index) -> list[str]:
+    return index.once("all tests", lambda: index.cached("tests", index.shape, lambda: reaching.all_tests(index)))
+
+
+def has_tests(index: Index) -> bool:
+    layout = index.layout
+    return index.once(
+        "has tests", lambda: any(index.links(path).tests for path in layout.test_files if layout.is_collected(path))
+    )
+
+
+def affected_tests(index: Index, nodes: Collection[str]) -> list[AffectedTest]:
+    """In the order of their ids. A module's node selects every test that imports the module."""
+    if not has_tests(index):
+        return []
+    reach = reach_of(index)
+    bits = _reaching(index, reach, nodes)
+    bits |= _one_importer_each(index, reach, nodes, bits) | _measured(index, reach, nodes)
+    direct = direct_tests(index, nodes)
+    for test in direct:
+        bits |= reach.bits(test)
+    digits = f"{bits:b}"[::-1].ljust(2 * len(reach.tests), "0")
+    return [
+        AffectedTest(test_id(test), DIRECT if test in direct else INDIRECT if surely == "1" else POSSIBLE)
+        for test, maybe, surely in zip(reach.tests, digits[::2], digits[1::2], strict=True)
+        if maybe == "1"
+    ]
+
+
+def _reaching(index: Index, reach: Reach, nodes: Iterable[str]) -> int:
+    bits = 0
+    for node in nodes:
+        found = reach.bits(node)
+        if node[-1] == "|" and node[:-1] in index.layout.modules and not _has_own_code(index, node):
+            # Importing a module is no evidence that its code is tested.
+            found &= reach.maybe_mask
+        bits |= found
+        for source, link, _ in incoming(index, node):
+            if link & Link.NAMES:
+                bits |= reach.bits(source) & reach.maybe_mask
+            elif node[0] == "|" and link & Link.RUNS:
+                bits |= reach.bits(source) & (reach.maybe_mask if link & Link.WEAK else -1)
+    return bits
+
+
+def _has_own_code(index: Index, module: str) -> bool:
+    return any(found.kind == Kind.STATEMENT for found in index.facts(path_of(module)).definitions.values())
+
+
+def _one_importer_each(index: Index, reach: Reach, nodes: Collection[str], selected: int) -> int:
+    """Code that runs at import can break the import, which any one test that imports the module will show."""
+    added = 0
+    for module in sorted(_imports_running(index, nodes)):
+        importers = reach.bits(module) & reach.maybe_mask
+        if not importers & (selected | added):
+            added |= importers & -importers
+    return added
+
+
+def _imports_running(index: Index, nodes: Collection[str]) -> Iterator[str]:
+    pending, seen = list(nodes), set(nodes)
+    for node in nodes:
+        if (definition := index.definition(node)) and definition.kind in (Kind.CLASS, Kind.VARIABLE):
+            yield f"{path_of(node)}|"
+    while pending:
+        for source, link, gate in index.users(pending.pop()):
+            if link & Link.AT_IMPORT:
+                yield source
+            elif link == Link.USES and not gate and source not in seen:
+                seen.add(source)
+                pending.append(source)
+
+
+def _measured(index: Index, reach: Reach, nodes: Collection[str]) -> int:
+    from impact_lint.analysis.coverage_data import measured_tests
+
+    bits = 0
+    for test in measured_tests(index, nodes):
+        bits |= reach.bits(test) if test in reach.positions else 0
+    return bits
+
+
+def direct_tests(index: Index, nodes: Iterable[str]) -> set[str]:
+    """The tests whose own code refers to one of the nodes, or that are one of them."""
+    test_files = index.layout.test_files
+    code = set()
+    for node in nodes:
+        code.add(node)
+        code.update(
+            source
+            for source, link, _ in index.users(node)
+            if link & (Link.USES | Link.WEAK) == Link.USES and path_of(source) in test_files
+        )
+    return {
+        source
+        for function in code
+        if path_of(function) in test_files
+        for source, link, _ in index.users(function)
+        if link & Link.FREE and is_test(source)
+    }
+
+
+def tested_among(index: Index, nodes: Iterable[str]) -> set[str]:
+    """Those of the nodes that have a direct or indirect test. Fresh coverage data overrules the graph."""
+    from impact_lint.analysis.coverage_data import measured_verdicts
+
+    asked = set(nodes)
+    verdicts = measured_verdicts(index, asked)
+    unsettled = asked - verdicts.keys()
+    reached = surely_reached(index, unsettled) if unsettled and has_tests(index) else set()
+    return reached | {node for node, has_run in verdicts.items() if has_run}
+
+
+def coverage_gaps(index: Index, nodes: Iterable[str]) -> list[str]:
+    """The symbols with no direct or indirect test, in the order given, less those that have nothing to run."""
+    candidates = [node for node in nodes if _can_be_tested(index, node)]
+    tested = tested_among(index, candidates)
+    return [node for node in candidates if node not in tested]
+
+
+def _can_be_tested(index: Index, node: str) -> bool:
+    definition = index.definition(node)
+    if definition is None or definition.flags & (Flag.ABSTRACT | Flag.OVERLOAD):
+        return False
+    owner = node if definition.kind == Kind.CLASS else node.rpartition(".")[0] if "." in definition.name else None
+    if owner is None or (definition.kind == Kind.FUNCTION and not definition.flags & Flag.STUB):
+        return True
+    if definition.kind == Kind.FUNCTION:
+        return False
+    facts = index.facts(path_of(node))
+    return not any(facts.expressions[base][-1] == "Protocol" for base in facts.definitions[name_of(owner)].bases)
+
+
+def test_chain(index: Index, identifier: str, nodes: Collection[str]) -> list[Place]:
+    """The shortest way from a test to one of the nodes, by resolved links where there is one."""
+    reach = reach_of(index)
+    test = index.once("tests by id", lambda: {test_id(test): test for test in reach.tests}).get(identifier)
+    if test is None:
+        return []
+    for tier in (MAYBE << 1, MAYBE):
+        if steps := _steps(index, reach, test, nodes, tier << reach.positions[test], tier == MAYBE):
+            pairs = zip(steps, steps[1:], strict=False)
+            chain = [place_of_use(index, user, used) for user, used in pairs if is_code(user)]
+            return [*chain, place_of(index, steps[-1])] if is_code(steps[-1]) else chain
+    return []
+
+
+def _steps(index: Index, reach: Reach, test: str, nodes: Collection[str], bit: int, is_cautious: bool) -> list[str]:
+    queue = sorted(nodes)
+    towards = dict.fromkeys(queue, "")
+    for node in queue:
+        if node == test:
+            steps = [node]
+            while towards[steps[-1]]:
+                steps.append(towards[steps[-1]])
+            return steps
+        users = [*incoming(index, node), *([] if towards[node] else index.users(instances_of(node)))]
+        for source, link, gate in sorted(users):
+            is_usable = link & (Link.RUNS | Link.NAMES) and (is_cautious or not link & Link.WEAK)
+            if (
+                is_usable
+                and source not in towards
+                and reach.bits(source) & bit
+                and (not gate or reach.bits(gate) & bit)
+            ):
+                towards[source] = node
+                queue.append(source)
+    return []

@@ -1,0 +1,53 @@
+"""The graph read forwards: what a symbol uses."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from impact_lint.graph.index import Index
+from impact_lint.graph.names import settle
+from impact_lint.graph.nodes import Link, is_dispatch, is_hub, path_of
+
+
+class Callee(NamedTuple):
+    node: str
+    line: int
+    is_resolved: bool
+
+
+def callees(index: Index, node: str) -> list[Callee]:
+    """The symbols that a symbol runs or reads, with the overrides and name matches that may answer, by line."""
+    found: dict[str, Callee] = {}
+    for _, target, link, _, line in _edges_by_source(index, path_of(node)).get(node, ()):
+        if link & Link.USES != Link.USES:
+            continue
+        is_indirect = is_hub(target) or is_dispatch(target)
+        for callee, is_sure in _answers(index).get(target, ()) if is_indirect else [(target, True)]:
+            is_resolved = is_sure and not link & Link.WEAK
+            if callee != node and (callee not in found or is_resolved > found[callee].is_resolved):
+                found[callee] = Callee(callee, line, is_resolved)
+    return sorted(found.values(), key=lambda callee: (callee.line, callee.node))
+
+
+def _edges_by_source(index: Index, path: str) -> dict[str, list[tuple[str, str, int, str, int]]]:
+    def group() -> dict[str, list[tuple[str, str, int, str, int]]]:
+        grouped = defaultdict(list)
+        for edge in index.links(path).edges:
+            grouped[edge[0]].append(edge)
+        return grouped
+
+    return index.once(("edges by source", path), group)
+
+
+def _answers(index: Index) -> dict[str, list[tuple[str, bool]]]:
+    """For each hub and dispatch, the symbols that may answer it, and whether surely."""
+
+    def gather() -> dict[str, list[tuple[str, bool]]]:
+        answers = defaultdict(list)
+        for target, users in index.all_users():
+            if not is_hub(target) and path_of(target) not in index.layout.test_files:
+                for source, link, _ in settle(index, target, users):
+                    if link & Link.FREE:
+                        answers[source].append((target, not link & Link.WEAK))
+        return dict(answers)
+
+    return index.once("answers", lambda: index.cached("answers", index.shape, gather))

@@ -1,0 +1,116 @@
+"""Class hierarchies: the order in which attributes are looked up, and what lies outside the project."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, NamedTuple
+
+from impact_lint.facts.records import Flag, Kind
+from impact_lint.graph.atoms import CLASS_ATOMS, Is
+
+if TYPE_CHECKING:
+    from impact_lint.graph.resolver import Resolver
+
+UNKNOWN_BASE = "?"
+_INERT_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing_extensions.Generic")
+_PROTOCOLS = ("typing.Protocol", "typing_extensions.Protocol")
+
+
+class Hierarchy(NamedTuple):
+    bases: tuple[str, ...]
+    mro: tuple[str, ...]
+    """The class and its ancestors in the project."""
+    external: tuple[str, ...]
+    """Its ancestors elsewhere, with `UNKNOWN_BASE` for one that is computed."""
+    is_protocol: bool
+    is_declarative: bool
+    """Whether a metaclass, a decorator or a foreign base may read all its class variables."""
+    reflecting: tuple[str, ...]
+    """Its methods, inherited too, that read attributes of `self` by computed names."""
+
+
+class Classes:
+    def __init__(self, resolver: "Resolver") -> None:
+        self._resolver = resolver
+        self._hierarchies: dict[str, Hierarchy] = {}
+        self._found: dict[tuple[str, str, int], tuple[str, ...]] = {}
+        self._own: dict[str, dict[str, str]] = {}
+
+    def hierarchy(self, node: str) -> Hierarchy:
+        if node not in self._hierarchies:
+            # A class that inherits from itself meets this, and not endless recursion.
+            self._hierarchies[node] = Hierarchy((), (node,), (UNKNOWN_BASE,), False, True, ())
+            self._hierarchies[node] = self._build(node)
+        return self._hierarchies[node]
+
+    def mro(self, node: str) -> tuple[str, ...]:
+        return self.hierarchy(node).mro
+
+    def external_bases(self, node: str) -> tuple[str, ...]:
+        return self.hierarchy(node).external
+
+    def own_members(self, node: str) -> dict[str, str]:
+        if node not in self._own:
+            path, _, name = node.rpartition("|")
+            self._own[node] = self._resolver.scope(path).members.get(name, {})
+        return self._own[node]
+
+    def members(self, node: str) -> dict[str, str]:
+        """Every attribute of a class, inherited ones too, under the definition that wins."""
+        return {name: member for owner in reversed(self.mro(node)) for name, member in self.own_members(owner).items()}
+
+    def lookup(self, node: str, name: str, skip: int = 0) -> tuple[str, ...]:
+        """The definitions that an attribute may mean: those set on `self`, up to the first in a class body."""
+        key = node, name, skip
+        found = self._found.get(key)
+        if found is None:
+            found = ()
+            for owner in self.mro(node)[skip:]:
+                if member := self.own_members(owner).get(name):
+                    found += (member,)
+                    if self._resolver.definition(member).kind != Kind.ATTRIBUTE:
+                        break
+            self._found[key] = found
+        return found
+
+    def _build(self, node: str) -> Hierarchy:
+        resolver = self._resolver
+        scope = resolver.scope(node.rpartition("|")[0])
+        definition = resolver.definition(node)
+        bases, external = [], []
+        for base in definition.bases:
+            for kind, payload in scope.value(base) or [(Is.UNKNOWN, "")]:
+                if kind in CLASS_ATOMS and payload != node:
+                    bases.append(payload)
+                elif kind != Is.GENERIC:
+                    external.append(payload if kind == Is.EXTERNAL else UNKNOWN_BASE)
+        scope.read_classes.update(bases)
+        parents = [self.hierarchy(base) for base in dict.fromkeys(bases)]
+        is_protocol = any(name in _PROTOCOLS for name in external)
+        external = [name for name in external if name not in _INERT_BASES and name not in _PROTOCOLS]
+        external += [name for parent in parents for name in parent.external]
+        is_built = bool(external or definition.decorators or scope.value(definition.value))
+        reflecting = [own for own in self.own_members(node).values() if resolver.definition(own).flags & Flag.REFLECTS]
+        return Hierarchy(
+            tuple(dict.fromkeys(bases)),
+            (node, *(ancestor for ancestor in _linearise([parent.mro for parent in parents]) if ancestor != node)),
+            tuple(dict.fromkeys(external)),
+            is_protocol,
+            is_built or any(parent.is_declarative for parent in parents),
+            tuple(dict.fromkeys(reflecting + [method for parent in parents for method in parent.reflecting])),
+        )
+
+
+def _linearise(orders: list[tuple[str, ...]]) -> tuple[str, ...]:
+    """Python's C3 merge. Where that has no solution, the first candidate goes next."""
+    if len(orders) < 2:
+        return orders[0] if orders else ()
+    queues = [list(reversed(order)) for order in (*orders, [order[0] for order in orders])]
+    waiting = Counter(ancestor for queue in queues for ancestor in queue[:-1])
+    merged: dict[str, None] = {}
+    while queues := [queue for queue in queues if queue]:
+        head = next((queue[-1] for queue in queues if not waiting[queue[-1]]), queues[0][-1])
+        merged[head] = None
+        for queue in queues:
+            while queue and queue[-1] in merged:
+                queue.pop()
+                waiting.subtract(queue[-1:])
+    return tuple(merged)

@@ -1,0 +1,1 @@
+"""What frameworks call without naming it: one file each, listed in `registry`."""

@@ -1,0 +1,23 @@
+"""The interface behind which a framework's knowledge sits."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from impact_lint.graph.classes import Hierarchy
+from impact_lint.graph.linker import Call, Linker
+
+
+@dataclass(frozen=True)
+class Framework:
+    calls: Mapping[str, Callable[[Linker, Call], None]] = field(default_factory=dict)
+    """By the callee's last name. The facts keep the arguments of these calls wherever they stand."""
+    decorators: Mapping[str, Callable[[Linker, Call], bool]] = field(default_factory=dict)
+    """By the decorator's last name. True means that it is understood, and the general rule is not needed."""
+    wrappers: tuple[str, ...] = ()
+    """Patterns of the dotted names of decorators that register nothing."""
+    hooks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For patterns of the dotted names of base classes, patterns of the only methods that they call."""
+    packages: tuple[str, ...] = ()
+    """Code that uses anything from one of these reaches its `package_hub`."""
+    link_class: Callable[[Linker, str, Hierarchy], None] = lambda linker, node, hierarchy: None
+    link_file: Callable[[Linker], None] = lambda linker: None

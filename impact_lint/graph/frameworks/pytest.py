@@ -1,0 +1,196 @@
+"""pytest and unittest: what is a test, and what runs around it."""
+
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+
+from impact_lint.facts.records import UNKNOWN, Definition, Kind, Op, Use
+from impact_lint.graph.fixtures import Visible
+from impact_lint.graph.frameworks.base import Framework
+from impact_lint.graph.linker import Call, Linker
+from impact_lint.graph.nodes import ENTRY, Link, attribute_hub, hub, instances_of, path_of, test_node
+from impact_lint.graph.scope import Scope
+from impact_lint.source.layout import stem_of
+
+_MODULE_SET_UP = (
+    "setup_module", "teardown_module", "setUpModule", "tearDownModule", "setup_function", "teardown_function",
+    "pytestmark", "pytest_generate_tests",
+)  # fmt: skip
+_CLASS_SET_UP = (
+    "setUp", "tearDown", "setUpClass", "tearDownClass", "setUpTestData", "asyncSetUp", "asyncTearDown", "setup",
+    "teardown", "setup_method", "teardown_method", "setup_class", "teardown_class", "pytestmark", "run",
+    "pytest_generate_tests",
+)  # fmt: skip
+_UNITTEST_HOOKS = ("setUp*", "tearDown*", "run", "debug", "id", "shortDescription", "_*setup*", "_*teardown*")
+_ANY_FIXTURE = hub("fixture", "any")
+
+
+def _link_file(linker: Linker) -> None:
+    for name, node in linker.scope.members.get("", {}).items():
+        if name.startswith("pytest_") or (linker.is_test and name.startswith("collect_ignore")):
+            linker.add(linker.module, node, Link.RUNS if linker.is_test and name != "pytest_plugins" else Link.KEEPS)
+    if linker.layout.is_collected(linker.path):
+        _Collector(linker).collect()
+
+
+def _fixture(linker: Linker, call: Call) -> bool:
+    fixture = linker.resolver.fixtures.fixture(call.owner)
+    if fixture is None:
+        return False
+    linker.add(hub("fixture", f"named {fixture.name}"), fixture.node)
+    linker.add(attribute_hub(fixture.name), fixture.node, Link.MAY_RUN, _ANY_FIXTURE)
+    for name in fixture.requests:
+        linker.add(hub("fixture", f"named {fixture.name}"), hub("fixture", f"named {name}"))
+        linker.add(attribute_hub(fixture.name), hub("fixture", f"named {name}"), Link.MAY_RUN, _ANY_FIXTURE)
+    if not linker.is_test:
+        linker.add(ENTRY, fixture.node, Link.KEEPS)
+    return True
+
+
+def _request_by_name(linker: Linker, call: Call) -> None:
+    name = linker.text(call.argument(0, "argname", "name"))
+    linker.add(call.owner, hub("fixture", f"named {name}") if name else _ANY_FIXTURE, line=call.line)
+
+
+class _Collector:
+    def __init__(self, linker: Linker) -> None:
+        self._linker = linker
+        self._resolver = linker.resolver
+        self._config = linker.layout.pytest_config_of(linker.path)
+        self._top = linker.scope.members.get("", {})
+
+    def collect(self) -> None:
+        linker = self._linker
+        shared = f"{linker.module}>set-up"
+        for path in self._resolver.fixtures.providers(linker.scope):
+            linker.add(shared, f"{path}|")
+        for name in _MODULE_SET_UP:
+            if name in self._top:
+                linker.add(shared, self._top[name])
+        marks = [*self._config.usefixtures, *self._marks(self._top.get("pytestmark"))[0]]
+        imported = {name: nodes[0] for name in linker.facts.imported if (nodes := self._imported(name))}
+        self._collect_from(imported | self._top, "", "", shared, marks)
+
+    def _imported(self, name: str) -> list[str]:
+        """pytest also collects the tests that a module imports."""
+        if "test" not in name.lower():
+            return []
+        linker = self._linker
+        found = self._resolver.global_name(linker.path, name, linker.scope.reads)
+        return [node for kind, node in found if not kind and path_of(node) in linker.layout.test_files]
+
+    def _collect_from(self, members: dict[str, str], prefix: str, owner: str, shared: str, marks: list[str]) -> None:
+        for name, node in members.items():
+            definition = self._resolver.definition(node)
+            if definition.kind == Kind.CLASS:
+                if node != owner and prefix.count(".") < 5 and self._is_test_class(name, node):
+                    self._collect_class(prefix + name, node, shared, marks)
+            elif self._is_test(name, definition, owner) and not self._resolver.fixtures.fixture(node):
+                self._add_test(prefix + name, node, owner, shared, marks)
+
+    def _is_test(self, name: str, definition: Definition, owner: str) -> bool:
+        if definition.kind != Kind.FUNCTION and not name.startswith("test_"):
+            return False
+        if definition.kind != Kind.FUNCTION:
+            # `test_b = make_test(...)` is collected when it is callable, and plain data never is.
+            scope = self._resolver.scope(path_of(owner) or self._linker.path)
+            held = scope.expressions[definition.value][0] if scope.facts.definitions.get(definition.name) else 0
+            return definition.kind == Kind.VARIABLE and held in (Op.CALL, Op.GLOBAL, Op.ATTRIBUTE)
+        return _is_named(name, self._config.functions) or bool(owner and name.startswith("test"))
+
+    def _is_test_class(self, name: str, node: str) -> bool:
+        self._linker.scope.read_classes.add(node)
+        hierarchy = self._resolver.classes.hierarchy(node)
+        return _is_named(name, self._config.classes) or any(
+            "Test" in base or base == "?" for base in hierarchy.external
+        )
+
+    def _collect_class(self, name: str, node: str, outer: str, marks: list[str]) -> None:
+        linker, classes = self._linker, self._resolver.classes
+        members = classes.members(node)
+        shared = f"{linker.module}{name}>set-up"
+        linker.add(shared, outer)
+        linker.add(shared, instances_of(node))
+        marks = list(marks)
+        for owner in classes.mro(node):
+            linker.scope.reads.note_every_change(stem_of(path_of(owner)))
+            marks += self._marks(owner)[0] + self._marks(classes.own_members(owner).get("pytestmark"))[0]
+        for hook in _CLASS_SET_UP:
+            if hook in members:
+                linker.add(shared, members[hook])
+        self._collect_from(members, f"{name}.", node, shared, marks)
+
+    def _add_test(self, name: str, function: str, owner: str, shared: str, marks: list[str]) -> None:
+        linker = self._linker
+        test = test_node(linker.path, name)
+        linker.tests.append(test)
+        linker.scope.reads.note_classes((function,))
+        linker.add(test, function, Link.RUNS | Link.FREE)
+        linker.add(test, shared)
+        used, given = self._marks(function)
+        own_class = owner.rpartition("|")[2] if path_of(owner) == linker.path else ""
+        visible = self._resolver.fixtures.visible(linker.scope, own_class)
+        autouse = [name for name, found in visible.items() if any(fixture.is_autouse for fixture in found)]
+        requested = [*self._resolver.definition(function).parameters, *used, *marks, *autouse]
+        for node in _fixtures_needed(visible, requested, set(given)):
+            linker.add(test, node)
+
+    def _marks(self, node: str | None) -> tuple[list[str], list[str]]:
+        """The fixtures that marks ask for, and the names that parametrisation gives values of its own."""
+        used: list[str] = []
+        given: list[str] = []
+        if node is None:
+            return used, given
+        scope, definition = self._resolver.scope(path_of(node)), self._resolver.definition(node)
+        marks = definition.decorators or [
+            use // Use.COUNT for use in definition.uses if definition.kind == Kind.VARIABLE
+        ]
+        for mark in (scope.expressions[expression] for expression in marks):
+            name = scope.callee_name(mark) if mark[0] == Op.CALL else ""
+            if name == "usefixtures":
+                used += _names(scope, mark[2])
+            elif name == "parametrize" and dict(mark[3]).get("indirect", UNKNOWN) == UNKNOWN:
+                given += _names(scope, mark[2][:1])
+        return used, given
+
+
+def _names(scope: Scope, expressions: Iterable[int]) -> Iterator[str]:
+    for expression in expressions:
+        found = scope.expressions[expression]
+        if found[0] == Op.COLLECTION:
+            yield from _names(scope, found[1])
+        else:
+            yield from filter(None, (scope.text(expression) or "").split(","))
+
+
+def _is_named(name: str, patterns: Iterable[str]) -> bool:
+    return any(name.startswith(pattern) or fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def _fixtures_needed(visible: Visible, requested: list[str], given: set[str]) -> Iterator[str]:
+    """A fixture that asks for its own name gets the one that it overrides."""
+    pending, seen = [(name, 0) for name in requested], set()
+    while pending:
+        name, level = wanted = pending.pop()
+        if wanted in seen or name in given:
+            continue
+        seen.add(wanted)
+        if level < len(visible.get(name, ())):
+            fixture = visible[name][level]
+            yield fixture.node
+            pending += [(other, level + 1 if other == name else 0) for other in fixture.requests]
+        elif not level:
+            yield plugin_fixture(name)
+
+
+def plugin_fixture(name: str) -> str:
+    """The hub of a fixture that an installed plugin provides."""
+    return hub("plugin fixture", name)
+
+
+FRAMEWORK = Framework(
+    calls=dict.fromkeys(("getfixturevalue", "lazy_fixture", "lf", "fixture_ref"), _request_by_name),
+    decorators=dict.fromkeys(("fixture", "yield_fixture", "async_fixture"), _fixture),
+    wrappers=("pytest.*", "hypothesis.*", "freezegun.*", "parameterized.*", "responses.*", "time_machine.*"),
+    hooks={"*TestCase": _UNITTEST_HOOKS},
+    link_file=_link_file,
+)

@@ -1,0 +1,56 @@
+"""Every framework, and their knowledge merged for lookup."""
+
+from collections.abc import Callable, Iterable, Mapping
+from fnmatch import fnmatchcase
+from functools import cache
+from typing import TypeVar
+
+from impact_lint.graph.frameworks import (
+    celery,
+    click,
+    django,
+    fastapi,
+    flask,
+    http_clients,
+    pydantic,
+    pytest,
+    rest_framework,
+    sqlalchemy,
+    standard_library,
+)
+from impact_lint.graph.scope import IMPORT_FUNCTIONS
+
+FRAMEWORKS = tuple(
+    module.FRAMEWORK
+    for module in (
+        standard_library, pytest, http_clients, django, rest_framework, flask, fastapi, celery, click, sqlalchemy, pydantic,
+    )
+)  # fmt: skip
+
+Handler = TypeVar("Handler", bound=Callable[..., object])
+
+
+def _by_name(tables: Iterable[Mapping[str, Handler]]) -> dict[str, list[Handler]]:
+    merged: dict[str, list[Handler]] = {}
+    for table in tables:
+        for name, handler in table.items():
+            merged.setdefault(name, []).append(handler)
+    return merged
+
+
+CALL_HANDLERS = _by_name(framework.calls for framework in FRAMEWORKS)
+DECORATOR_HANDLERS = _by_name(framework.decorators for framework in FRAMEWORKS)
+WATCHED_CALLS = frozenset((*CALL_HANDLERS, *IMPORT_FUNCTIONS))
+WATCHED_PACKAGES = frozenset(package for framework in FRAMEWORKS for package in framework.packages)
+
+
+@cache
+def only_wraps(decorator: str) -> bool:
+    return any(fnmatchcase(decorator, pattern) for framework in FRAMEWORKS for pattern in framework.wrappers)
+
+
+@cache
+def hooks_of(base: str) -> tuple[str, ...] | None:
+    """Patterns of the methods that a base class outside the project calls; None where nobody knows."""
+    tables = (framework.hooks.items() for framework in FRAMEWORKS)
+    return next((hooks for table in tables for pattern, hooks in table if fnmatchcase(base, pattern)), None)

@@ -1,0 +1,34 @@
+"""Django REST framework: routers and their view sets. Its base classes follow the general rule."""
+
+from impact_lint.facts.records import HOLE
+from impact_lint.graph.frameworks.base import Framework
+from impact_lint.graph.frameworks.django import DJANGO
+from impact_lint.graph.frameworks.routing import add_route
+from impact_lint.graph.linker import Call, Linker
+from impact_lint.graph.references import package_hub
+
+
+def _register(linker: Linker, call: Call) -> None:
+    viewset = call.argument(1, "viewset")
+    if viewset and "rest_framework" in linker.packages(linker.receiver(call)):
+        basename = linker.text(call.argument(2, "basename")) or ""
+        route = add_route(linker, linker.text(call.argument(0, "prefix")), f"{basename}-{HOLE}", call.line)
+        linker.reach(route, viewset, line=call.line)
+
+
+def _link_file(linker: Linker) -> None:
+    if linker.imports_any("rest_framework"):
+        linker.add(package_hub("rest_framework"), DJANGO)
+
+
+FRAMEWORK = Framework(
+    calls={"register": _register},
+    wrappers=(
+        "rest_framework.decorators.api_view",
+        "rest_framework.decorators.*_classes",
+        "drf_spectacular.*",
+        "drf_yasg.*",
+    ),
+    packages=("rest_framework",),
+    link_file=_link_file,
+)

@@ -1,0 +1,117 @@
+"""Which files must be linked again after some have changed.
+
+A file's *interface* is all that other files can learn from it. An edit that leaves the interface
+alone relinks that file only; otherwise its readers are relinked, and their interfaces compared in turn.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from impact_lint.facts.records import HOLE, Definition, Flag, Kind, Op, Use
+from impact_lint.graph.index import Index
+from impact_lint.graph.reads import EVERY_CHANGE, EVERY_NAME, name_needle, stem_needle, top_level_needle
+from impact_lint.graph.scope import Scope
+from impact_lint.source.layout import folders_above, stem_of
+
+_STARS = "*"
+_LOCAL_FLAGS = Flag.DOCUMENTED | Flag.STUB
+_MOST_NEEDLES = 200
+
+
+def files_to_relink(old: Index, new: Index, changed: set[str], most: int) -> set[str] | None:
+    """The changed files and those that depend on what changed; None when they are more than `most`."""
+    dirty = changed | _readers_of_layout(old, new)
+    pending = dirty
+    while pending and len(dirty) <= most:
+        changes = {path: _changed_names(old, new, path) for path in pending if path in old.keys and path in new.keys}
+        pending = set(_readers(old, {path: names for path, names in changes.items() if names[0]})) - dirty
+        dirty = dirty | pending
+    return dirty if len(dirty) <= most else None
+
+
+def _readers_of_layout(old: Index, new: Index) -> set[str]:
+    before, after = old.layout, new.layout
+    moved = {path for path, _ in before.modules.items() ^ after.modules.items()}
+    moved |= before.test_files ^ after.test_files
+    if not moved:
+        return set()
+    stems = set(map(stem_of, moved))
+    stems |= {folder[:-1] for path in moved for folder in folders_above(path)} & (before.folders ^ after.folders)
+    tops = {name for name, _ in before.import_roots.items() ^ after.import_roots.items()}
+    tops |= {stem.rpartition("/")[2] for stem in stems} & after.import_roots.keys()
+    needles = [stem_needle(stem + mark) for stem in stems for mark in ("", EVERY_NAME)]
+    return moved | {path for path, _ in _containing(old, [*needles, *map(top_level_needle, (*tops, HOLE))])}
+
+
+def _readers(old: Index, changes: dict[str, tuple[set[str], bool]]) -> Iterator[str]:
+    watches = [
+        (stem_needle(stem), [] if _STARS in names else list(map(name_needle, names)), marks)
+        for path, (names, is_resized) in changes.items()
+        for stem in [stem_of(path)]
+        for marks in [[stem_needle(stem + EVERY_CHANGE), *([stem_needle(stem + EVERY_NAME)] if is_resized else [])]]
+    ]
+    for path, reads in _containing(old, [needle for stem, _, marks in watches for needle in (stem, *marks)]):
+        for stem_read, names_read, marks in watches:
+            is_named = stem_read in reads and (not names_read or any(name in reads for name in names_read))
+            if is_named or any(mark in reads for mark in marks):
+                yield path
+                break
+
+
+def _containing(old: Index, needles: list[bytes]) -> Iterable[tuple[str, bytes]]:
+    batches = (needles[start : start + _MOST_NEEDLES] for start in range(0, len(needles), _MOST_NEEDLES))
+    return {path: reads for batch in batches for path, reads in old.tables.reads.containing(batch)}.items()
+
+
+def _changed_names(old: Index, new: Index, path: str) -> tuple[set[str], bool]:
+    """The last components of the names whose meaning differs, and whether any came, went or changed in kind."""
+    if not path.endswith(".py"):
+        return set(), False
+    before, after = _interface(old.resolver.scope(path)), _interface(new.resolver.scope(path))
+    differing = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
+    is_resized = any(before.get(name, [None])[0] != after.get(name, [None])[0] for name in differing)
+    return {name.rpartition(".")[2].removeprefix("import ") for name in differing}, is_resized
+
+
+def _interface(scope: Scope) -> dict[str, tuple[Any, ...]]:
+    """For each name, first what one who lists all the names depends on, then the rest."""
+    facts, expressions = scope.facts, scope.expressions
+    interface: dict[str, tuple[Any, ...]] = {
+        f"import {name}": (scope.resolver.exported(stem_of(scope.path), name), [expressions[one] for one in bound])
+        for name, bound in facts.imported.items()
+    }
+    lazy = [entry[2:] for entry in facts.imports if entry.owner == "__getattr__"]
+    served = [found for found in expressions if found[0] == Op.TEXT] if "__getattr__" in facts.definitions else None
+    interface[_STARS] = ([expressions[star] for star in facts.star_imports], facts.exports, lazy, served)
+    for name, definition in facts.definitions.items():
+        if name and definition.kind != Kind.STATEMENT:
+            interface[name] = _declaration(scope, definition)
+    return interface
+
+
+def _declaration(scope: Scope, definition: Definition) -> tuple[Any, ...]:
+    node = f"{scope.path}|{definition.name}"
+    is_class = definition.kind == Kind.CLASS
+    return (
+        (definition.kind, definition.flags & Flag.CALLS_SUPER),
+        definition.flags & ~_LOCAL_FLAGS,
+        scope.value(definition.value),
+        definition.parameters,
+        [_spelling(scope, stored) for stored in definition.stores],
+        [_spelling(scope, decorator) for decorator in definition.decorators],
+        [scope.text(use // Use.COUNT) for use in definition.uses] if definition.name.startswith("pytest") else None,
+        scope.resolver.classes.hierarchy(node) if is_class else None,
+    )
+
+
+def _spelling(scope: Scope, expression: int) -> tuple[Any, ...]:
+    """An expression in a form that does not depend on positions in the file's table."""
+    found = scope.expressions[expression]
+    if found[0] == Op.CALL:
+        arguments = [_spelling(scope, argument) for argument in found[2]]
+        return _spelling(scope, found[1]), arguments, [(name, _spelling(scope, given)) for name, given in found[3]]
+    if found[0] == Op.ATTRIBUTE:
+        return _spelling(scope, found[1]), found[2], scope.denote(expression)
+    if found[0] in (Op.COLLECTION, Op.UNION):
+        return tuple([_spelling(scope, part) for part in found[1]])
+    return (found, scope.text(expression), scope.denote(expression)) if found[0] != Op.TYPED else ()

@@ -1,0 +1,138 @@
+"""One file's edges as they are gathered, with the helpers that the linking rules and frameworks share."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from impact_lint.facts.records import UNKNOWN, Definition, Expression, Op, Use
+from impact_lint.graph.atoms import Is
+from impact_lint.graph.nodes import ENTRY, Link, Links, Route, instances_of, path_of
+from impact_lint.graph.references import References
+from impact_lint.graph.resolver import Resolver
+
+
+class Call(NamedTuple):
+    owner: str
+    """The node of the symbol that holds the call, or that the call decorates."""
+    line: int
+    name: str
+    callee: int
+    arguments: tuple[int, ...]
+    keywords: dict[str, int]
+
+    def argument(self, position: int | None, *keywords: str) -> int:
+        """The expression given by position or under one of the keywords; `UNKNOWN` if there is none."""
+        if position is not None and position < len(self.arguments):
+            return self.arguments[position]
+        return next((self.keywords[keyword] for keyword in keywords if keyword in self.keywords), UNKNOWN)
+
+
+class Linker:
+    def __init__(self, resolver: Resolver, path: str, watched_packages: frozenset[str]) -> None:
+        self.resolver = resolver
+        self.layout = resolver.layout
+        self.path = path
+        self.scope = resolver.scope(path)
+        self.facts = self.scope.facts
+        self.references = References(self.scope, watched_packages)
+        self.module = f"{path}|"
+        self.is_test = path in self.layout.test_files
+        self.tests: list[str] = []
+        self.routes: list[Route] = []
+        self.imports: list[tuple[str, int, bool]] = []
+        self._edges: dict[tuple[str, str, int, str], int] = {}
+
+    def node(self, definition: Definition) -> str:
+        return self.module + definition.name
+
+    def add(self, source: str, target: str, link: int = Link.RUNS, gate: str = "", line: int = 0) -> None:
+        if source != target:
+            self._edges.setdefault((source, target, link, gate), line)
+
+    def add_uses(self, definition: Definition) -> None:
+        source, edges, of_use = self.module + definition.name, self._edges, self.references.of_use
+        for use, line in definition.uses.items():
+            for target, link in of_use(use):
+                if target != source:
+                    edges.setdefault((source, target, link, ""), line)
+
+    def reach(self, source: str, expression: int, link: int = Link.RUNS, gate: str = "", line: int = 0) -> None:
+        """Links a node to whatever an expression refers to, its parts and arguments included."""
+        for part in self.parts(expression):
+            for target, own in self.references.of_value(part):
+                self.add(source, target, link & own | own & Link.WEAK | link & Link.WEAK, gate, line)
+
+    def parts(self, expression: int) -> Iterator[int]:
+        """The expression, and those that it was put together from."""
+        pending, seen = [expression], {expression}
+        while pending:
+            yield (part := pending.pop())
+            found = self.scope.expressions[part]
+            inner: tuple[int, ...] = ()
+            if found[0] in (Op.UNION, Op.COLLECTION, Op.LOCAL_CLASS):
+                inner = found[1]
+            elif found[0] in (Op.ATTRIBUTE, Op.ITEM, Op.ELEMENT):
+                inner = (found[1],) if self.scope.expressions[found[1]][0] not in (Op.GLOBAL, Op.ATTRIBUTE) else ()
+            elif found[0] == Op.CALL:
+                inner = (found[1], *found[2], *(argument for _, argument in found[3]))
+            pending += [other for other in dict.fromkeys(inner) if other not in seen]
+            seen.update(inner)
+
+    def run_symbol(self, source: str, node: str, link: int = Link.RUNS, gate: str = "") -> None:
+        """Links a node to a function, or to a class and its instances."""
+        for target, _ in self.references.of_symbol(node):
+            self.add(source, target, link, gate)
+
+    def run_annotations(self, node: str) -> None:
+        """For a symbol of this file whose annotations a framework reads, and so builds or calls what they name."""
+        for use, line in self.resolver.definition(node).uses.items():
+            if use % Use.COUNT == Use.ANNOTATION:
+                self.reach(node, use // Use.COUNT, line=line)
+
+    def start_at(self, node: str) -> None:
+        """Marks a symbol that a script or a framework starts from."""
+        self.run_symbol(ENTRY, node, Link.KEEPS)
+
+    def on_instances(self, class_node: str, target: str, link: int = Link.RUNS) -> None:
+        self.run_symbol(instances_of(class_node), target, link)
+
+    def call(self, owner: str, expression: int, line: int) -> Call:
+        """A call, or a bare decorator as a call with no arguments."""
+        found: Expression = self.scope.expressions[expression]
+        if found[0] != Op.CALL:
+            found = (Op.CALL, expression, (), ())
+        return Call(owner, line, self.scope.callee_name(found), found[1], found[2], dict(found[3]))
+
+    def text(self, expression: int) -> str | None:
+        return self.scope.text(expression)
+
+    def texts(self, expression: int) -> list[str]:
+        """The strings in an expression or its parts."""
+        return [text for part in self.parts(expression) if (text := self.scope.text(part)) is not None]
+
+    def receiver(self, call: Call) -> int:
+        """`app` in `app.route(...)`."""
+        callee = self.scope.expressions[call.callee]
+        return int(callee[1]) if callee[0] == Op.ATTRIBUTE else UNKNOWN
+
+    def symbols(self, expression: int) -> list[str]:
+        """The project's symbols that a name or attribute refers to."""
+        return [payload for kind, payload in self.scope.denote(expression) if kind == Is.SYMBOL]
+
+    def packages(self, expression: int) -> set[str]:
+        """The top-level packages that a value comes from, whether installed or this very project."""
+        found = set()
+        for kind, payload in self.scope.value(expression):
+            if kind in (Is.EXTERNAL, Is.FOREIGN):
+                found.add(payload.partition(".")[0])
+            elif Is.FUNCTION <= kind <= Is.INSTANCE:
+                found.add(self.layout.modules[path_of(payload)].partition(".")[0])
+                if kind != Is.FUNCTION:
+                    self.scope.read_classes.add(payload)
+                    found.update(base.partition(".")[0] for base in self.resolver.classes.external_bases(payload))
+        return found
+
+    def imports_any(self, *packages: str) -> bool:
+        return any(entry.module.partition(".")[0] in packages and not entry.level for entry in self.facts.imports)
+
+    def finish(self) -> Links:
+        return Links([(*edge, line) for edge, line in self._edges.items()], self.tests, self.routes, self.imports)

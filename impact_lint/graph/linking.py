@@ -1,0 +1,133 @@
+"""Turns one file's facts into its edges. The result depends on other files only through what is noted as read."""
+
+from fnmatch import fnmatchcase
+
+from impact_lint.facts.records import HOLE, MAIN, Definition, Flag, Import, Kind
+from impact_lint.graph.atoms import Is
+from impact_lint.graph.frameworks import registry
+from impact_lint.graph.linker import Linker
+from impact_lint.graph.members import link_class
+from impact_lint.graph.nodes import ENTRY, Link, Links, attribute_hub, name_of
+from impact_lint.graph.registration import link_decorators, link_statement
+from impact_lint.graph.resolver import Resolver
+from impact_lint.graph.strings import file_hubs
+from impact_lint.source.layout import folders_above
+from impact_lint.source.settings import Settings
+
+
+def link_file(resolver: Resolver, settings: Settings, path: str) -> tuple[Links, bytes]:
+    """The file's links, and what was read to make them."""
+    linker = Linker(resolver, path, registry.WATCHED_PACKAGES)
+    for definition in linker.facts.definitions.values():
+        _link_definition(linker, definition)
+    if path.endswith(".py"):
+        _link_imports(linker)
+        _link_entry_points(linker, settings)
+    else:
+        _link_template(linker)
+    for framework in registry.FRAMEWORKS:
+        framework.link_file(linker)
+    _link_loaded_modules(linker)
+    scope = linker.scope
+    scope.reads.note_classes({owner for node in scope.read_classes for owner in resolver.classes.mro(node)})
+    return linker.finish(), scope.reads.encode()
+
+
+def _link_definition(linker: Linker, definition: Definition) -> None:
+    node = linker.node(definition)
+    linker.add_uses(definition)
+    # Other files may ask for this value, so what it depends on must be among this file's reads.
+    linker.scope.value(definition.value)
+    for expression, line in definition.calls:
+        for handler in registry.CALL_HANDLERS.get(linker.scope.callee_name(linker.scope.expressions[expression]), ()):
+            handler(linker, linker.call(node, expression, line))
+    if definition.decorators:
+        link_decorators(linker, definition)
+    if definition.kind == Kind.CLASS:
+        link_class(linker, definition)
+    elif definition.kind == Kind.STATEMENT and definition.name != MAIN:
+        link_statement(linker, definition)
+    elif definition.kind == Kind.FUNCTION:
+        for stored in definition.stores:
+            linker.scope.denote(stored)
+    if definition.flags & Flag.COMPUTED and definition.name:
+        linker.add(linker.module, node, Link.AT_IMPORT)
+    if linker.facts.problem:
+        linker.add(node, linker.module)
+
+
+def _link_imports(linker: Linker) -> None:
+    """Importing a module runs it and the packages above it."""
+    resolver, reads = linker.resolver, linker.scope.reads
+    for folder in folders_above(linker.path)[1:]:
+        reads.stems.add(folder[:-1])
+        if f"{folder}__init__.py" in linker.layout.modules:
+            linker.add(linker.module, f"{folder}__init__.py|")
+    for entry in linker.facts.imports:
+        owner = linker.module + entry.owner
+        for path in _imported_files(linker, entry):
+            linker.imports.append((path, entry.line, entry.type_checking))
+            linker.add(owner, f"{path}|", Link.IMPORTS | (0 if entry.type_checking else Link.RUNS), line=entry.line)
+        if entry.name and entry.name != HOLE:
+            for kind, payload in resolver.imported(linker.path, entry.level, entry.module, entry.name, reads):
+                if kind == Is.SYMBOL:
+                    linker.add(owner, payload, Link.IMPORTS, line=entry.line)
+    for name in ("__getattr__", "__dir__", "__version__", "__author__"):
+        if name in linker.facts.definitions:
+            linker.add(linker.module, linker.module + name, Link.KEEPS)
+
+
+def _imported_files(linker: Linker, entry: Import) -> list[str]:
+    """As Grimp sees it: the module named, or else its parent. A name imported from a package may be a module."""
+    named = ".".join(filter(None, (entry.module, entry.name if entry.name != HOLE else "")))
+    for dotted in (named, named.rpartition(".")[0]):
+        stems = linker.resolver.modules(entry.level, dotted, linker.path, linker.scope.reads)
+        if files := [path for stem in stems if (path := linker.layout.file_of(stem))]:
+            return files
+    return []
+
+
+def _link_entry_points(linker: Linker, settings: Settings) -> None:
+    module, definitions = linker.scope.module_name, linker.facts.definitions
+    if MAIN in definitions:
+        linker.add(ENTRY, linker.module + MAIN, Link.KEEPS)
+        linker.add(linker.module + MAIN, linker.module)
+        linker.add(f"{linker.module}>", linker.module + MAIN, Link.MAY_RUN)
+    if linker.path.rpartition("/")[2] == "__main__.py":
+        linker.add(ENTRY, linker.module, Link.KEEPS)
+    declared = [entry[2] for distribution in linker.layout.distributions for entry in distribution.entry_points]
+    for reference in declared:
+        if reference.partition(":")[0] == module:
+            linker.add(ENTRY, linker.module, Link.KEEPS)
+            for node in _named(linker, reference):
+                linker.start_at(node)
+    for name in definitions if settings.entry_points else ():
+        dotted = f"{module}.{name}".rstrip(".")
+        patterns = [pattern.replace(":", ".") for pattern in settings.entry_points]
+        if any(fnmatchcase(dotted, pattern) or fnmatchcase(dotted, f"{pattern}.*") for pattern in patterns):
+            linker.start_at(linker.module + name)
+    for edge in settings.edges:
+        user, used = (side.strip().replace(":", ".") for side in edge.split("->"))
+        if f"{user}.".startswith(f"{module}.") and (name := user[len(module) + 1 :]) in definitions:
+            for node in _named(linker, used):
+                linker.run_symbol(linker.module + name, node, Link.USES)
+
+
+def _named(linker: Linker, dotted: str) -> list[str]:
+    nodes, reads = [], linker.scope.reads
+    for kind, payload in linker.resolver.follow(dotted, linker.path, reads):
+        nodes += [payload] if kind == Is.SYMBOL else linker.resolver.module_symbols(payload, reads)
+    return nodes
+
+
+def _link_template(linker: Linker) -> None:
+    for name in (*file_hubs(linker.path), *file_hubs(linker.path.rpartition(".")[0])[1:]):
+        linker.add(name, linker.module, Link.RUNS | Link.FREE)
+
+
+def _link_loaded_modules(linker: Linker) -> None:
+    """Of a module that is loaded by name, a test runs the attributes that it reaches the names of."""
+    for stem, attributes in linker.references.loaded_modules.items():
+        for node in linker.resolver.module_symbols(stem, linker.scope.reads):
+            linker.run_symbol(attributes, node, Link.KEEPS)
+            linker.run_symbol(attributes, node, Link.MAY_RUN, attribute_hub(name_of(node)))

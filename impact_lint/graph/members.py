@@ -1,0 +1,114 @@
+"""The edges of a class: what having an instance in play runs, and which calls its methods may answer."""
+
+from fnmatch import fnmatchcase
+
+from impact_lint.facts.records import Definition, Flag, Kind
+from impact_lint.graph.atoms import CLASS_ATOMS
+from impact_lint.graph.classes import Hierarchy
+from impact_lint.graph.frameworks import registry
+from impact_lint.graph.linker import Linker
+from impact_lint.graph.names import BY_NAME
+from impact_lint.graph.nodes import Link, attribute_hub, dispatch, family_hub, instances_of
+from impact_lint.graph.strings import class_hub
+
+_OVERRIDE = Link.RUNS | Link.FREE
+_CLASS_HOOKS = ("__init_subclass__", "__class_getitem__")
+# Tools call these on anything, so having an instance is little evidence that they run.
+_INCIDENTAL = frozenset({"__repr__", "__del__", "__dir__", "__reduce__", "__reduce_ex__", "__sizeof__"})
+
+
+def link_class(linker: Linker, definition: Definition) -> None:
+    node = linker.node(definition)
+    classes, instances = linker.resolver.classes, instances_of(node)
+    hierarchy = classes.hierarchy(node)
+    linker.scope.read_classes.add(node)
+    linker.add(instances, node)
+    linker.run_symbol(class_hub(definition.name.rpartition(".")[2]), node, Link.MAY_RUN)
+    for base in hierarchy.bases:
+        linker.add(instances, instances_of(base))
+        linker.run_symbol(dispatch(base, "__subclasses__"), node)
+        linker.add(dispatch(base, "__subclasses__"), dispatch(node, "__subclasses__"), Link.MAY_RUN)
+    for name in _CLASS_HOOKS if hierarchy.bases else ():
+        linker.scope.reads.names.add(name)
+        for hook in classes.lookup(node, name, 1):
+            linker.add(node, hook, Link.USES, line=definition.line)
+            linker.add(linker.module, hook, Link.AT_IMPORT)
+    if any(kind in CLASS_ATOMS for kind, _ in linker.scope.value(definition.value)):
+        linker.reach(linker.module, definition.value, Link.AT_IMPORT)
+    is_nested = "." in definition.name
+    for name, member in classes.own_members(node).items():
+        _link_member(linker, hierarchy, name, member, is_read_whole=is_nested or hierarchy.is_declarative)
+    if len(hierarchy.bases) > 1 or (
+        hierarchy.bases and hierarchy.external != classes.external_bases(hierarchy.bases[0])
+    ):
+        _link_mixins(linker, hierarchy)
+    for framework in registry.FRAMEWORKS:
+        framework.link_class(linker, node, hierarchy)
+
+
+def _link_member(linker: Linker, hierarchy: Hierarchy, name: str, member: str, *, is_read_whole: bool) -> None:
+    classes, definition = linker.resolver.classes, linker.resolver.definition(member)
+    node = hierarchy.mro[0]
+    instances = instances_of(node)
+    if linker.is_test and name.startswith("test") and definition.kind == Kind.FUNCTION:
+        return
+    linker.scope.reads.names.add(name)
+    overridden = [owner for owner in hierarchy.mro[1:] if classes.lookup(owner, name)]
+    for owner in overridden:
+        linker.add(dispatch(owner, name), member, _OVERRIDE, instances)
+    if name.startswith("__") and name.endswith("__"):
+        linker.add(instances, member, Link.MAY_RUN if name in _INCIDENTAL else Link.RUNS)
+        if name in _INCIDENTAL:
+            linker.add(attribute_hub(name), member, Link.RUNS, instances)
+        return
+    linker.add(attribute_hub(name), member, BY_NAME, instances)
+    if not (overridden or linker.is_test or hierarchy.is_protocol):
+        linker.add(member, family_hub(name), Link.FAMILY)
+    if definition.kind == Kind.CLASS:
+        linker.on_instances(node, member)
+    elif definition.kind == Kind.VARIABLE and (is_read_whole or definition.flags & Flag.COMPUTED):
+        linker.add(instances, member)
+    elif definition.kind == Kind.FUNCTION:
+        _link_hook(linker, hierarchy, name, member)
+        for method in hierarchy.reflecting if name[0] != "_" else ():
+            linker.add(method, member, Link.MAY_RUN, instances)
+
+
+def _link_hook(linker: Linker, hierarchy: Hierarchy, name: str, method: str) -> None:
+    """A base class outside the project may call any method, unless a framework says which ones it calls."""
+    instances = instances_of(hierarchy.mro[0])
+    for base in hierarchy.external:
+        hooks = registry.hooks_of(base)
+        if hooks is None:
+            linker.add(instances, method, Link.MAY_RUN if name[0] == "_" else Link.RUNS)
+        elif any(fnmatchcase(name, hook) for hook in hooks) or (
+            linker.resolver.definition(method).flags & Flag.CALLS_SUPER and not hierarchy.bases
+        ):
+            linker.add(instances, method)
+
+
+def _link_mixins(linker: Linker, hierarchy: Hierarchy) -> None:
+    """With several bases, one may answer the calls of another that it does not inherit from."""
+    classes, node = linker.resolver.classes, hierarchy.mro[0]
+    instances = instances_of(node)
+    linker.scope.note_every_member(node)
+    definers: dict[str, list[str]] = {}
+    for owner in hierarchy.mro:
+        is_unaware = set(hierarchy.external) - set(classes.external_bases(owner))
+        for name, member in classes.own_members(owner).items():
+            kind = linker.resolver.definition(member).kind
+            if kind != Kind.ATTRIBUTE:
+                definers.setdefault(name, []).append(owner)
+            if is_unaware and kind == Kind.FUNCTION and not (linker.is_test and name.startswith("test")):
+                _link_hook(linker, hierarchy, name, member)
+    lineage = {owner: set(classes.mro(owner)) for owner in hierarchy.mro}
+    for name, owners in definers.items():
+        if len(owners) < 2:
+            continue
+        winner = owners[0]
+        for owner in hierarchy.mro[1:]:
+            if owner not in lineage[winner] and winner not in lineage[owner] and not lineage[owner].isdisjoint(owners):
+                linker.add(dispatch(owner, name), f"{winner}.{name}", _OVERRIDE, instances)
+        for caller, following in zip(owners, owners[1:], strict=False):
+            if following not in lineage[caller]:
+                linker.add(dispatch(caller, f"super.{name}"), f"{following}.{name}", _OVERRIDE, instances)

@@ -1,0 +1,217 @@
+"""The nodes that evaluating an expression reaches."""
+
+from impact_lint.facts.records import HOLE, Expression, Flag, Kind, Op, Use
+from impact_lint.graph.atoms import CLASS_ATOMS, INSTANCE_ATOMS, UNKNOWN, Atom, Is, Value
+from impact_lint.graph.names import matches_pattern
+from impact_lint.graph.nodes import Link, attribute_hub, dispatch, hub, instances_of, name_of
+from impact_lint.graph.scope import Scope
+from impact_lint.graph.strings import hubs_named_by, is_telling
+
+Reference = tuple[str, int]
+"""A node and the `Link` bits of the edge to it."""
+
+_IMPLIED_METHODS = {
+    Op.ITEM: ("__getitem__",),
+    Op.ELEMENT: ("__iter__", "__next__", "__aiter__", "__anext__"),
+    Op.ENTERED: ("__enter__", "__exit__", "__aenter__", "__aexit__"),
+}
+_CONSTRUCTORS = ("__new__", "__init__", "__post_init__", "__attrs_post_init__")
+_NAMING = (Op.GLOBAL, Op.ATTRIBUTE, Op.IMPORT)
+
+
+def package_hub(package: str) -> str:
+    """Reached by any code that uses something of a third-party package."""
+    return hub("package", package)
+
+
+class References:
+    def __init__(self, scope: Scope, watched_packages: frozenset[str]) -> None:
+        self._scope = scope
+        self._resolver = scope.resolver
+        self._classes = scope.resolver.classes
+        self._watched_packages = watched_packages
+        self._known: dict[int, list[Reference]] = {}
+        self.loaded_modules: dict[str, str] = {}
+        """The stem of each module that a string names, with the node that stands for its attributes."""
+
+    def of_use(self, use: int) -> list[Reference]:
+        """For a key of `Definition.uses`."""
+        expression, how = divmod(use, Use.COUNT)
+        if how == Use.VALUE:
+            return self.of_value(expression)
+        found = self._evaluated(expression)
+        if how == Use.TYPE:
+            return found
+        consumed = [(node, link) for node, link in found if link & Link.CONSUMES]
+        if how == Use.PATCH:
+            return [(node, Link.CONSUMES | Link.NAMES | Link.WEAK) for node, _ in consumed]
+        return [(node, link if self._has_metadata(node) else link & ~Link.RUNS) for node, link in consumed]
+
+    def _has_metadata(self, node: str) -> bool:
+        """Whether it is an alias like `Annotated[User, Depends(load)]`, which exists to be read at run time."""
+        return ">" not in node and node[0] != "|" and bool(self._resolver.definition(node).flags & Flag.COMPUTED)
+
+    def of_value(self, expression: int) -> list[Reference]:
+        """The expression is evaluated, and its value may go anywhere."""
+        found = self._evaluated(expression)
+        if self._scope.expressions[expression][0] in _NAMING:
+            if escaping := [use for atom in self._scope.denote(expression) for use in self._escape(atom)]:
+                return found + escaping
+        return found
+
+    def _escape(self, atom: Atom) -> list[Reference]:
+        kind, payload = atom
+        if kind == Is.MODULE:
+            symbols = self._resolver.module_symbols(payload, self._scope.reads)
+            return [(node, Link.MAY_USE) for symbol in symbols for node, _ in self.of_symbol(symbol)]
+        if kind == Is.SYMBOL and self._resolver.definition(payload).kind == Kind.CLASS:
+            return [(instances_of(payload), Link.RUNS)]
+        return []
+
+    def of_symbol(self, node: str) -> list[Reference]:
+        """A symbol handed to code that we cannot see."""
+        return [(node, Link.USES), *self._escape((Is.SYMBOL, node))]
+
+    def _evaluated(self, expression: int) -> list[Reference]:
+        found = self._known.get(expression)
+        if found is None:
+            found = self._known[expression] = self._evaluate(expression, self._scope.expressions[expression])
+        return found
+
+    def _evaluate(self, expression: int, found: Expression) -> list[Reference]:
+        op, scope = found[0], self._scope
+        if op == Op.ATTRIBUTE:
+            holders = scope.value(found[1]) or UNKNOWN
+            return self._base(found[1]) + [use for holder in holders for use in self._attribute(holder, found[2])]
+        if op in (Op.GLOBAL, Op.IMPORT):
+            return self._named(scope.denote(expression))
+        if op == Op.CALL:
+            called = [use for callee in scope.value(found[1]) for use in self._called(callee)]
+            return self._base(found[1]) + called + (self._loaded(scope.dynamic_import(found)) if found[2] else [])
+        if op == Op.TEXT:
+            return self._string(scope.text(expression) or "")
+        if op == Op.OPERATOR:
+            if found[2] == "__init__":
+                return [use for atom in scope.value(found[1]) if atom[0] in CLASS_ATOMS for use in self._called(atom)]
+            return self._special(scope.value(found[1]), (found[2],))
+        if op in _IMPLIED_METHODS:
+            base = self.of_value(found[1]) if scope.expressions[found[1]][0] <= Op.CALL else []
+            return base + self._special(scope.value(found[1]), _IMPLIED_METHODS[op])
+        if op == Op.DYNAMIC:
+            holders = scope.value(found[1]) or UNKNOWN
+            is_self = scope.expressions[found[1]][0] in (Op.SELF, Op.CLS)
+            return self._base(found[1]) + [
+                use for holder in holders for use in self._dynamic(holder, found[2], is_self)
+            ]
+        return []
+
+    def _base(self, expression: int) -> list[Reference]:
+        """A longer expression uses its start. Other kinds of start had their uses recorded where they were read."""
+        op = self._scope.expressions[expression][0]
+        return self._evaluated(expression) if op <= Op.CALL or op in (Op.IMPORT, Op.ITEM) else []
+
+    def _named(self, denoted: Value) -> list[Reference]:
+        found = []
+        for kind, payload in denoted:
+            if kind == Is.SYMBOL:
+                found.append((payload, Link.USES))
+            elif kind == Is.EXTERNAL and (package := payload.partition(".")[0]) in self._watched_packages:
+                found.append((package_hub(package), Link.RUNS))
+        return found
+
+    def _attribute(self, holder: Atom, name: str) -> list[Reference]:
+        kind, payload = holder
+        if Is.CLASS <= kind <= Is.SUPER:
+            return self._member(holder, name)
+        if kind == Is.UNKNOWN:
+            return [(attribute_hub(name), Link.USES)]
+        if kind == Is.MODULE:
+            return self._module_attribute(payload, name)
+        if kind == Is.DATA or kind == Is.COLLECTION or (kind == Is.EXTERNAL and payload.count(".") == 0):
+            return []
+        return [(attribute_hub(name), Link.MAY_USE)]
+
+    def _module_attribute(self, stem: str, name: str) -> list[Reference]:
+        reads = self._scope.reads
+        if denoted := self._resolver.exported(stem, name, reads):
+            return self._named(denoted)
+        if name.startswith("__"):
+            return self._escape((Is.MODULE, stem)) if name == "__dict__" else []
+        return [*self._named(self._resolver.exported(stem, "__getattr__", reads)), (attribute_hub(name), Link.USES)]
+
+    def _member(self, holder: Atom, name: str) -> list[Reference]:
+        kind, node = holder
+        members = self._scope.lookup(holder, name)
+        hierarchy = self._classes.hierarchy(node)
+        found = [(member, Link.USES) for member in members]
+        if kind in (Is.INSTANCE, Is.SUBCLASS):
+            found.append((dispatch(node, name), Link.USES))
+        elif kind == Is.SUPER:
+            # In a subclass with several bases, the next class in line may be one that this one does not know.
+            found.append((dispatch(node, f"super.{name}"), Link.USES))
+        if kind == Is.CLASS and (not members or hierarchy.is_declarative or self._binds_class(members[-1])):
+            found.append((instances_of(node), Link.RUNS))
+        if hierarchy.is_protocol:
+            found.append((attribute_hub(name), Link.USES))
+        elif not members and kind != Is.SUPER and not name.startswith("__"):
+            fallback = self._scope.lookup(holder, "__getattr__")
+            found += [(method, Link.USES) for method in fallback]
+            found.append((attribute_hub(name), Link.MAY_USE if hierarchy.external and not fallback else Link.USES))
+        return found
+
+    def _binds_class(self, member: str) -> bool:
+        definition = self._resolver.definition(member)
+        is_wrapped = definition.decorators and not definition.flags & Flag.STATIC
+        return bool(is_wrapped or definition.flags & (Flag.CLASS_METHOD | Flag.COMPUTED))
+
+    def _called(self, callee: Atom) -> list[Reference]:
+        kind, node = callee
+        if kind == Is.FUNCTION:
+            return [(node, Link.USES)]
+        if kind in CLASS_ATOMS:
+            made = self._special(((Is.EXACT if kind == Is.CLASS else Is.INSTANCE, node),), _CONSTRUCTORS)
+            return [(instances_of(node), Link.RUNS), *made]
+        return self._special((callee,), ("__call__",))
+
+    def _special(self, operands: Value, names: tuple[str, ...]) -> list[Reference]:
+        """Special methods are no guess by name: every instance in play reaches its own anyway."""
+        return [
+            use
+            for operand in operands
+            if operand[0] in INSTANCE_ATOMS
+            for name in names
+            if self._scope.lookup(operand, name)
+            for use in self._member(operand, name)
+        ]
+
+    def _dynamic(self, holder: Atom, pattern: str, is_self: bool) -> list[Reference]:
+        kind, payload = holder
+        link = Link.USES if is_telling(pattern) else Link.MAY_USE
+        nodes: list[str] = []
+        if kind == Is.MODULE:
+            nodes = self._resolver.module_symbols(payload, self._scope.reads)
+        elif Is.CLASS <= kind <= Is.INSTANCE and (pattern != HOLE or not is_self):
+            self._scope.note_every_member(payload)
+            nodes = list(self._classes.members(payload).values())
+        matching = [node for node in nodes if matches_pattern(pattern, name_of(node).rpartition(".")[2])]
+        found = [(target, link) for node in matching for target, _ in self.of_symbol(node)]
+        if is_telling(pattern) and kind not in (Is.MODULE, Is.EXACT, Is.CLASS):
+            found.append((attribute_hub(pattern), link))
+        return found
+
+    def _loaded(self, loaded: Value) -> list[Reference]:
+        """A dynamic import runs the modules. Their symbols are used as the result's attributes are."""
+        found = []
+        for kind, payload in loaded:
+            if kind == Is.SYMBOL:
+                found += self.of_symbol(payload)
+            elif kind == Is.MODULE and (module := self._resolver.module_node(payload)):
+                attributes = self.loaded_modules[payload] = dispatch(module, "")
+                found += [(module, Link.USES), (attributes, Link.RUNS)]
+        return found
+
+    def _string(self, text: str) -> list[Reference]:
+        if ("." in text or ":" in text) and HOLE not in text and text[0].isidentifier() and "/" not in text:
+            if named := self._resolver.follow(text, self._scope.path, self._scope.reads):
+                return self._loaded(named)
+        return list(hubs_named_by(text))

@@ -1,0 +1,71 @@
+"""Code that runs at import and hands a function to something else: decorators and module-level statements.
+
+Whoever later reaches the holder (a registry, an application, a signal) may run what it was given.
+"""
+
+from impact_lint.facts.records import Definition, Flag
+from impact_lint.graph.atoms import CLASS_ATOMS, Is
+from impact_lint.graph.frameworks import registry
+from impact_lint.graph.holders import holders_of
+from impact_lint.graph.linker import Linker
+from impact_lint.graph.nodes import ENTRY, Link
+
+
+def link_decorators(linker: Linker, definition: Definition) -> None:
+    node = linker.node(definition)
+    for decorator in definition.decorators:
+        call = linker.call(node, decorator, definition.line)
+        linker.reach(linker.module, call.callee, Link.AT_IMPORT)
+        linker.reach(node, call.callee, Link.USES, line=definition.spans[0][0])
+        is_known = [handler(linker, call) for handler in registry.DECORATOR_HANDLERS.get(call.name, ())]
+        if not any(is_known) and not _only_wraps(linker, call.callee, call.name):
+            _register(linker, definition, call.callee)
+
+
+def _only_wraps(linker: Linker, decorator: int, name: str) -> bool:
+    """Whether the decorated function runs only when it is called by name."""
+    if name in ("setter", "getter", "deleter"):
+        return True
+    return all(_is_wrapper(linker, kind, payload) for kind, payload in linker.scope.value(decorator))
+
+
+def _is_wrapper(linker: Linker, kind: int, payload: str) -> bool:
+    if kind == Is.EXTERNAL:
+        return registry.only_wraps(payload)
+    if kind == Is.FUNCTION:
+        return linker.resolver.definition(payload).flags & (Flag.WRAPS | Flag.KEEPS) == Flag.WRAPS
+    if kind in CLASS_ATOMS:
+        externals = linker.resolver.classes.external_bases(payload)
+        return bool(linker.scope.lookup((kind, payload), "__get__")) or any(map(registry.only_wraps, externals))
+    return False
+
+
+def _register(linker: Linker, definition: Definition, decorator: int) -> None:
+    node = linker.node(definition)
+    holders = holders_of(linker, decorator)
+    owner = definition.name.rpartition(".")[0]
+    for holder in holders:
+        linker.run_symbol(holder, node)
+    if owner:
+        linker.on_instances(linker.module + owner, node)
+    elif not holders and not linker.is_test:
+        # Nobody knows who will call it. A decorator of the project's own would have shown where it stores it.
+        is_foreign = all(kind != Is.FUNCTION for kind, _ in linker.scope.value(decorator))
+        linker.run_symbol(linker.module, node, Link.MAY_RUN if is_foreign else Link.KEEPS)
+    if not owner and not linker.is_test and any(_is_foreign_object(linker, holder) for holder in holders):
+        linker.start_at(node)
+
+
+def _is_foreign_object(linker: Linker, holder: str) -> bool:
+    return holder[-1] != ")" and any(kind == Is.FOREIGN for kind, _ in linker.scope.symbol_value(holder))
+
+
+def link_statement(linker: Linker, definition: Definition) -> None:
+    """A statement with no holder in the project is a bare side effect, which every importer gets."""
+    node = linker.node(definition)
+    holders = holders_of(linker, definition.stores[0])
+    linker.add(linker.module, node, Link.AT_IMPORT if holders else Link.RUNS | Link.AT_IMPORT)
+    for holder in holders:
+        linker.add(holder, node)
+    if linker.layout.is_auxiliary(linker.path):
+        linker.add(ENTRY, linker.module, Link.KEEPS)

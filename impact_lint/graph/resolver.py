@@ -1,0 +1,206 @@
+"""Follows names from file to file: imports, re-exports, star imports and dotted strings."""
+
+import builtins
+import posixpath
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from fnmatch import fnmatchcase
+
+from impact_lint.facts.records import HOLE, Definition, FileFacts, Kind, Op
+from impact_lint.graph.atoms import Is, Value, merge
+from impact_lint.graph.classes import Classes
+from impact_lint.graph.fixtures import Fixtures
+from impact_lint.graph.reads import Reads
+from impact_lint.graph.scope import Cycles, Scope
+from impact_lint.source.layout import Layout, folder_of, stem_of
+
+_BUILTINS = frozenset(dir(builtins))
+_DEEPEST_RECURSION = 1_000_000
+
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    """Types pass along chains of any length. Calls between Python functions use no C stack."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(_DEEPEST_RECURSION)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+class Resolver:
+    """Everything is worked out on demand, from the facts of the few files that a question touches."""
+
+    def __init__(self, layout: Layout, facts: Callable[[str], FileFacts]) -> None:
+        self.layout = layout
+        self.facts = facts
+        self.classes = Classes(self)
+        self.fixtures = Fixtures(self)
+        self.cycles = Cycles()
+        self._scopes: dict[str, Scope] = {}
+        self._definitions: dict[str, Definition] = {}
+        self._exports: dict[tuple[str, str], tuple[Value, Reads]] = {}
+
+    def scope(self, path: str) -> Scope:
+        scope = self._scopes.get(path)
+        if scope is None:
+            scope = self._scopes[path] = Scope(self, path)
+        return scope
+
+    def definition(self, node: str) -> Definition:
+        found = self._definitions.get(node)
+        if found is None:
+            path, _, name = node.rpartition("|")
+            found = self._definitions[node] = self.scope(path).facts.definitions[name]
+        return found
+
+    def denote(self, path: str, expression: int) -> Value:
+        with deep_recursion():
+            return self.scope(path).denote(expression)
+
+    def value(self, path: str, expression: int) -> Value:
+        with deep_recursion():
+            return self.scope(path).value(expression)
+
+    def find(self, dotted: str) -> list[str]:
+        """The symbols and modules that a dotted name means, through re-exports and inheritance."""
+        with deep_recursion():
+            found = self.follow(dotted, "", Reads())
+        nodes = [payload if kind == Is.SYMBOL else self.module_node(payload) for kind, payload in found]
+        return [node for node in nodes if node]
+
+    def find_module(self, dotted: str) -> list[str]:
+        return self.modules(0, dotted, "", Reads())
+
+    def module_node(self, stem: str) -> str | None:
+        path = self.layout.file_of(stem)
+        return path and f"{path}|"
+
+    def modules(self, level: int, dotted: str, importer: str, reads: Reads) -> list[str]:
+        """The stems that an import names: none for a module outside the project, or a missing one."""
+        if level:
+            base = posixpath.normpath(folder_of(importer) + "../" * (level - 1))
+            stems = [posixpath.normpath(f"{base}/{dotted.replace('.', '/')}")]
+        else:
+            top, dot, below = dotted.partition(".")
+            reads.top_levels.add(top)
+            stems = [stem + (dot + below).replace(".", "/") for stem in self.layout.top_level(top, importer)]
+        reads.stems.update(stems)
+        return [stem for stem in stems if stem == "." or self.layout.has_module(stem)]
+
+    def modules_matching(self, pattern: str, reads: Reads) -> list[str]:
+        reads.top_levels.add(HOLE)
+        tests = self.layout.test_files if pattern.startswith(HOLE) else ()
+        names = self.layout.modules.items()
+        return [stem_of(path) for path, name in names if fnmatchcase(name, pattern) and path not in tests]
+
+    def follow(self, dotted: str, importer: str, reads: Reads) -> Value:
+        """What a dotted string names in the project."""
+        top, *names = dotted.replace(":", ".").split(".")
+        found: Value = tuple([(Is.MODULE, stem) for stem in self.modules(0, top, importer, reads)])
+        for name in names:
+            found = merge([self._step(kind, payload, name, reads) for kind, payload in found])
+        return tuple([atom for atom in found if atom[0] != Is.EXTERNAL])
+
+    def _step(self, kind: int, payload: str, name: str, reads: Reads) -> Value:
+        if kind == Is.MODULE:
+            return merge([self._submodule(payload, name, reads), self.exported(payload, name, reads)])
+        if kind != Is.SYMBOL or self.definition(payload).kind != Kind.CLASS:
+            return ((kind, payload),) if kind == Is.SYMBOL else ()
+        reads.note_classes(self.classes.mro(payload))
+        reads.names.add(name)
+        return tuple([(Is.SYMBOL, member) for member in self.classes.lookup(payload, name)])
+
+    def imported(self, importer: str, level: int, module: str, name: str, reads: Reads) -> Value:
+        """What one import statement binds."""
+        stems = self.modules(level, module, importer, reads)
+        if not stems:
+            return ((Is.EXTERNAL, ".".join(filter(None, (module, name)))),)
+        if not name:
+            return tuple([(Is.MODULE, stem) for stem in stems])
+        return merge([self.exported(stem, name, reads) for stem in stems])
+
+    def exported(self, stem: str, name: str, reads: Reads | None = None) -> Value:
+        """What `module.name` denotes."""
+        key = stem, name
+        if key not in self._exports:
+            own = Reads()
+            self._exports[key] = self._export(stem, name, own), own
+        found, own = self._exports[key]
+        if reads is not None:
+            reads.absorb(own)
+        return found
+
+    def global_name(self, path: str, name: str, reads: Reads) -> Value:
+        found = self._bound(path, name, reads, set())
+        return found or (((Is.EXTERNAL, f"builtins.{name}"),) if name in _BUILTINS else ())
+
+    def _export(self, stem: str, name: str, reads: Reads, seen: set[tuple[str, str]] | None = None) -> Value:
+        reads.stems.add(stem)
+        path = self.layout.file_of(stem)
+        found = self._bound(path, name, reads, seen or set()) if path else ()
+        found = found or self._submodule(stem, name, reads)
+        return self._lazy(path, name, reads) if path and not found else found
+
+    def _submodule(self, stem: str, name: str, reads: Reads) -> Value:
+        below = f"{stem}/{name}".removeprefix("./")
+        reads.stems.add(below)
+        return ((Is.MODULE, below),) if self.layout.has_module(below) else ()
+
+    def _bound(self, path: str, name: str, reads: Reads, seen: set[tuple[str, str]]) -> Value:
+        reads.names.add(name)
+        if (path, name) in seen:
+            return ()
+        seen.add((path, name))
+        facts = self.scope(path).facts
+        found: list[Value] = [((Is.SYMBOL, f"{path}|{name}"),)] if name in facts.definitions else []
+        for expression in facts.imported.get(name, ()):
+            _, level, module, original = facts.expressions[expression]
+            stems = self.modules(level, module, path, reads)
+            if stems and original:
+                found += [self._export(stem, original, reads, seen) for stem in stems]
+            else:
+                found.append(self.imported(path, level, module, original, reads))
+        for expression in () if found else reversed(facts.star_imports):
+            _, level, module, _ = facts.expressions[expression]
+            for stem in self.modules(level, module, path, reads):
+                source = self.layout.file_of(stem)
+                if source and is_starred(self.scope(source).facts, name):
+                    found.append(self._bound(source, name, reads, seen))
+        return found[0] if len(found) == 1 else merge(found)
+
+    def _lazy(self, path: str, name: str, reads: Reads) -> Value:
+        """What a module's `__getattr__` serves: a name that it imports, or one that a submodule defines."""
+        facts = self.scope(path).facts
+        if "__getattr__" not in facts.definitions or name.startswith("__"):
+            return ()
+        for entry in facts.imports:
+            if entry.owner == "__getattr__" and (entry.alias or entry.name) == name:
+                stems = self.modules(entry.level, entry.module, path, reads)
+                return merge([self._export(stem, entry.name, reads) for stem in stems if stem != stem_of(path)])
+        if not path.endswith("/__init__.py") or (Op.TEXT, name) not in facts.expressions:
+            return ()
+        below = [stem_of(other) for other in self.layout.modules if other.startswith(folder_of(path))]
+        reads.top_levels.add(HOLE)
+        reads.stems.update(below)
+        owners = (self.layout.file_of(stem) for stem in below)
+        return merge([((Is.SYMBOL, f"{own}|{name}"),) for own in owners if own and name in self.facts(own).definitions])
+
+    def module_symbols(self, stem: str, reads: Reads) -> list[str]:
+        """The symbols that are attributes of a module, imported ones too."""
+        reads.note_every_name(stem)
+        path = self.layout.file_of(stem)
+        if path is None:
+            return []
+        scope = self.scope(path)
+        imported = [atom for name in scope.facts.imported for atom in self.exported(stem, name, reads)]
+        return [*scope.members.get("", {}).values(), *(payload for kind, payload in imported if kind == Is.SYMBOL)]
+
+
+def is_starred(facts: FileFacts, name: str) -> bool:
+    """Whether `from module import *` may bring the name."""
+    if facts.exports is None or HOLE in facts.exports:
+        return name[0] != "_" or name in (facts.exports or ())
+    return name in facts.exports

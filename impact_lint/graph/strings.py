@@ -1,0 +1,51 @@
+"""What a string in the code may name: an attribute, a class or a file."""
+
+import re
+from functools import lru_cache
+
+from impact_lint.facts.records import HOLE
+from impact_lint.graph.nodes import Link, attribute_hub, file_hub, hub
+
+_FILE_NAME = re.compile(r"[^/]*[^/.]\.(?:[A-Za-z][A-Za-z0-9]{0,9}|\*)|\.[\w.-]+")
+_LEAST_LETTERS_IN_PATTERN = 3
+_LONGEST_ATTRIBUTE_PATH = 3
+
+
+def class_hub(name: str) -> str:
+    """Where a class meets the strings that name it, as in a lazy relation or a registry."""
+    return hub("class", name)
+
+
+def file_hubs(path: str) -> list[str]:
+    """The hubs that code reaches when one of its strings names this file."""
+    parts = path.replace("|", "_").split("/")
+    return list(dict.fromkeys((file_hub(parts[-1]), file_hub("/".join(parts[-2:])))))
+
+
+def is_telling(pattern: str) -> bool:
+    """Whether the known ends of a name with holes say enough to match other names by."""
+    return len(pattern.partition(HOLE)[0] + pattern.rpartition(HOLE)[2]) >= _LEAST_LETTERS_IN_PATTERN
+
+
+@lru_cache(maxsize=100_000)
+def hubs_named_by(text: str) -> tuple[tuple[str, int], ...]:
+    """The hubs that a string leads to, each with its `Link` bits."""
+    found = []
+    folder, _, last = text.replace("\\", "/").rpartition("/")
+    if _FILE_NAME.fullmatch(last) or (folder and last.isidentifier() and text[0] != "/" and "//" not in text):
+        parent = folder.rpartition("/")[2].strip(".")
+        name = f"{parent}/{last}" if parent else last
+        if HOLE not in name or is_telling(name):
+            found.append((file_hub(name), Link.MAY_RUN if name.startswith(f"{HOLE}.") else Link.RUNS))
+    words = text.replace(":", ".").split(".")
+    if (
+        not folder
+        and len(words) <= _LONGEST_ATTRIBUTE_PATH
+        and all(word.replace(HOLE, "_").isidentifier() for word in words)
+    ):
+        for word in words:
+            if HOLE not in word or (len(words) == 1 and is_telling(word) and "_" in word):
+                found.append((attribute_hub(word), Link.MAY_RUN))
+        if words[-1][0].isupper() and HOLE not in words[-1] and not words[-1].isupper():
+            found.append((class_hub(words[-1]), Link.MAY_RUN))
+    return tuple(found)

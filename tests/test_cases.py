@@ -1,0 +1,42 @@
+"""Small whole projects, each a kind of fault, with what every answer must include and exclude."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+
+CASES = sorted((Path(__file__).parent / "cases").glob("*.toml"))
+QUESTIONS = {
+    "consumers": (lambda project, target: project.blast([target], "all"), "consumers", "path"),
+    "tests": (lambda project, target: project.blast([target]), "tests", "id"),
+    "dead": (lambda project, _: project.dead(), "dead", "symbol"),
+    "public": (lambda project, _: project.api(), "public", "symbol"),
+    "api": (lambda project, _: project.api(base="main"), "breaks", "name"),
+    "changed-tests": (lambda project, _: project.diff(), "tests", "id"),
+}
+ABOUT_THE_CHANGE = ("api", "changed-tests")
+
+
+def encoded(files):
+    return {name: text.encode() for name, text in files.items()}
+
+
+def faults(repo, expectations):
+    project = repo.project()
+    for expect in expectations:
+        question, key, field = QUESTIONS[expect["ask"]]
+        got = {entry[field] for entry in question(project, expect.get("target")).to_dict()[key]}
+        about = f"{expect['ask']} {expect.get('target', '')}"
+        yield from (f"{about} lacks {name}" for name in expect["includes"] if name not in got)
+        yield from (f"{about} wrongly has {name}" for name in expect["excludes"] if name in got)
+
+
+@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+def test_case(repo, path):
+    case = tomllib.loads(path.read_text(encoding="utf-8"))
+    repo.write(encoded(case["files"])).commit()
+    assert list(faults(repo, [expect for expect in case["expect"] if expect["ask"] not in ABOUT_THE_CHANGE])) == []
+    repo.write(encoded(case.get("after", {})))
+    for name in case.get("deleted", []):
+        (repo.root / name).unlink()
+    assert list(faults(repo, [expect for expect in case["expect"] if expect["ask"] in ABOUT_THE_CHANGE])) == []
