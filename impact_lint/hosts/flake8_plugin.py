@@ -70,7 +70,7 @@ class ImpactLintPlugin:
 
 def _enabled_messages(options: Namespace) -> list[Message]:
     """A message that is off by default needs more than the bare prefix to select it."""
-    from flake8.style_guide import Decision, DecisionEngine
+    from flake8.style_guide import Decision, DecisionEngine  # type: ignore[import-untyped]
 
     from impact_lint.rules.registry import messages
 

@@ -6,7 +6,7 @@ import multiprocessing
 import sys
 from typing import TYPE_CHECKING
 
-from astroid import nodes
+from astroid import nodes  # type: ignore[import-untyped]
 from pylint.checkers import BaseChecker
 from pylint.reporters.json_reporter import JSONReporter
 

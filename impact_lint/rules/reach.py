@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from impact_lint.analysis.consumers import Consumer, EdgeFilter, describe_consumers, find_consumers
@@ -24,7 +24,8 @@ class Risky(NamedTuple):
     risk: Risk
 
 
-class Reach(NamedTuple):
+@dataclass(frozen=True)
+class Reach:
     index: Index
     depth: int | None
     counts: EdgeFilter | None = None

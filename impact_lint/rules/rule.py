@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, ClassVar
 
 from impact_lint.rules.findings import Finding, Message, Step
 
@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from impact_lint.graph.index import Index
 
 
-class Scope(NamedTuple):
+@dataclass(frozen=True)
+class Scope:
     """The part of the project that findings are wanted for."""
 
     index: Index

@@ -60,15 +60,17 @@ class CodeHealth(ModulesRule):
             yield Finding(CONTRACT_BROKEN.name, name, top, 1, text, advice, steps, "min_grade", amounts)
 
     def _tight_coupling(self, index: Index, path: str) -> Iterator[Finding]:
+        from impact_lint.analysis.risk import counted
+
         modules = index.layout.modules
         imports, importers = index.cached(f"coupling {self.graph_options}", index.shape, lambda: self._imports(index))
         if self.max_afferent is not None and (count := len(importers.get(path, ()))) > self.max_afferent:
-            text = f"{modules[path]} is imported by {count} modules, over max_afferent = {self.max_afferent}"
+            text = f"{modules[path]} is imported by {counted(count, 'module')}, over max_afferent = {self.max_afferent}"
             advice = "Split the module by the groups of modules that import it."
             steps = _import_steps(index, [(importer, path) for importer in importers[path]])
             yield Finding(CONTRACT_BROKEN.name, modules[path], path, 1, text, advice, steps, "afferent", {"Ca": count})
         if self.max_efferent is not None and (count := len(imports.get(path, ()))) > self.max_efferent:
-            text = f"{modules[path]} imports {count} modules, over max_efferent = {self.max_efferent}"
+            text = f"{modules[path]} imports {counted(count, 'module')}, over max_efferent = {self.max_efferent}"
             advice = "Split the module by its jobs, so that each part needs fewer others."
             steps = _import_steps(index, [(path, imported) for imported in imports[path]])
             yield Finding(CONTRACT_BROKEN.name, modules[path], path, 1, text, advice, steps, "efferent", {"Ce": count})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from impact_lint.rules import options
@@ -118,7 +119,7 @@ class PublicApi(ModulesRule):
         from impact_lint.rules.reach import describe_risk, steps_of
 
         index, modules = scope.index, self.api_modules()
-        reach = self.reach(index, index.settings.depth)._replace(api_modules=modules)
+        reach = replace(self.reach(index, index.settings.depth), api_modules=modules)
         for risky in reach.risky(reach.of_symbols(scope.among(self.files(index))), "high"):
             if not (is_public(index, risky.node, modules) or counts_as_public(index, risky.node)):
                 continue

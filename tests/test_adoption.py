@@ -1,0 +1,142 @@
+"""`init`, the baseline, and the ready-made contract sets."""
+
+import json
+import tomllib
+from pathlib import Path
+
+import pytest
+from sample_shop import SHOP, caller, contract
+
+from impact_lint.cli.main import main
+from impact_lint.rules.baseline import BASELINE_FILE
+
+SETS = sorted((Path(__file__).parents[1] / "contracts").glob("*.cfg"))
+INI = """; Ours.
+[importlinter]
+root_package = shop
+
+[importlinter:contract:blast-radius]
+name = Layers
+type = layers
+layers =
+    shop.cart
+    shop.core
+
+[pylint.MASTER]
+load-plugins = pylint.extensions.mccabe  # keep
+jobs = 1
+
+[flake8]
+enable_extensions =
+    G,
+max-line-length = 100"""
+TOML = """
+[tool.importlinter]  # Ours.
+root_packages = ["shop"]
+
+[tool.pylint.main]
+load-plugins = "pylint.extensions.mccabe"
+
+[[tool.importlinter.contracts]]
+name = "Layers"
+type = "layers"
+layers = ["shop.cart", "shop.core"]
+"""
+
+
+@pytest.fixture
+def shop(repo):
+    return repo.write(SHOP).commit()
+
+
+def command(repo, name, *words):
+    return main([name, "--root", str(repo.root), *words])
+
+
+def exit_codes(repo):
+    runs = [("lint-imports",), ("pylint", "--disable=C", "shop"), ("flake8", "shop")]
+    return [repo.run(*words).returncode for words in runs]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [{}, {"setup.cfg": INI.replace("\n", "\r\n").encode()}, {"pyproject.toml": SHOP["pyproject.toml"] + TOML}],
+    ids=["nothing", "ini", "toml"],
+)
+def test_init_passes_on_day_one_and_then_guards(shop, files):
+    assert command(shop.write(files), "init") == 0
+    assert exit_codes(shop) == [0, 0, 0]
+    shop.write({"shop/core.py": SHOP["shop/core.py"].replace("amount", "cents")})
+    assert "Contracts: " + ("2" if files else "1") + " kept, 1 broken" in shop.run("lint-imports").stdout
+    assert "W7804" in shop.run("pylint", "shop/core.py").stdout
+    assert "ILT104" in shop.run("flake8", "shop/core.py").stdout
+
+
+def test_init_loses_nothing_and_a_second_run_changes_nothing(shop):
+    command(shop.write({"setup.cfg": INI.replace("\n", "\r\n").encode()}), "init")
+    written = (shop.root / "setup.cfg").read_bytes()
+    assert written.count(b"\n") == written.count(b"\r\n")
+    assert set(INI.splitlines()) - set(written.decode().splitlines()) == {
+        "load-plugins = pylint.extensions.mccabe  # keep",
+        "    G,",
+    }
+    assert b"mccabe, impact_lint  # keep" in written
+    assert b"G, ILT" in written
+    shop.commit()
+    assert (command(shop, "init"), shop.git("status", "--porcelain")) == (0, "")
+
+
+def test_init_extends_the_files_that_the_hosts_read(shop):
+    inline = '[tool.importlinter]\nroot_package = "shop"\ncontracts = [{name = "Mine", type = "layers"}]\n'
+    shop.write({".pylintrc": "[FORMAT]\nmax-line-length = 99\n", "tox.ini": "[flake8]\n", "pyproject.toml": inline})
+    command(shop, "init")
+    assert "[MAIN]\nload-plugins = impact_lint" in (shop.root / ".pylintrc").read_text()
+    assert (shop.root / "tox.ini").read_text() == "[flake8]\nenable-extensions = ILT\n"
+    contracts = tomllib.loads((shop.root / "pyproject.toml").read_text())["tool"]["importlinter"]["contracts"]
+    assert [entry["type"] for entry in contracts] == ["layers", "blast_radius"]
+
+
+def test_a_dry_run_and_a_broken_file_leave_everything_alone(shop, capsys):
+    assert (command(shop, "init", "--dry-run"), shop.git("status", "--porcelain")) == (0, "")
+    shop.write({"tox.ini": "flake8]\n"}).commit()
+    assert (command(shop, "init"), shop.git("status", "--porcelain")) == (2, "")
+    assert "tox.ini" in capsys.readouterr().err
+
+
+def test_the_baseline_is_a_ratchet_in_every_host(shop):
+    hosts = "\n[pylint.main]\nload-plugins = impact_lint\n[flake8]\nenable-extensions = ILT\n"
+    shop.write({"setup.cfg": contract("blast_radius", max_files=3) + hosts})
+    assert (command(shop, "check"), command(shop, "baseline")) == (1, 0)
+    shop.write({"shop/report.py": "# Lines move.\n" + SHOP["shop/report.py"]})
+    assert exit_codes(shop) == [0, 0, 0]
+    shop.write({"shop/more.py": caller("_more", "core", "price", "1")})
+    assert exit_codes(shop) == [1, 4, 1]
+    assert "files from 4 to 5" in shop.project().check().findings[0].message
+
+
+def test_entries_that_no_longer_apply_are_reported_and_then_dropped(shop):
+    command(shop.write({"setup.cfg": contract("blast_radius", max_files=3)}), "baseline")
+    (shop.root / "shop/report.py").unlink()
+    assert [entry.symbol for entry in shop.project().check().obsolete_baseline] == ["shop.core"]
+    assert "Rule KEPT (1 warning)" in shop.run("lint-imports").stdout
+    command(shop, "baseline")
+    assert json.loads((shop.root / BASELINE_FILE).read_text()) == {"format_version": 1, "findings": []}
+
+
+@pytest.mark.parametrize(
+    ("content", "complaint"), [("<<<<<<< HEAD", "damaged"), ("[]", "damaged"), ('{"format_version": 9}', "version 9")]
+)
+def test_an_unusable_baseline_stops_the_check_until_it_is_rewritten(shop, capsys, content, complaint):
+    shop.write({"setup.cfg": contract("blast_radius", max_files=3), BASELINE_FILE: content})
+    assert (command(shop, "check"), complaint in capsys.readouterr().err) == (2, True)
+    assert (command(shop, "baseline"), command(shop, "check")) == (0, 0)
+
+
+@pytest.mark.parametrize("path", SETS, ids=lambda path: path.stem)
+def test_a_ready_made_set_runs(shop, path):
+    shop.write({f"shop/accounts/{name}.py": "" for name in ("__init__", "models", "views")})
+    shop.write({"setup.cfg": path.read_text().replace("myproject", "shop")}).commit()
+    shop.git("tag", "v1.0.0")
+    shop.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    done = shop.run("lint-imports")
+    assert f"{path.read_text().count('[importlinter:contract')} kept, 0 broken" in done.stdout
