@@ -17,7 +17,7 @@ from impact_lint.analysis.plan.verification import file_of_test
 from impact_lint.analysis.plan.wording import listed, named
 from impact_lint.analysis.plan.workflows import Workflow
 from impact_lint.analysis.risk import LEVELS, counted
-from impact_lint.report.diagrams import MOST_BOXES, Arrow, Box, Diagram, mermaid
+from impact_lint.report.diagrams import MOST_ARROWS, MOST_BOXES, Arrow, Box, Diagram, mermaid
 from impact_lint.report.document import (
     MOST_ENTRIES,
     Block,
@@ -36,6 +36,7 @@ from impact_lint.report.document import (
 _SCREEN_LINES = 24
 _SMALL_SIZES = ("XS", "S")
 _MOST_STEPS = 4
+_MOST_SURFACES = 3
 _MOST_PRESSING = 3
 _TEST_KINDS = ("direct", "indirect", "possible")
 _DEGREES = {1: "First degree", 2: "Second degree"}
@@ -121,17 +122,16 @@ def _summary(plan: Plan) -> list[Block]:
     touched = "nothing else in the project uses it"
     if plan.consumers:
         touched = (
-            f"{counted(len(plan.consumers), 'consumer')}, in {radius.files:,} of {radius.source_files:,} source files"
+            f"{counted(len(plan.consumers), 'consumer')} and {radius.files:,} of {radius.source_files:,} source files"
         )
-        touched += f" and {len(plan.subsystems)} subsystems" * (len(plan.subsystems) > 1)
-    if plan.workflows:
-        kinds = Counter(workflow.kind for workflow in plan.workflows)
+        touched += f", in {len(plan.subsystems)} subsystems" * (len(plan.subsystems) > 1)
+    if kinds := Counter(workflow.kind for workflow in plan.workflows if not workflow.only_for):
         reached = listed(counted(count, kind) for kind, count in kinds.items())
         touched += f"; reached from {'' if plan.workflows_complete else 'at least '}{reached}"
     return [
         Heading(marked(f"Plan for {named(target.name for target in plan.targets)}"), level=1),
         _labelled("Recommendation", _recommendation(plan)),
-        _labelled("Risk", f"{plan.risk.level}: {plan.risk.reason}."),
+        _labelled("Risk", f"{plan.risk.level} - {plan.risk.reason}."),
         size_line(plan),
         _labelled("Touches", f"{touched}."),
         *(_labelled("Gate failed", gate) for gate in plan.failed_gates),
@@ -153,7 +153,8 @@ def _recommendation(plan: Plan) -> str:
         return f"split. Keep today's behaviour available, and move the {plan.radius.files:,} files over in batches."
     if plan.recommendation == WRITE_TESTS:
         untested = f"No test reaches the affected code in {len(plan.untested_files):,} of {plan.radius.files:,} files"
-        return f"write tests first. {untested}; start with {named([gap.symbol for gap in plan.gaps] or plan.untested_files)}."
+        first = named([_brief(gap.symbol, gap.path) for gap in plan.gaps] or plan.untested_files)
+        return f"write tests first. {untested}; start with {first}."
     return f"{plan.recommendation}."
 
 
@@ -169,7 +170,7 @@ def _one_screen(plan: Plan) -> list[Block]:
     lines = [
         *(f"Target: {target.kind} at `{target.path}:{target.line}`" for target in plan.targets),
         *(f"{'Used by' if user.depth == 1 else 'Then by'} {_call_site(user)}" for user in plan.consumers),
-        *(f"Overridden by `{place.symbol}` at {_at(place)}" for place in plan.overrides),
+        *([f"Overridden by {named(_brief(one.symbol, one.path) for one in plan.overrides)}"] if plan.overrides else []),
         f"Tests: {tests}{_mentions(plan)}",
         *([f"Run: `{plan.test_command}`"] if plan.test_command else []),
         *(f"Model {text}" for text in _models([access for one in subsystems for access in one.models])),
@@ -181,7 +182,8 @@ def _one_screen(plan: Plan) -> list[Block]:
         *(f"Question: {question.text}" for question in plan.questions),
     ]
     groups = (lines[start : start + MOST_ENTRIES] for start in range(0, len(lines), MOST_ENTRIES))
-    return [*_summary(plan), *(Bullets([_item(line) for line in group]) for group in groups)]
+    graph = _subsystem_graph(plan) if any(one.models or one.routes for one in subsystems) else []
+    return [*_summary(plan), *(Bullets([_item(line) for line in group]) for group in groups), *graph]
 
 
 def _mentions(assessment: Assessment) -> str:
@@ -239,19 +241,20 @@ def tests_section(assessment: Assessment) -> list[Block]:
 def subsystems_section(assessment: Assessment, complete: bool = False) -> list[Block]:
     subsystems = assessment.subsystems
     shown = subsystems if complete else subsystems[:MOST_ENTRIES]
-    blocks = [block for subsystem in shown for block in _subsystem(subsystem)]
+    blocks = [block for subsystem in shown for block in _subsystem(subsystem, complete)]
     if rest := [subsystem.name for subsystem in subsystems[len(shown) :]]:
         blocks.append(Paragraph(marked(f"Also touched (--all shows them): {named(rest)}")))
-    if assessment.subsystem_calls:
-        blocks.append(Listing(mermaid(_subsystem_diagram(assessment)), "mermaid"))
-    return _section("Subsystems", *blocks)
+    return _section("Subsystems", *blocks, *_subsystem_graph(assessment))
 
 
-def _subsystem(subsystem: Subsystem) -> list[Block]:
+def _subsystem(subsystem: Subsystem, complete: bool) -> list[Block]:
     surfaces = [
         f"`{surface.path}`: {counted(surface.tests, 'test')}" + f", {surface.direct} direct" * bool(surface.direct)
         for surface in subsystem.tests
     ]
+    if not complete and len(surfaces) > _MOST_SURFACES + 1:
+        rest = subsystem.tests[_MOST_SURFACES:]
+        surfaces[_MOST_SURFACES:] = [f"{sum(surface.tests for surface in rest):,} tests in {len(rest):,} more files"]
     groups = {
         "Call sites": [_call_site(site) for site in subsystem.call_sites],
         "Models": _models(subsystem.models),
@@ -284,7 +287,7 @@ def _route(route: Endpoint) -> str:
     return f"`{route.label}` to `{route.view.rpartition('.')[2]}` ({_at(route)}), {guards}"
 
 
-def _subsystem_diagram(assessment: Assessment) -> Diagram:
+def _subsystem_graph(assessment: Assessment) -> list[Block]:
     homes = {target.path for target in assessment.targets}
     boxes = [
         Box(one.name, one.name, counted(len(one.files), "file"), "plain" if homes.isdisjoint(one.files) else "focus")
@@ -292,18 +295,20 @@ def _subsystem_diagram(assessment: Assessment) -> Diagram:
     ]
     shown = {box.key for box in boxes}
     calls = (call for call in assessment.subsystem_calls if {call.caller, call.callee} <= shown)
-    return Diagram(boxes, [Arrow(call.caller, call.callee, counted(call.uses, "use")) for call in calls])
+    arrows = [Arrow(call.caller, call.callee, counted(call.uses, "use")) for call in calls][:MOST_ARROWS]
+    return [Listing(mermaid(Diagram(boxes, arrows)), "mermaid")] if arrows else []
 
 
 def workflows_section(assessment: Assessment) -> list[Block]:
-    items = [_item(f"{flow.kind} `{flow.name}` ({_at(flow)}): {_steps(flow.chain)}") for flow in assessment.workflows]
+    items = [_item(f"{flow.kind} `{flow.name}` ({_at(flow)}): {_steps(flow)}") for flow in assessment.workflows]
     count = f"{'' if assessment.workflows_complete else 'the nearest '}{len(items):,}"
     return _section(f"Workflows ({count})", items=items)
 
 
-def _steps(chain: Sequence[Place]) -> str:
-    steps = [f"`{_brief(place.symbol, place.path)}`" for place in chain]
-    return " -> ".join(steps if len(steps) <= _MOST_STEPS else [steps[0], f"{len(steps) - 3} more", *steps[-2:]])
+def _steps(workflow: Workflow) -> str:
+    steps = [f"`{_brief(place.symbol, place.path)}`" for place in workflow.chain]
+    shown = steps if len(steps) <= _MOST_STEPS else [steps[0], f"{len(steps) - 3} more", *steps[-2:]]
+    return " -> ".join(shown) + (f", only for instances of `{workflow.only_for}`" if workflow.only_for else "")
 
 
 def facts_section(assessment: Assessment) -> list[Block]:

@@ -19,7 +19,6 @@ from impact_lint.analysis.plan.verification import TargetTests, command_for, fin
 from impact_lint.analysis.plan.wording import named
 from impact_lint.analysis.plan.work import Reusable, Task, break_down, find_gaps, find_overrides, find_reusable
 from impact_lint.analysis.plan.workflows import Workflow, find_workflows
-from impact_lint.analysis.risk import counted
 from impact_lint.analysis.targets import Target
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
@@ -143,7 +142,7 @@ def _failed_gates(assessment: Assessment, edited: Sequence[str]) -> Iterator[str
             "Review that work with `impact-lint diff`, or pass `--allow-edits`."
         )
     if escapes := assessment.outside_scope:
-        files = counted(len(escapes), "file")
-        yield f"the impact leaves the scope ({named(assessment.scope)}), into {files}: {named(one.path for one in escapes)}."
+        files = named(escape.path for escape in escapes)
+        yield f"the impact leaves the scope ({named(assessment.scope)}), into {files}."
     if assessment.recommendation != PROCEED:
         yield f"the recommendation is to {assessment.recommendation}."

@@ -17,6 +17,7 @@ from impact_lint.analysis.plan.syntax import (
     spelled,
     syntax_of,
 )
+from impact_lint.analysis.plan.urls import mounts_of
 from impact_lint.analysis.surface import kind_of
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
@@ -112,7 +113,6 @@ def _router_guards(syntax: Syntax, expression: ast.expr | None, seen: tuple[str,
         for decorator in user.decorators:
             if last_name(decorator) == "before_request" and user.resolve(receiver(decorator)) == router:
                 yield f"{short_name(index, user.node)} (before_request)"
-        for call in user.calls:
-            if last_name(call) == "include_router" and call.args and user.resolve(call.args[0]) == router:
-                yield from _declared_guards(call)
-                yield from _router_guards(user, receiver(call), (*seen, router))
+    for user, call in mounts_of(index, router):
+        yield from _declared_guards(call)
+        yield from _router_guards(user, receiver(call), (*seen, router))

@@ -29,6 +29,8 @@ class Framework:
     enqueuers: str = ""
     commands: str = ""
     view_bases: str = ""
+    mounts: str = ""
+    """Functions that put a group of routes under a prefix."""
     handlers: Mapping[str, str] = field(default_factory=dict)
     """The HTTP methods that a view's method, base class or decorator stands for."""
     dispatchers: str = ""
@@ -56,6 +58,7 @@ DJANGO = Framework(
     row_locks="select_for_update",
     caches="cache_page",
     commands="django.core.management",
+    mounts="include",
     view_bases="django.views django.contrib.auth.views",
     handlers=_VERBS
     | {"require_GET": "GET", "require_safe": "GET", "require_POST": "POST", "form_valid": "POST"}
@@ -64,7 +67,8 @@ DJANGO = Framework(
     dispatchers="dispatch test_func has_permission",
     guard_attributes="permission_required",
     guard_mixins="LoginRequiredMixin PermissionRequiredMixin UserPassesTestMixin",
-    non_guards="cache_control never_cache sensitive_post_parameters sensitive_variables require_http_methods xframe_options_exempt",
+    non_guards="cache_control never_cache sensitive_post_parameters sensitive_variables "
+    "require_http_methods xframe_options_exempt",
     domains={
         "frontend": "django.template django.shortcuts.render django.forms.widgets",
         "db": "django.db",
@@ -93,6 +97,7 @@ REST_FRAMEWORK = Framework(
 FLASK = Framework(
     receivers="connect_via",
     caches="cached memoize",
+    mounts="register_blueprint",
     view_bases="flask.views flask_restful.Resource flask_restx.Resource",
     dispatchers="dispatch_request",
     guard_attributes="decorators method_decorators",
@@ -106,6 +111,7 @@ FLASK = Framework(
 )
 
 FASTAPI = Framework(
+    mounts="include_router",
     dependencies="Depends Security",
     non_guards="api_route websocket",
     domains={"frontend": "fastapi.templating starlette.templating", "auth": "fastapi.security"},

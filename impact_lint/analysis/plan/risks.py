@@ -79,7 +79,7 @@ def register(findings: Sequence[Finding], accepted: Sequence[Acceptance]) -> lis
 def reach_risks(blast: Blast, escapes: Sequence[Escape]) -> Iterator[Finding]:
     risk = blast.risk
     if risk.is_at_least("medium"):
-        impact, mitigation = (text[0].upper() + text[1:] for text in (risk.reason, risk.advice))
+        impact, mitigation = f"A mistake spreads: {risk.reason}", risk.advice.capitalize()
         yield Finding("reach", risk.level, impact, mitigation, [target.name for target in blast.targets])
     if escapes:
         impact = f"The impact leaves the scope, into {named((escape.path for escape in escapes), most=2)}"
@@ -115,4 +115,4 @@ def behaviour_risks(behaviours: Sequence[Behaviour], signs: Sequence[Sign]) -> I
         yield Finding("auth", "medium", impact, "Test the refused cases too, and ask for a security review")
     for kind, mitigation in _FRAGILE.items():
         if behaviour := next((behaviour for behaviour in behaviours if behaviour.kind == kind), None):
-            yield Finding(kind, "medium", f"{behaviour.text} (`{behaviour.path}:{behaviour.line}`)", mitigation)
+            yield Finding(kind, "medium", f"{behaviour.text} at `{behaviour.path}:{behaviour.line}`", mitigation)

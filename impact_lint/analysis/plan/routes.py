@@ -18,8 +18,8 @@ from impact_lint.analysis.plan.syntax import (
     source_users,
     syntax_of,
 )
+from impact_lint.analysis.plan.urls import declaration_of, url_of
 from impact_lint.analysis.surface import kind_of, subclasses
-from impact_lint.analysis.targets import node_at
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import Route, instances_of, is_route, name_of, node_of, path_of
@@ -135,10 +135,10 @@ def _endpoint(index: Index, node: str, view: str, holder: str, route: Route) -> 
     if not handlers and kind_of(index, view) == Kind.CLASS:
         handlers = [member for name, member in index.resolver.classes.members(view).items() if name in verbs]
     methods = [method.upper() for method in route.methods] or _methods(index, view, handlers, handlers == [node])
-    guards = [*wrappers_of(syntax_of(index, node_at(index, path, route.line)), holder)]
+    guards = [*wrappers_of(declaration_of(index, route), holder)]
     guards += wrappers_of(syntax_of(index, holder), view) if holder != view else ()
     guards += guards_of(index, view, handlers)
-    pattern, distinct = route.pattern or "/", tuple(dict.fromkeys(guards))
+    pattern, distinct = url_of(index, route), tuple(dict.fromkeys(guards))
     return Endpoint(_joined(methods), pattern, route.name, index.dotted(view), distinct, path, route.line)
 
 

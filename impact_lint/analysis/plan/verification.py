@@ -12,11 +12,13 @@ from impact_lint.analysis.plan.syntax import last_part
 from impact_lint.analysis.targets import Target
 from impact_lint.analysis.testing import AffectedTest, affected_tests, has_tests
 from impact_lint.graph.index import Index
+from impact_lint.source.discovery import PYTEST_FILES
 
 UNKNOWN = "unknown"
 _MOST_TARGETS_APART = 10
 _MOST_IDS = 2
 _MOST_FILES = 6
+_PYTEST_SECTION = re.compile(rb"\[(tool[.:])?pytest[].]")
 _PROSE = re.compile(rb"""#[^\n]*|\"\"\".*?\"\"\"|'''.*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.DOTALL)
 
 
@@ -85,7 +87,9 @@ def find_runner(index: Index) -> Runner:
     if not has_tests(index):
         return Runner("none", "", "the project has no tests")
     if layout.pytest_configs:
-        return Runner("pytest", "pytest", f"pytest has settings in `{min(layout.pytest_configs) or './'}`")
+        files = [path for name in PYTEST_FILES if (path := min(layout.pytest_configs) + name) in index.keys]
+        file = next((path for path in files if _PYTEST_SECTION.search(index.tree.read(path))), files[0])
+        return Runner("pytest", "pytest", f"`{file}` has its settings")
     if conftest := _shallowest(path for path in layout.test_files if path.endswith("conftest.py")):
         return Runner("pytest", "pytest", f"`{conftest}` exists")
     if script := _shallowest(path for path in layout.modules if f"/{path}".endswith("/runtests.py")):

@@ -1,6 +1,6 @@
 """The entry points that reach some symbols: routes, commands, tasks and scripts."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from impact_lint.analysis.plan.syntax import owner_of
 from impact_lint.analysis.public_modules import SCRIPTS, entry_points
 from impact_lint.facts.records import MAIN
 from impact_lint.graph.index import Index
-from impact_lint.graph.nodes import Link, instances_of, name_of, path_of
+from impact_lint.graph.nodes import Link, instances_of, is_dispatch, name_of, path_of
 
 MOST_SEARCHED = 1500
 """Beyond this many callers a symbol is reached from nearly everywhere, and more search says nothing new."""
@@ -28,11 +28,13 @@ class Workflow:
     line: int
     chain: list[Place]
     """From the entry point, use by use, to the target."""
+    only_for: str
+    """Where the chain calls a base class's method, the subclass whose override it needs; else empty."""
 
 
 class Workflows(NamedTuple):
     found: list[Workflow]
-    """Nearest first."""
+    """The certain ones first, and then the nearest."""
     is_complete: bool
 
 
@@ -42,12 +44,14 @@ def find_workflows(index: Index, nodes: Collection[str]) -> Workflows:
     found: dict[tuple[str, str, str], Workflow] = {}
     for count, node in enumerate(order):
         if count == MOST_SEARCHED:
-            return Workflows(list(found.values()), False)
+            return Workflows(_certain_first(found.values()), False)
         entries = list(_entries(index, node))
         for kind, name, place in entries:
             if (kind, name, place.symbol) not in found:
-                chain = consumer_chain(index, reached, node)
-                found[kind, name, place.symbol] = Workflow(kind, name, place.symbol, place.path, place.line, chain)
+                chain, needed = consumer_chain(index, reached, node), _needed_subclass(index, reached, node)
+                found[kind, name, place.symbol] = Workflow(
+                    kind, name, place.symbol, place.path, place.line, chain, needed
+                )
         # A view's method is called by the code that all views share, which would lead to every route.
         if not (entries and owner_of(index, node)):
             for user, via in _callers(index, node):
@@ -55,7 +59,20 @@ def find_workflows(index: Index, nodes: Collection[str]) -> Workflows:
                     seen.add(user)
                     reached[user] = Reached(reached[node].depth + 1 if node in reached else 1, node, via)
                     order.append(user)
-    return Workflows(list(found.values()), True)
+    return Workflows(_certain_first(found.values()), True)
+
+
+def _certain_first(workflows: Iterable[Workflow]) -> list[Workflow]:
+    return sorted(workflows, key=lambda workflow: bool(workflow.only_for))
+
+
+def _needed_subclass(index: Index, reached: dict[str, Reached], node: str) -> str:
+    while node in reached:
+        _, node, via = reached[node]
+        owner = owner_of(index, node)
+        if owner and is_dispatch(via) and via.rpartition(">")[0] in index.resolver.classes.mro(owner)[1:]:
+            return name_of(owner)
+    return ""
 
 
 def _callers(index: Index, node: str) -> Iterator[tuple[str, str]]:
