@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from impact_lint.analysis.risk import counted
 from impact_lint.analysis.views.dependencies import Cycle, Dependencies, Package, PackageImport
-from impact_lint.report.blast import problems_section
+from impact_lint.report.blast import problem_blocks
 from impact_lint.report.diagrams import MOST_ARROWS, Arrow, Box, Diagram, Tone, mermaid
 from impact_lint.report.document import Block, Bullets, Code, Document, Heading, Item, Listing, Paragraph, Strong, Table
 
@@ -21,7 +21,7 @@ def dependencies_document(graph: Dependencies) -> Document:
         *coupling_section(graph),
         *_warnings_section(graph),
         *cycles_section(graph),
-        *problems_section(graph.problems),
+        *problem_blocks(graph.problems),
     ]
 
 

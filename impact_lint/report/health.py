@@ -2,7 +2,7 @@
 
 from impact_lint.analysis.risk import counted
 from impact_lint.analysis.views.health import Health, Issue
-from impact_lint.report.blast import problems_section
+from impact_lint.report.blast import problem_blocks
 from impact_lint.report.document import Block, Bullets, Code, Document, Heading, Item, Paragraph, Strong, Table
 
 _FILES_PER_ISSUE = 3
@@ -13,7 +13,7 @@ def health_document(health: Health, *, complete: bool = False) -> Document:
         Paragraph([Strong(health_verdict(health))]),
         parts_table(health),
         *issues_section(health, complete=complete),
-        *problems_section(health.problems),
+        *problem_blocks(health.problems),
     ]
 
 

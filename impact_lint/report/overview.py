@@ -9,7 +9,7 @@ from impact_lint.analysis.risk import counted
 from impact_lint.analysis.views.overview import Overview
 from impact_lint.analysis.views.recommendations import Recommendation
 from impact_lint.analysis.views.scope import WHOLE_PROJECT
-from impact_lint.report.blast import problems_section
+from impact_lint.report.blast import problem_blocks
 from impact_lint.report.dependencies import coupling_section, cycles_section, dependencies_diagram, graph_verdict
 from impact_lint.report.diagrams import mermaid
 from impact_lint.report.document import Block, Bullets, Code, Document, Heading, Item, Listing, Paragraph, Strong
@@ -30,11 +30,16 @@ def overview_document(overview: Overview, *, complete: bool = False) -> Document
         Paragraph(graph_verdict(graph)),
         Listing(mermaid(dependencies_diagram(graph)), "mermaid"),
         *detail_sections(overview, complete=complete),
+        *recommendations_section(overview),
     ]
 
 
+def recommendations_section(overview: Overview) -> Document:
+    items = [_recommendation_item(rank, each) for rank, each in enumerate(overview.recommendations, 1)]
+    return [Heading("Recommendations"), Bullets(items or [Item("Nothing stands out.")])]
+
+
 def detail_sections(overview: Overview, *, complete: bool) -> Document:
-    advice = [_recommendation_item(rank, each) for rank, each in enumerate(overview.recommendations, 1)]
     return [
         *coupling_section(overview.graph),
         *cycles_section(overview.graph),
@@ -42,9 +47,7 @@ def detail_sections(overview: Overview, *, complete: bool) -> Document:
         Bullets([_blast_item(blast, complete) for blast in overview.riskiest] or [Item("There are no symbols.")]),
         *_traces_section(overview, complete),
         *_dead_section(overview.dead_code),
-        Heading("Recommendations"),
-        Bullets(advice or [Item("Nothing stands out.")]),
-        *problems_section(overview.problems),
+        *problem_blocks(overview.problems),
     ]
 
 

@@ -5,7 +5,7 @@ from itertools import islice, pairwise
 
 from impact_lint.analysis.risk import counted
 from impact_lint.analysis.views.trace import Call, Trace
-from impact_lint.report.blast import problems_section
+from impact_lint.report.blast import problem_blocks
 from impact_lint.report.diagrams import MOST_ARROWS, Arrow, Box, Diagram, Tone
 from impact_lint.report.document import Bullets, Code, Document, Item, Paragraph, Strong
 
@@ -21,7 +21,7 @@ def trace_document(trace: Trace) -> Document:
     else:
         caveat = " Calls made by third-party code, or through callbacks given elsewhere, are not followed."
         body = [Paragraph([Strong(f"No chain of calls leads from {trace.symbol} to {trace.to}."), caveat])]
-    return [*body, *problems_section(trace.problems)]
+    return [*body, *problem_blocks(trace.problems)]
 
 
 def trace_verdict(trace: Trace) -> str:
@@ -33,7 +33,8 @@ def trace_verdict(trace: Trace) -> str:
         (summary.at_depth_limit, f"{summary.at_depth_limit:,} at the depth limit"),
         (len(summary.third_party_packages), f"third-party: {', '.join(summary.third_party_packages)}"),
     ]
-    opening = f"{trace.symbol} calls {reach} over {counted(summary.levels, 'level')}"
+    levels = counted(summary.levels, "level")
+    opening = f"{trace.symbol} calls " + (f"{reach} over {levels}" if summary.symbols else "nothing in the project")
     return "; ".join([opening, *(note for number, note in notes if number)])
 
 

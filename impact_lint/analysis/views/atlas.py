@@ -1,6 +1,7 @@
 """Every source file's size, risk, consumers and tests: what the project map shows."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from impact_lint.analysis.testing import direct_tests
@@ -9,6 +10,7 @@ from impact_lint.analysis.views.measures import definitions_in, function_reach
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
+from impact_lint.graph.reach import reach_of
 
 
 @dataclass(frozen=True)
@@ -22,8 +24,10 @@ class MappedFile:
     tested_functions: int
     gaps: list[str]
     """The functions that no test reaches."""
-    tests: dict[str, int]
+    direct_tests: dict[str, int]
     """How many tests of each test file refer to this file's symbols."""
+    indirect_tests: dict[str, int]
+    """How many more reach them through other code."""
 
 
 def atlas(index: Index) -> list[MappedFile]:
@@ -32,6 +36,7 @@ def atlas(index: Index) -> list[MappedFile]:
 
     def mapped(path: str) -> MappedFile:
         definitions = definitions_in(index, [path], Kind.FUNCTION, Kind.CLASS)
+        direct = Counter(sorted(map(path_of, direct_tests(index, index.symbols(path)))))
         return MappedFile(
             path,
             index.layout.modules[path],
@@ -40,7 +45,29 @@ def atlas(index: Index) -> list[MappedFile]:
             {found.name: found.line for found in definitions.values()},
             len(reach.tested & definitions.keys()),
             [found.name for node, found in definitions.items() if node in reach.gaps],
-            dict(Counter(sorted(map(path_of, direct_tests(index, index.symbols(path))))).most_common()),
+            dict(direct.most_common()),
+            dict((_reaching_tests(index, index.symbols(path)) - direct).most_common()),
         )
 
     return list(map(mapped, files))
+
+
+def _reaching_tests(index: Index, nodes: Iterable[str]) -> Counter[str]:
+    """The direct and indirect tests in each test file. Listing them for every source file would take minutes."""
+    reach, bits = reach_of(index), 0
+    for node in nodes:
+        bits |= reach.bits(node)
+    surely = f"{bits:b}"[-2::-2]
+    files, ends = index.once("test files by position", lambda: _test_files(reach.tests))
+    counts, position = Counter[str](), surely.find("1")
+    while position >= 0:
+        end = ends[files[position]]
+        counts[files[position]] = surely.count("1", position, end)
+        position = surely.find("1", end)
+    return counts
+
+
+def _test_files(tests: list[str]) -> tuple[list[str], dict[str, int]]:
+    """Each test's file, and the position at which each file's tests end."""
+    files = list(map(path_of, tests))
+    return files, {path: end for end, path in enumerate(files, 1)}

@@ -10,6 +10,7 @@ from impact_lint.facts.records import Kind, Op, Use
 from impact_lint.graph.atoms import Is
 from impact_lint.graph.callees import callees
 from impact_lint.graph.index import Index
+from impact_lint.graph.names import is_one_family
 from impact_lint.graph.nodes import name_of, node_of, path_of
 
 _MOST_NAMESAKES = 3
@@ -52,11 +53,14 @@ def every_use(index: Index, node: str) -> list[CallSite]:
 
 def _call_sites(index: Index, node: str) -> list[CallSite]:
     functions = [site for site in every_use(index, node) if _is_function(index, site.callee)]
-    # A name that many classes define says nothing about which is meant.
+    sure = [*(site for site in functions if site.is_resolved), *_other_calls(index, node)]
+    # A name says little when a known callee or a builtin type has it, or many classes do.
     namesakes = Counter(_last_name(site) for site in functions if not site.is_resolved)
-    telling = [site for site in functions if site.is_resolved or namesakes[_last_name(site)] <= _MOST_NAMESAKES]
+    explained = {*map(_last_name, sure), *(name for name in namesakes if not is_one_family(name, 1))}
+    telling = {name for name, count in namesakes.items() if count <= _MOST_NAMESAKES and name not in explained}
+    possible = [site for site in functions if _last_name(site) in telling]
     first: dict[str, CallSite] = {}
-    for site in sorted([*telling, *_other_calls(index, node)], key=lambda site: (site.line, site.callee)):
+    for site in sorted([*sure, *possible], key=lambda site: (site.line, site.callee)):
         first.setdefault(site.callee, site)
     return list(first.values())
 

@@ -14,9 +14,10 @@ from impact_lint.analysis.views.scope import files_in, scope_name
 from impact_lint.graph.imports import import_graph
 from impact_lint.graph.index import Index
 
-_MOST_UNFOLDED = 30
+_MOST_UNFOLDED = 40
 _FOLDED_ROOM = 28
 _OUTSIDE_ROOM = 12
+_RE_EXPORT_WEIGHT = 4
 
 
 @dataclass(frozen=True)
@@ -152,7 +153,11 @@ def _warnings(modules: list[Coupling], limit: int) -> Iterator[CouplingWarning]:
 
 
 def _cycle(graph: ImportGraph, modules: list[str], paths: dict[str, str]) -> Cycle:
-    breakers = cycle_breakers(dict.fromkeys(_pairs(graph, set(modules)), 1))
+    # A package's imports of its own modules are its interface, and the last ones to give up.
+    weights = {
+        pair: _RE_EXPORT_WEIGHT if pair[1].startswith(f"{pair[0]}.") else 1 for pair in _pairs(graph, set(modules))
+    }
+    breakers = cycle_breakers(weights)
     imports = [ModuleImport(*pair, paths[pair[0]], _first_line(graph, pair)) for pair in breakers]
     return Cycle(modules, shortest_loop(graph, breakers), imports)
 

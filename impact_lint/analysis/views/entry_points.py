@@ -23,11 +23,17 @@ def main_entry_points(index: Index, files: Sequence[str], count: int) -> list[st
         nodes = sorted(
             runnable.keys() & set(tier).difference(chosen), key=lambda node: (-len(runnable[node].uses), node)
         )
-        busy = {node: sum(not site.package for site in call_sites(index, node)) for node in nodes[:_MOST_COMPARED]}
-        chosen += sorted((node for node in busy if call_sites(index, node)), key=lambda node: -busy[node])
+        calling = [node for node in nodes[:_MOST_COMPARED] if call_sites(index, node)]
+        chosen += sorted(calling, key=lambda node: -len(_called_by(index, _called_by(index, {node}))))
         if len(chosen) >= count:
             break
     return chosen[:count]
+
+
+def _called_by(index: Index, nodes: set[str]) -> set[str]:
+    """The nodes, and the project's symbols that they call."""
+    sites = (site for node in nodes for site in call_sites(index, node))
+    return nodes | {site.callee for site in sites if site.is_resolved and not site.package}
 
 
 def _tiers(index: Index, files: Sequence[str]) -> Iterator[list[str]]:

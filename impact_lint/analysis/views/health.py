@@ -93,7 +93,7 @@ def health_of(index: Index, files: Sequence[str], scope: str) -> Health:
         for name, found in measured.items()
     }
     issues = [
-        Issue(name, round((100 - parts[name].score) * _WEIGHTS[name] / 100, 1), found.issue, found.advice, found.files)
+        Issue(name, round((100 - parts[name].score) * _WEIGHTS[name] / 100, 2), found.issue, found.advice, found.files)
         for name, found in measured.items()
         if found.files
     ]
@@ -149,7 +149,7 @@ def _dead_code(index: Index, files: Sequence[str]) -> _Measured:
         percent,
         share if found.has_entry_points else "not measured: the project shows no entry point",
         counted(len(dead), "dead symbol"),
-        "Delete the dead code; `impact-lint dead` gives the evidence.",
+        "Delete the dead code; the dead command gives the evidence.",
         _count_in_each_file(index, dead, "dead"),
     )
 
@@ -177,7 +177,7 @@ def _documentation(index: Index, files: Sequence[str]) -> _Measured:
         percent,
         f"{len(documented) - len(bare):,} of {counted(len(documented), 'public symbol')} documented",
         f"{counted(len(bare), 'public symbol')} without a docstring",
-        "Document the public symbols, or give an underscore to those not meant for others.",
+        "Add docstrings to the public symbols, or make private those not meant for others.",
         _count_in_each_file(index, bare, "undocumented"),
     )
 

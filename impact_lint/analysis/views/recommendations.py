@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from impact_lint.analysis.blast import WRITE_TESTS, Blast
 from impact_lint.analysis.risk import counted
+from impact_lint.analysis.testing import POSSIBLE
 from impact_lint.analysis.views.dependencies import Dependencies
 from impact_lint.analysis.views.health import Health
 
@@ -34,15 +35,19 @@ def _for_problems(health: Health) -> Iterator[Recommendation]:
 
 
 def _for_risks(riskiest: Sequence[Blast]) -> Iterator[Recommendation]:
-    for blast in riskiest:
+    tested = []
+    for blast in (blast for blast in riskiest if blast.risk.is_at_least("high")):
         target = blast.targets[0]
-        places, reason = [f"{target.path}:{target.line}"], f"{blast.risk.level} risk: {blast.risk.reason}"
-        if not blast.risk.is_at_least("high"):
-            continue
-        if blast.recommendation == WRITE_TESTS or all(test.kind == "possible" for test in blast.tests):
-            yield Recommendation("high", f"Write tests for {target.name} and its consumers.", reason, places)
+        if blast.recommendation == WRITE_TESTS or all(test.kind == POSSIBLE for test in blast.tests):
+            action = f"Write tests for {target.name} and its consumers."
+            reason = f"{blast.risk.level} risk: {blast.risk.reason}"
+            yield Recommendation("high", action, reason, [f"{target.path}:{target.line}"])
         else:
-            yield Recommendation("medium", f"Run `impact-lint plan {target.name}` before editing it.", reason, places)
+            tested.append(target)
+    if tested:
+        action = f"Use the plan command before editing {', '.join(target.name for target in tested)}."
+        reason = "a change there has a high or critical risk"
+        yield Recommendation("medium", action, reason, [f"{target.path}:{target.line}" for target in tested])
 
 
 def _for_health(health: Health) -> Iterator[Recommendation]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -11,15 +12,17 @@ from impact_lint.analysis.risk import counted
 from impact_lint.analysis.views.atlas import MappedFile, atlas
 from impact_lint.analysis.views.overview import Overview, project_name
 from impact_lint.graph.index import Index
+from impact_lint.graph.nodes import path_of
 from impact_lint.report.dependencies import graph_verdict
 from impact_lint.report.diagrams import blast_diagram
 from impact_lint.report.document import MOST_ENTRIES, Block, Document, Heading, Line, printable
 from impact_lint.report.health import part_title
 from impact_lint.report.html.figures import columns, import_matrix
 from impact_lint.report.html.treemap import HEIGHT, WIDTH, treemaps
-from impact_lint.report.overview import detail_sections, overview_title, summary_line
+from impact_lint.report.overview import detail_sections, overview_title, recommendations_section, summary_line
 
 _MOST_IN_A_LIST = 200
+_MOST_TEST_FILES = 50
 _TARGETS_IN_TITLE = 3
 
 
@@ -64,7 +67,7 @@ def _overview_context(overview: Overview) -> dict[str, Any]:
         "health": overview.health,
         "graph_verdict": graph_verdict(overview.graph),
         "matrix": import_matrix(overview.graph),
-        "sections": _sections(detail_sections(overview, complete=True)),
+        "sections": _sections([*recommendations_section(overview), *detail_sections(overview, complete=True)]),
     }
 
 
@@ -94,15 +97,19 @@ def _sections(document: Document) -> list[_Section]:
 
 def _impact_depths(blast: Blast) -> dict[str, int]:
     depths = {consumer.path: consumer.depth for consumer in reversed(blast.consumers)}
-    return depths | {node.rpartition("|")[0]: 0 for target in blast.targets for node in target.nodes}
+    return depths | {path_of(node): 0 for target in blast.targets for node in target.nodes}
 
 
 def _map_data(files: Sequence[MappedFile], impact: dict[str, int] | None) -> dict[str, Any]:
     """Files and test files are referred to by position, which keeps a large project's page small."""
     paths = [file.path for file in files]
     positions = {path: position for position, path in enumerate(paths)}
-    test_files = sorted({path for file in files for path in file.tests})
-    test_positions = {path: position for position, path in enumerate(test_files)}
+    test_files: dict[str, int] = {}
+
+    def tests(counts: dict[str, int]) -> dict[str, Any]:
+        listed = islice(counts.items(), _MOST_TEST_FILES)
+        rows = [(test_files.setdefault(path, len(test_files)), count) for path, count in listed]
+        return {"count": sum(counts.values()), "files": len(counts), "rows": rows}
 
     def entry(file: MappedFile) -> dict[str, Any]:
         consumers = sorted(file.exposure.consumer_depths.items())
@@ -117,7 +124,8 @@ def _map_data(files: Sequence[MappedFile], impact: dict[str, int] | None) -> dic
             "symbols": file.symbols,
             "tested": file.tested_functions,
             "gaps": file.gaps,
-            "tests": [(test_positions[path], count) for path, count in file.tests.items()],
+            "direct": tests(file.direct_tests),
+            "indirect": tests(file.indirect_tests),
             "impact": impact.get(file.path) if impact else None,
         }
 

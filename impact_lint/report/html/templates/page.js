@@ -7,7 +7,7 @@ const [outermost] = views.keys();
 const byId = (id) => document.getElementById(id);
 const SHOWN_AT_FIRST = 8;
 const MOST_MATCHES = 50;
-const LETTER_WIDTH = 6.2;
+const LETTER_WIDTH = 6.5;
 const RISKS = ["low", "medium", "high", "critical"];
 
 const sum = (group, measure) => group.reduce((total, file) => total + measure(file), 0);
@@ -34,14 +34,14 @@ const MODES = {
     note: (file) => (file.impact ? `depth ${file.impact}` : "changes"),
   },
   Risk: {
-    steps: [["low", "#cfe2e6"], ["medium", "#f7df9b"], ["high", "#f2a86f"], ["critical", "#c9444d", true]],
+    steps: [["low", "#cfe2e6"], ["medium", "#f7df9b"], ["high", "#f2a86f"], ["critical", "#cf5459", true]],
     step: (group) => highest(group, riskStep),
     heading: "Riskiest to change",
     rank: (file) => riskStep(file) * files.length + reach(file),
     note: (file) => `reaches ${reach(file).toLocaleString("en")}`,
   },
   "Test reach": {
-    steps: [["no functions", "#e3e8ef"], ["90% or more", "#8fcfc3"], ["70-90%", "#d5e9cf"], ["40-70%", "#f7df9b"], ["under 40%", "#c9444d", true]],
+    steps: [["no functions", "#e3e8ef"], ["90% or more", "#8fcfc3"], ["70-90%", "#d5e9cf"], ["40-70%", "#f7df9b"], ["under 40%", "#cf5459", true]],
     step: testStep,
     heading: "Most untested functions",
     rank: (file) => file.gaps.length,
@@ -163,20 +163,26 @@ function testsLine(group) {
   return element("p", {}, swatch(stepOf(group, MODES["Test reach"])[1]), text);
 }
 
+function testList(tests, noun) {
+  const cut = tests.rows.length < tests.files ? `; the top ${tests.rows.length}` : "";
+  const testRow = ([position, count]) => row([data.testFiles[position]], String(count));
+  return list(`${counted(tests.count, noun)} in ${counted(tests.files, "file")}${cut}`, tests.rows, testRow, 5);
+}
+
 function filePanel(file) {
   const consumerRow = (position) => fileRow(files[position]);
   const symbolRow = (symbol) => row([symbol], `line ${file.symbols[symbol]}`);
-  const testRow = ([position, count]) => row([data.testFiles[position]], counted(count, "test"));
   return [
     button("\u2190 Back", { file: undefined }),
     element("h2", {}, file.module),
     quiet(`${file.path}, ${counted(file.lines, "line")}`),
-    ...list("Found here", state.symbol ? [state.symbol] : [], symbolRow),
     element("p", {}, swatch(stepOf([file], MODES.Risk)[1]), element("strong", {}, `${file.risk} risk: `), file.reason),
     testsLine([file]),
+    ...list("Defines", state.symbol ? [state.symbol] : [], symbolRow),
     ...list(`Used by ${counted(file.consumers.length, "file")}`, file.consumers, consumerRow),
     ...list(`Through those, by ${counted(file.further.length, "more file")}`, file.further, consumerRow, 3),
-    ...list(`Tested in ${counted(file.tests.length, "file")}`, file.tests, testRow),
+    ...testList(file.direct, "direct test"),
+    ...testList(file.indirect, "indirect test"),
     ...list(`${counted(file.gaps.length, "function")} that no test reaches`, file.gaps, symbolRow),
   ];
 }
