@@ -99,7 +99,7 @@ class Describer:
     def _through_alias(self, shape: Shape) -> Shape:
         """`old_name = new_name` is whatever the new name is."""
         target = self.followed(shape.node)
-        if kind_of(self.index, target) not in (Kind.FUNCTION, Kind.CLASS):
+        if target == shape.node or kind_of(self.index, target) not in (Kind.FUNCTION, Kind.CLASS):
             return shape
         aliased = self.shape(target)
         is_member = "." in name_of(shape.node)
@@ -236,7 +236,6 @@ def _flag_traits(definition: Definition) -> list[str]:
         Flag.GENERATOR: Trait.GENERATOR,
         Flag.ABSTRACT: Trait.ABSTRACT,
         Flag.CALLS_SUPER: Trait.OVERRIDE,
-        Flag.STUB: Trait.ITERATOR,
     }
     found = [trait for flag, trait in traits.items() if flags & flag]
     return [*found, Trait.SET_ON_SELF] if definition.kind == Kind.ATTRIBUTE else found

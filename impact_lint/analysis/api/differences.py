@@ -108,7 +108,7 @@ class Differences:
         before, after = (
             (old.hidden | old.members, new.hidden | new.members) if self._private else (old.members, new.members)
         )
-        lost_bases = tuple(f"{base}." for base in old.bases if self._is_lost(base, new))
+        lost_bases = tuple(f"{base}." for base in old.bases if not self._private and self._is_lost(base, new))
         for name in sorted({*before, *after}):
             dotted = f"{class_name}.{name}"
             earlier = self._old.shape(before[name]) if name in before else None
@@ -121,11 +121,10 @@ class Differences:
                 fault = Fault("is a new abstract method", f"Implement `{name}` in each subclass.")
                 is_inherited = not later.node.startswith(f"{new.node}.")
                 self._note(Difference(None, later, [fault]), dotted, is_inherited=is_inherited)
-            elif earlier and not self._survives(earlier, new, name):
-                if self._private or not earlier.node.startswith(lost_bases):
-                    is_inherited = not earlier.node.startswith(f"{old.node}.")
-                    difference = Difference(earlier, None, [_removal(earlier, is_unexported=False)])
-                    self._note(difference, dotted, is_inherited=is_inherited).owners.add(new.node)
+            elif earlier and not earlier.node.startswith(lost_bases) and not self._survives(earlier, new, name):
+                is_inherited = not earlier.node.startswith(f"{old.node}.")
+                difference = Difference(earlier, None, [_removal(earlier, is_unexported=False)])
+                self._note(difference, dotted, is_inherited=is_inherited).owners.add(new.node)
 
     def _survives(self, member: Shape, owner: Shape, name: str) -> bool:
         """Whether something that the index does not list as a member may still answer to the name."""

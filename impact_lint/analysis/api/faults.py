@@ -44,7 +44,7 @@ def kind_faults(old: Shape, new: Shape) -> Iterator[Fault]:
             yield Fault("became async", "Await each call, and make overrides async.")
         elif Trait.ASYNC in lost and Trait.AWAITABLE not in new.traits:
             yield Fault("is no longer async", "Drop `await` from each call, and `async` from overrides.")
-        if Trait.GENERATOR in gained and Trait.ITERATOR not in old.traits:
+        if Trait.GENERATOR in gained and {Trait.ITERATOR, Trait.ABSTRACT}.isdisjoint(old.traits):
             yield Fault("became a generator", "Iterate over the result once, or wrap the call in `list()`.")
         elif Trait.GENERATOR in lost and Trait.ITERATOR not in new.traits:
             yield Fault("is no longer a generator", "Wrap the call in `iter()` where an iterator is needed.")

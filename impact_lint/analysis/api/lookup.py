@@ -40,7 +40,7 @@ def look_up(describer: Describer, module: str, name: str) -> Found:
 
 
 def _is_left_for_users(describer: Describer, path: str, name: str) -> bool:
-    """An import that the file has no use for, or a name that `__getattr__` serves, is there to keep old uses working."""
+    """An import that the file has no use for, or a name that `__getattr__` serves, only keeps old uses working."""
     facts = describer.index.facts(path)
     if name in facts.definitions or name in facts.imported:
         is_listed = facts.exports is not None and HOLE not in facts.exports

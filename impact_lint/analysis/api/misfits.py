@@ -36,9 +36,9 @@ class Misfits:
         return {path_of(use.user) for node in (self._new.node, *heirs) for use in uses_of(self._index, node)}
 
     def within(self, sites: Sites) -> Iterator[tuple[int, str]]:
-        for call in sites.calls:
-            if self._is_called_by(sites, call) and (reason := self._call_misfit(sites, call, on_class=False)):
-                yield call.lineno, reason
+        for direct in sites.calls:
+            if self._is_called_by(sites, direct) and (reason := self._call_misfit(sites, direct, on_class=False)):
+                yield direct.lineno, reason
         for node in sites.attributes[self._name] if self._owner else ():
             holders, call = sites.value(node.value), sites.call_of(node)
             scope = self._index.resolver.scope(sites.path)
@@ -88,9 +88,10 @@ class Misfits:
         partners = counterparts(old.parameters or (), new.parameters or ())
         for argument, meant in before.by_position.items():
             taker = after.by_position.get(argument)
-            if taker and taker != (partners[meant].name if meant in partners else ""):
-                if last_name(argument) != taker and (last_name(argument) == meant or self._is_unedited(sites, call)):
-                    return f"passes `{meant}` by position, where `{taker}` now stands"
+            if taker in (None, last_name(argument), partners[meant].name if meant in partners else None):
+                continue
+            if last_name(argument) == meant or self._is_unedited(sites, call):
+                return f"passes `{meant}` by position, where `{taker}` now stands"
         return ""
 
     def _kind_misfit(self, sites: Sites, call: ast.Call) -> str:

@@ -84,7 +84,7 @@ def write_snapshot(index: Index, file: str = DEFAULT_SNAPSHOT, modules: Collecti
     snapshot, path = take_snapshot(index, modules), os.path.join(index.root, file)
     if os.path.isfile(path) and os.path.getsize(path) and not _is_snapshot(path):
         raise ImpactLintError(f"{file} exists and is no API snapshot. Delete it first, or name another file.")
-    sections = {
+    sections: dict[str, dict[str, Any]] = {
         "versions": snapshot.versions,
         "entry_points": {f"{script.group} {script.name}": script._asdict() for script in snapshot.scripts()},
         "exports": {export.dotted: export.node for export in snapshot.exports},
@@ -145,7 +145,7 @@ def _texts(values: Iterable[Any]) -> tuple[str, ...]:
 
 
 def _revive_shape(node: str, row: dict[str, Any]) -> Shape:
-    fields = {
+    fields: dict[str, Any] = {
         name: _texts(value) if name in ("traits", "quoted", "bases", "order") else value for name, value in row.items()
     }
     if "parameters" in row:
