@@ -1,5 +1,6 @@
 """Narrows a pytest run to the affected tests. Whatever the index does not know still runs."""
 
+import os
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -49,9 +50,11 @@ class Selector:
             for line in self._verdict.report:
                 reporter.write_line(line)
 
-    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+    def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
         if collection_path.suffix == ".py" and self._relative(collection_path) in self._idle_files:
-            self._has_left_out = True
+            # pytest also looks at the neighbours of a file that it is given.
+            asked = (Path(os.path.abspath(config.invocation_params.dir / argument)) for argument in config.args)
+            self._has_left_out |= config.option.pyargs or any(map(collection_path.is_relative_to, asked))
             return True
         return None
 

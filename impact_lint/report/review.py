@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from impact_lint.analysis.api.breaks import Break
 from impact_lint.analysis.change.actions import Action
 from impact_lint.analysis.change.complexity import STANDARD
 from impact_lint.analysis.change.records import Affects, Category, Change
@@ -11,6 +10,8 @@ from impact_lint.analysis.change.review import FileReview, Review
 from impact_lint.analysis.change.selection import ALL, THESE
 from impact_lint.analysis.risk import counted
 from impact_lint.report import plan
+from impact_lint.report.api import break_items, with_code
+from impact_lint.report.blast import consumer_blocks, problem_blocks
 from impact_lint.report.document import (
     Block,
     Bullets,
@@ -25,7 +26,7 @@ from impact_lint.report.document import (
     render_markdown,
 )
 from impact_lint.report.github import Annotation
-from impact_lint.report.selection import compared, files_section, problems_section, step
+from impact_lint.report.selection import compared, files_section, step
 
 RULES = {
     "stale-use": "A use that the change left behind",
@@ -80,10 +81,10 @@ def review_document(review: Review, *, detailed: bool = False) -> Document:
         *_changes(review.changes),
         *files_section(review.files),
         *_complexity(review.complexity),
-        *plan.consumers_section(review),
+        *consumer_blocks(review),
         *_tests(review),
         *plan.workflows_section(review),
-        *problems_section(review.problems),
+        *problem_blocks(review.problems),
         *(_details(review) if detailed else ()),
     ]
 
@@ -93,7 +94,8 @@ def _summary(review: Review) -> list[Block]:
     categories = Counter(change.category for change in review.changes)
     tally = ", ".join(f"{categories[category]} {category}" for category in _ORDER if categories[category])
     edited = counted(len(review.files), "file") + (f" ({tally})" if tally else "")
-    reach = f"{counted(len(review.consumers), 'consumer')}, {radius.files:,} of {counted(radius.source_files, 'source file')}"
+    files = f"{radius.files:,} of {counted(radius.source_files, 'source file')}"
+    reach = f"{counted(len(review.consumers), 'consumer')}, {files}"
     tests = "every test" if review.selection == ALL else counted(len(review.tests), "test")
     return [
         Paragraph([Strong(f"{risk.level.capitalize()} risk"), f": {risk.reason}."]),
@@ -109,15 +111,15 @@ def _at(path: str, line: int) -> Code:
 
 
 def _breaks(review: Review) -> list[Block]:
-    items = [_break(entry, entry.name in review.public_breaks) for entry in review.breaks]
-    return [Heading(f"Breaks ({len(items)})"), Bullets(items)] if items else []
-
-
-def _break(entry: Break, is_public: bool) -> Item:
-    standing = f"public, needs a {entry.bump} release" if is_public else "internal"
-    uses = [Item(["Stale: ", _at(use.path, use.line), f" {use.reason}"]) for use in entry.stale_uses]
-    text = [Code(entry.name), f": {entry.reason} ({standing}) at ", _at(entry.path, entry.line)]
-    return Item(text, [Item(f"Migrate: {entry.migration}"), *uses])
+    public = [entry for entry in review.breaks if entry.name in review.public_breaks]
+    internal = [entry for entry in review.breaks if entry.name not in review.public_breaks]
+    groups = {"Breaks of public API": public, "Breaks inside the project": internal}
+    return [
+        block
+        for title, breaks in groups.items()
+        if breaks
+        for block in (Heading(f"{title}: {len(breaks):,}"), Bullets(break_items(breaks)))
+    ]
 
 
 def _actions(actions: Sequence[Action]) -> list[Block]:
@@ -125,7 +127,8 @@ def _actions(actions: Sequence[Action]) -> list[Block]:
         Item(
             [
                 Strong(action.priority),
-                f": {action.text}",
+                ": ",
+                *with_code(action.text),
                 *([" at ", _at(action.path, action.line)] if action.path else []),
             ]
         )
@@ -139,7 +142,7 @@ def _changes(changes: Sequence[Change]) -> list[Block]:
     rows = [[change.category, Code(change.symbol), _at(change.path, change.line), _note(change)] for change in ranked]
     columns = 4 if any(change.previous or change.detail for change in changes) else 3
     table = Table(("Change", "Symbol", "Where", "Note")[:columns], [row[:columns] for row in rows])
-    return [Heading(f"Changes ({len(rows):,})"), table] if rows else []
+    return [Heading(f"Changes: {len(rows):,}"), table] if rows else []
 
 
 def _note(change: Change) -> Line:
@@ -196,7 +199,8 @@ def review_annotations(review: Review) -> Iterator[Annotation]:
         yield Annotation(
             "unreadable-file", "warning", f"{problem.path} {problem.reason}", problem.path, 1, (), problem.path
         )
-    told = {(use.path, use.line) for entry in review.breaks for use in (entry, *entry.stale_uses)}
+    told = {(entry.path, entry.line) for entry in review.breaks}
+    told |= {(use.path, use.line) for entry in review.breaks for use in entry.stale_uses}
     for action in review.actions:
         if action.path and (action.path, action.line) not in told and action.path not in review.index.problems:
             message = f"{action.priority.capitalize()}: {action.text}"

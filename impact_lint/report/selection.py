@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from impact_lint.analysis.change.comparison import Revisions
-from impact_lint.analysis.change.records import Affects, FileChange
+from impact_lint.analysis.change.records import ONLY_IMPORTS, Affects, FileChange
 from impact_lint.analysis.change.selection import ALL, NONE, THESE, Selection
-from impact_lint.analysis.evidence import Place, Problem
+from impact_lint.analysis.evidence import Place
+from impact_lint.report.blast import problem_blocks
 from impact_lint.report.document import Block, Bullets, Code, Document, Heading, Item, Line, Paragraph, Strong
 
 _VERDICTS = {NONE: "Run no tests", THESE: "Run these tests", ALL: "Run all tests"}
@@ -17,7 +18,7 @@ def selection_document(selection: Selection, *, why: bool = False) -> Document:
         blocks.append(Paragraph(compared(selection.revisions)))
     if selection.selection == THESE:
         blocks.append(_tests(selection, why))
-    return [*blocks, *files_section(selection.files), *problems_section(selection.problems)]
+    return [*blocks, *files_section(selection.files), *problem_blocks(selection.problems)]
 
 
 def run_header(selection: Selection, *, why: bool) -> Document:
@@ -58,7 +59,11 @@ def files_section(files: Sequence[FileChange]) -> list[Block]:
         Affects.CODE: "affects that code",
         Affects.NOTHING: "affects nothing",
     }
-    others = [file for file in files if not file.path.endswith(".py") or file.affects == Affects.EVERYTHING]
+    others = [
+        file
+        for file in files
+        if not file.path.endswith(".py") or file.affects == Affects.EVERYTHING or file.reason == ONLY_IMPORTS
+    ]
     others.sort(key=lambda file: list(effects).index(file.affects))
     items = [Item([Code(file.path), f" ({_status(file)}) {file.reason}: {effects[file.affects]}"]) for file in others]
     return [Heading("Files", 3), Bullets(items)] if items else []
@@ -66,8 +71,3 @@ def files_section(files: Sequence[FileChange]) -> list[Block]:
 
 def _status(file: FileChange) -> str:
     return f"moved from {file.previous}" if file.previous else file.status
-
-
-def problems_section(problems: Sequence[Problem]) -> list[Block]:
-    items = [Item([Code(problem.path), f" {problem.reason}"]) for problem in problems]
-    return [Heading("Not read in full, so the answer is wider", 3), Bullets(items)] if items else []

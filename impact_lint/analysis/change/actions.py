@@ -19,10 +19,10 @@ SHOULD: Final = "should"
 CONSIDER: Final = "consider"
 PRIORITIES = (MUST, SHOULD, CONSIDER)
 _FACTOR_ACTIONS = {
-    SECURITY: (MUST, "Test that {symbol} still rejects what it must: it is security code ({evidence})"),
-    PERFORMANCE: (SHOULD, "Check the cache hits and query counts of {symbol} ({evidence})"),
-    PUBLIC_TYPE: (SHOULD, "Check the code that builds, subclasses or stores {symbol}, part of a public type"),
-    NESTING: (CONSIDER, "Give each branch of {symbol} a test: its conditions nest three deep"),
+    SECURITY: (MUST, "Test that `{symbol}` still rejects what it must: it is security code (`{evidence}`)"),
+    PERFORMANCE: (SHOULD, "Check the cache hits and query counts of `{symbol}` (`{evidence}`)"),
+    PUBLIC_TYPE: (SHOULD, "Check the code that builds, subclasses or stores `{symbol}`, part of a public type"),
+    NESTING: (CONSIDER, "Give each branch of `{symbol}` a test: its conditions nest three deep"),
 }
 
 
@@ -42,12 +42,14 @@ def actions_for(found: ChangeSet, blast: Blast, api: ApiComparison, scores: Sequ
 def _for_breaks(api: ApiComparison) -> Iterator[Action]:
     for entry in (*api.breaks, *api.internal_breaks):
         if uses := entry.stale_uses:
-            yield Action(MUST, f"Update {counted(len(uses), 'stale use')} of {entry.name}", uses[0].path, uses[0].line)
+            yield Action(
+                MUST, f"Update {counted(len(uses), 'stale use')} of `{entry.name}`", uses[0].path, uses[0].line
+            )
     for entry in api.breaks:
         release = "" if entry.is_bumped else f", and give the release a {entry.bump} version bump"
-        yield Action(MUST, f"Tell users how to migrate from {entry.name}{release}", entry.path, entry.line)
+        yield Action(MUST, f"Tell users how to migrate from `{entry.name}`{release}", entry.path, entry.line)
     for change in api.contract_changes:
-        yield Action(SHOULD, f"Type-check the callers of {change.name}: {change.reason}", change.path, change.line)
+        yield Action(SHOULD, f"Type-check the callers of `{change.name}`: {change.reason}", change.path, change.line)
 
 
 def _for_problems(found: ChangeSet) -> Iterator[Action]:
@@ -66,7 +68,7 @@ def _for_gaps(found: ChangeSet) -> Iterator[Action]:
     }
     for node in coverage_gaps(index, list(changed)) if changed and has_tests(index) else ():
         change = changed[node]
-        yield Action(SHOULD, f"Write a test for {change.symbol}: none reaches it", change.path, change.line)
+        yield Action(SHOULD, f"Write a test for `{change.symbol}`: none reaches it", change.path, change.line)
 
 
 def _for_factors(scores: Sequence[Complexity]) -> Iterator[Action]:
@@ -83,7 +85,7 @@ def _for_radius(blast: Blast) -> Iterator[Action]:
     nearest = {consumer.path: consumer for consumer in reversed(blast.consumers)}
     for path in blast.untested_files if blast.tests else ():
         if consumer := nearest.get(path):
-            text = f"Try {consumer.symbol} by hand: it uses {consumer.uses}, and no test reaches it"
+            text = f"Try `{consumer.symbol}` by hand: it uses `{consumer.uses}`, and no test reaches it"
             yield Action(CONSIDER, text, path, consumer.line)
     if blast.recommendation == SPLIT:
         parts = ", ".join(f"{name} ({counted(files, 'file')})" for name, files in list(blast.parts.items())[:5])

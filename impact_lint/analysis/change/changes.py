@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from impact_lint.analysis.change.comparison import Comparison, compare, content_of
 from impact_lint.analysis.change.files import is_named, judge_file, readers_of
 from impact_lint.analysis.change.matching import pair_up
-from impact_lint.analysis.change.names import import_effect, seed_outside_users
+from impact_lint.analysis.change.names import import_effect, reexport_changes, seed_outside_users
 from impact_lint.analysis.change.reach import seed_change, why_everything
-from impact_lint.analysis.change.records import Affects, Category, Change, FileChange, Seeds, Status
+from impact_lint.analysis.change.records import ONLY_IMPORTS, Affects, Category, Change, FileChange, Seeds, Status
 from impact_lint.analysis.change.symbols import SymbolComparer, describe
 from impact_lint.analysis.change.versions import Version
 from impact_lint.analysis.targets import target_of
@@ -95,7 +95,10 @@ def find_changes(comparison: Comparison) -> ChangeSet:
         assert version is not None
         files.append(_judge_source(comparison, old, new, by_path.get(version.path, []), seeds))
         if files[-1].affects == Affects.NOTHING and version.path not in by_path:
-            changes.append(describe(old and old.module, version.module, Category.COSMETIC, "comments or layout"))
+            changes.append(
+                describe(old.module if old else None, version.module, Category.COSMETIC, "comments or layout")
+            )
+    changes += [change for old, new in pairs if old and new for change in reexport_changes(old, new)]
     for path in sorted(unparsable):
         change, file = _judge_unparsable(comparison, path, seeds)
         changes.append(change)
@@ -129,7 +132,7 @@ def _judge_source(
         return FileChange(path, status, Affects.EVERYTHING, reason, previous)
     if path.rpartition("/")[2] == "setup.py" and version.index.layout.is_auxiliary(path):
         return FileChange(path, status, Affects.EVERYTHING, "may set the dependencies", previous)
-    return FileChange(path, status, Affects.CODE, "changes code" if meaningful else "changes imports", previous)
+    return FileChange(path, status, Affects.CODE, "changes code" if meaningful else ONLY_IMPORTS, previous)
 
 
 def _links_of(version: Version) -> tuple[object, ...]:

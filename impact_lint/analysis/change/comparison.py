@@ -92,6 +92,11 @@ def compare(index: Index, staged: bool = False, commit: str | None = None, base:
     if isinstance(index.tree, BufferTree):
         paths |= {path for path, key in index.tree.keys.items() if key != old_tree.blobs.get(path)}
     differing = sorted(path for path in paths if _differs(index, path, old_tree.blobs.get(path)))
+    # git sees no change in a link to a changed file, while Python sees another changed module.
+    contents = {index.keys.get(path) for path in differing}
+    differing = sorted(
+        {*differing, *(path for path in index.keys.keys() - old_tree.blobs.keys() if index.keys[path] in contents)}
+    )
     return Comparison(Revisions(name, "the working tree", old, not differing), differing, old_tree, index.tree, index)
 
 

@@ -62,7 +62,7 @@ def score_files(found: ChangeSet) -> list[Complexity]:
     }
     by_path: dict[str, dict[str, Factor]] = {}
     for change in found.meaningful:
-        if symbol := symbols.get(change.node or change.old_node):
+        if (symbol := symbols.get(change.node or change.old_node)) and symbol.version.path == change.path:
             factors = by_path.setdefault(change.path, {})
             for name, line, evidence in _factors(change, symbol):
                 factors.setdefault(name, Factor(name, _POINTS[name], change.symbol, line, evidence))

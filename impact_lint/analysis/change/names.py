@@ -4,12 +4,12 @@ import sys
 from collections.abc import Collection, Iterator
 
 from impact_lint.analysis.change.mentions import definitions_spelling
-from impact_lint.analysis.change.records import Seeds
+from impact_lint.analysis.change.records import Category, Change, Seeds
 from impact_lint.analysis.change.versions import Version, may_register
 from impact_lint.facts.records import MAIN, Import, Kind, Op
 from impact_lint.graph.index import Index
 from impact_lint.graph.names import incoming
-from impact_lint.graph.nodes import name_of, node_of, path_of
+from impact_lint.graph.nodes import Link, name_of, node_of, path_of
 from impact_lint.graph.reads import Reads
 from impact_lint.source.layout import stem_of
 
@@ -49,13 +49,14 @@ def import_effect(old: Version, new: Version, seeds: Seeds) -> str:
     unbound = new.outline.unbound - old.outline.unbound
     if undefined := sorted(name for name in unbound if not _is_starred(new, name)):
         return f"reads {undefined[0]} at import, before anything defines it"
-    for version, entries, others, verb in ((new, after, before, "now"), (old, before, after, "no longer")):
-        other = old if version is new else new
-        kept = {module for entry in others.values() for module in _loads(other, entry)}
-        for entry in entries.values():
-            for module in _loads(version, entry) - kept:
-                if _is_for_effect(version, entry, module, is_lost=version is old):
+    for version, other, verb in ((new, old, "now"), (old, new, "no longer")):
+        kept = {module for entry in _run_at_import(other).values() for module in _loads(other, entry)}
+        for entry in _run_at_import(version).values():
+            for module in sorted(_loads(version, entry) - kept):
+                if _is_for_effect(version, entry, module, is_lost=version is old) and not _runs(other, module):
                     return f"{verb} imports {version.index.layout.modules.get(module, module)}, which acts at import"
+                if _has_statements(version.index, module) and not _runs(other, module):
+                    seeds.new.add(new.module.node)
     return ""
 
 
@@ -76,18 +77,46 @@ def _loads(version: Version, entry: Import) -> set[str]:
 
 
 def _is_for_effect(version: Version, entry: Import, module: str, *, is_lost: bool) -> bool:
-    if module in version.index.layout.modules:
-        definitions = version.index.facts(module).definitions.values()
-        if any(found.kind == Kind.STATEMENT and found.name != MAIN for found in definitions):
-            return True
-        if not any(may_register(found) or found.bases for found in definitions):
-            return False
-    elif module.partition(".")[0] in sys.stdlib_module_names:
+    """Whether the file has no use for what an import binds, and the module may register or patch something."""
+    index, name = version.index, entry.alias or entry.name or entry.module.partition(".")[0]
+    if name in (version.facts.exports or ()) or definitions_spelling(version.facts, [name], bare=True):
         return False
-    name = entry.alias or entry.name or entry.module.partition(".")[0]
     is_module = not entry.name or stem_of(module).endswith(f"/{entry.name}")
-    is_wanted = name in (version.facts.exports or ()) or definitions_spelling(version.facts, [name], bare=True)
-    return not is_wanted and (is_module or (is_lost and module in version.index.layout.modules))
+    if module not in index.layout.modules:
+        return is_module and module.partition(".")[0] not in sys.stdlib_module_names
+    registers = any(may_register(found) or found.bases for found in index.facts(module).definitions.values())
+    return (is_module or is_lost) and (registers or _has_statements(index, module))
+
+
+def _has_statements(index: Index, module: str) -> bool:
+    definitions = index.facts(module).definitions.values() if module in index.layout.modules else ()
+    return any(found.kind == Kind.STATEMENT and found.name != MAIN for found in definitions)
+
+
+def _runs(version: Version, module: str) -> bool:
+    """Whether importing the file runs another of the project's, at any depth."""
+    pending, seen = [node_of(module)], {node_of(module)}
+    while pending and version.module.node not in seen:
+        users = version.index.users(pending.pop())
+        importers = {source for source, link, _ in users if link & Link.RUNS and not name_of(source)} - seen
+        seen |= importers
+        pending += importers
+    return version.module.node in seen
+
+
+def reexport_changes(old: Version, new: Version) -> Iterator[Change]:
+    """The names that the file hands on to others, and that are gone or now lead elsewhere."""
+    handed_on = old.facts.exports or (old.outline.bindings if old.path.endswith("__init__.py") else ())
+    for name in rebound_names(old, new):
+        dotted = f"{new.module.dotted}.{name}"
+        if name not in handed_on or name in old.facts.definitions or not old.index.resolver.find(dotted):
+            continue
+        line = next((entry.line for entry in new.facts.imports if name == (entry.alias or entry.name)), 1)
+        if nodes := new.index.resolver.find(dotted):
+            detail = f"now leads to {new.index.dotted(nodes[0])}"
+            yield Change(dotted, Category.LOGIC, "import", new.path, line, "", detail, nodes[0], nodes[0])
+        elif name not in new.outline.bindings:
+            yield Change(dotted, Category.REMOVED, "import", new.path, line, "", "no longer exported")
 
 
 def _stems(index: Index, importer: str, entry: Import) -> list[str]:

@@ -7,11 +7,10 @@ from impact_lint.analysis.change.names import still_needed_at_import
 from impact_lint.analysis.change.records import Category, Change, Seeds
 from impact_lint.analysis.change.versions import may_register, parent_of
 from impact_lint.analysis.consumers import uses_of
-from impact_lint.analysis.evidence import is_code
 from impact_lint.analysis.targets import target_of
 from impact_lint.facts.records import MAIN, Flag, Kind
 from impact_lint.graph.index import Index
-from impact_lint.graph.nodes import Edge, Link, instances_of, is_test, name_of, node_of, path_of
+from impact_lint.graph.nodes import Edge, Link, instances_of, is_route, is_test, name_of, node_of, path_of
 
 _MIGRATION = re.compile(r"(^|/)(migrations/\d[^/]*|(alembic|migrations)/(env|versions/.*))\.py$")
 _SETTINGS_MARKS = ("INSTALLED_APPS", "DATABASES", "ROOT_URLCONF", "MIDDLEWARE")
@@ -25,11 +24,19 @@ def seed_change(comparison: Comparison, change: Change, seeds: Seeds) -> None:
         _seed_side(comparison.new, change.node, change, is_replaced, seeds.new)
         if _runs_at_import(comparison.new, change):
             seeds.loaded.add(path_of(change.node))
-    if change.old_node and (is_replaced or change.category == Category.SIGNATURE or change.detail == "decorators"):
+    if change.old_node and (is_replaced or _may_have_lost_users(comparison, change.old_node)):
         _seed_side(comparison.old, change.old_node, change, is_replaced, seeds.old)
     if change.old_node and is_replaced and change.kind != Kind.MODULE and not _still_resolves(comparison, change):
         users = {use.user for use in uses_of(comparison.old, change.old_node) if use.is_resolved}
         seeds.new |= still_needed_at_import(comparison.old, comparison.new, change.old_node, users)
+
+
+def _may_have_lost_users(comparison: Comparison, node: str) -> bool:
+    """A decorator or a table can tie a symbol to a route or a registry, and an edit can cut that tie."""
+    definition = comparison.old.facts(path_of(node)).definitions[name_of(node)]
+    is_plain_function = definition.kind == Kind.FUNCTION and not may_register(definition)
+    is_test_code = path_of(node) in comparison.old.layout.test_files
+    return not is_plain_function and not is_test_code and comparison.old.shape != comparison.new.shape
 
 
 def _still_resolves(comparison: Comparison, change: Change) -> bool:
@@ -101,17 +108,18 @@ def _holds_django_settings(index: Index, path: str) -> bool:
 
 
 def relinked_code(comparison: Comparison) -> set[str]:
-    """Code and tests that run something else than before, even where their own text is the same.
+    """Code, routes and tests that run something else than before, even where their own text is the same.
 
     This is how an override, a shadowing definition or a new autouse fixture shows.
     """
     old, new = comparison.old, comparison.new
     sources = set()
-    for path in new.keys.keys() & old.keys.keys():
+    for path in new.keys.keys() & old.keys.keys() if old.shape != new.shape else ():
         if old.tables.links.blob(path) != new.tables.links.blob(path):
             before, after = (_running(index.links(path).edges) for index in (old, new))
-            sources |= {source for source, *_ in before ^ after}
-    return {source for source in sources if is_test(source) or (is_code(source) and _is_function(new, source))}
+            gone = set(old.links(path).tests) - set(new.links(path).tests)
+            sources |= {source for source, _ in before ^ after} - gone
+    return {source for source in sources if is_test(source) or is_route(source) or _is_function(new, source)}
 
 
 def _running(edges: list[Edge]) -> set[tuple[str, str]]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Final
 
+ONLY_IMPORTS: Final = "changes only what it imports or exports"
+
 
 class Category:
     COSMETIC: Final = "cosmetic"

@@ -110,5 +110,12 @@ def _review_file(found: ChangeSet, blast: Blast, file: Complexity) -> FileReview
         (workflow.chain for workflow in workflows),
         key=lambda chain: (-sum(step.path in blast.untested_files for step in chain), -len(chain), chain),
     )
+    distinct: list[list[Place]] = []
+    for chain in chains:
+        # Entry points that merely wrap each other tell the same story.
+        if len(distinct) < _RISKIEST_CHAINS and not any(
+            len(chain) > 2 and set(chain[1:]) <= set(kept) for kept in distinct
+        ):
+            distinct.append(chain)
     areas = sorted({subsystem_of(index, path) for path in paths})
-    return FileReview(**vars(file), areas=areas, chains=chains[:_RISKIEST_CHAINS])
+    return FileReview(**vars(file), areas=areas, chains=distinct)

@@ -11,15 +11,15 @@ from impact_lint.analysis.change.records import Affects, FileChange
 from impact_lint.analysis.evidence import Answer, Place, Problem, problems_of
 from impact_lint.analysis.risk import counted
 from impact_lint.analysis.targets import Target
-from impact_lint.analysis.testing import AffectedTest, affected_tests, all_tests, test_chain
+from impact_lint.analysis.testing import DIRECT, INDIRECT, POSSIBLE, AffectedTest, affected_tests, all_tests, test_chain
 from impact_lint.errors import ImpactLintError
 from impact_lint.graph.index import Index
-from impact_lint.graph.nodes import node_of, test_id
+from impact_lint.graph.nodes import is_route, node_of, test_id
 
 NONE: Final = "none"
 THESE: Final = "these"
 ALL: Final = "all"
-_KINDS = ("direct", "indirect", "possible")
+_KINDS = (DIRECT, INDIRECT, POSSIBLE)
 
 
 @dataclass(frozen=True)
@@ -59,26 +59,24 @@ def select(
 def select_for(found: ChangeSet) -> Selection:
     comparison, seeds = found.comparison, found.seeds
     index = comparison.new
-    nodes = seeds.new | (relinked_code(comparison) if any(path.endswith(".py") for path in found.edited) else set())
+    relinked = relinked_code(comparison) if any(path.endswith(".py") for path in found.edited) else set()
+    nodes, old_nodes = seeds.new | relinked, seeds.old | set(filter(is_route, relinked))
     tests = affected_tests(index, nodes) if nodes else []
-    if seeds.old:
+    if old_nodes:
         surviving = set(map(test_id, all_tests(index)))
-        tests += [test for test in affected_tests(comparison.old, seeds.old) if test.id in surviving]
-    tests += [AffectedTest(test, "direct") for test in seeds.doctests]
+        tests += [test for test in affected_tests(comparison.old, old_nodes) if test.id in surviving]
+    tests += [AffectedTest(test, DIRECT) for test in seeds.doctests]
     if wide := next((file for file in found.files if file.affects == Affects.EVERYTHING), None):
         return _everything(index, f"{wide.path} {wide.reason}", found, tests)
-    witnesses: dict[str, str] = {}
+    modules = [node_of(path) for path in found.edited if path in index.layout.modules]
     for path in sorted(seeds.loaded):
         importers = affected_tests(index, [node_of(path)])
         if importers and {test.id for test in importers}.isdisjoint(test.id for test in tests):
-            witness = min(importers, key=_surest_first).id
-            witnesses[witness] = node_of(path)
-            tests.append(AffectedTest(witness, "possible"))
+            tests.append(AffectedTest(importers[0].id, POSSIBLE))
 
     def chain(test: str) -> list[Place]:
-        if test in witnesses:
-            return test_chain(index, test, [witnesses[test]])
-        return test_chain(index, test, nodes) or (test_chain(comparison.old, test, seeds.old) if seeds.old else [])
+        steps = test_chain(index, test, nodes) or (test_chain(comparison.old, test, old_nodes) if old_nodes else [])
+        return steps or test_chain(index, test, modules)
 
     return _selection(index, tests, "the change", found, chain)
 
@@ -114,7 +112,7 @@ def _selection(
 
 
 def _everything(index: Index, reason: str, found: ChangeSet | None, reached: Sequence[AffectedTest]) -> Selection:
-    known = [AffectedTest(test_id(node), "possible") for node in all_tests(index)]
+    known = [AffectedTest(test_id(node), POSSIBLE) for node in all_tests(index)]
     revisions, files = (found.comparison.revisions, found.files) if found else (None, [])
     tests = _merged([*known, *reached])
     return Selection(ALL, reason, tests, len(known), revisions, files, problems_of(index), lambda _test: [])
