@@ -201,6 +201,7 @@ SQLALCHEMY = {
         def current_user(): ...
         def api_key(): ...
         def rate_limit(): ...
+        def get_db(): ...
 
 
         User = Annotated[str, Depends(current_user)]
@@ -208,7 +209,7 @@ SQLALCHEMY = {
 
 
         @router.post("/{number}")
-        def create(number: int, user: User):
+        def create(number: int, user: User, db=Depends(get_db)):
             sell(None, number)
 
 
@@ -347,3 +348,52 @@ def test_fastapi_flask_and_sqlalchemy(repo):
         "`sell` commits the transaction itself (`session.commit()`)"
     ]
     assert project.plan(["app.tables.Item.stock"]).size == "M"
+
+
+def test_view_sets_and_guards_written_by_hand(repo):
+    views = """
+        from django.views import View
+        from rest_framework.decorators import action
+        from rest_framework.permissions import IsAdminUser
+        from rest_framework.viewsets import ReadOnlyModelViewSet
+
+
+        class Orders(ReadOnlyModelViewSet):
+            permission_classes = [IsAdminUser]
+
+            @action(detail=True, methods=["post"])
+            def cancel(self, request, pk): ...
+
+
+        class Timed(View):
+            def dispatch(self, request):
+                return super().dispatch(request)
+
+
+        class Report(Timed):
+            def dispatch(self, request):
+                if not request.user.is_staff:
+                    raise PermissionError
+                return super().dispatch(request)
+
+            def get(self, request): ...
+
+            def post(self, request):
+                self.rebuild()
+
+            def rebuild(self): ...
+    """
+    urls = """
+        from django.urls import include, path
+        from rest_framework.routers import DefaultRouter
+
+        from shop.views import Orders, Report
+
+        router = DefaultRouter()
+        router.register("orders", Orders)
+        urlpatterns = [path("api/", include(router.urls)), path("staff/", include([path("report/", Report.as_view())]))]
+    """
+    project = repo.write({"shop/__init__.py": "", "shop/views.py": views, "shop/urls.py": urls}).project()
+    assert routes(project.plan(["Orders.cancel"])) == {"POST /api/orders/{pk}/cancel/": ("IsAdminUser",)}
+    assert routes(project.plan(["Report.rebuild"])) == {"POST /staff/report/": ("Report.dispatch",)}
+    assert project.plan(["Orders.permission_classes"]).size == "XL"

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from impact_lint.analysis.plan.knowledge import meanings, names
 from impact_lint.analysis.plan.models import WRITE, ModelAccess, accesses_of
-from impact_lint.analysis.plan.queues import queue_of, task_decorator
+from impact_lint.analysis.plan.queues import queue_name, queue_of, task_decorator
 from impact_lint.analysis.plan.signals import Listener, is_own_signal, listeners_in, model_listeners
 from impact_lint.analysis.plan.syntax import (
     Syntax,
@@ -175,7 +175,7 @@ def _on_queue(queue: str) -> str:
 
 def _runs_as_task(syntax: Syntax) -> _Found:
     if decorator := task_decorator(syntax.index, syntax.node):
-        place = _on_queue(queue_of(syntax.index, syntax.node)) or " on the default queue"
+        place = _on_queue(queue_of(syntax.index, syntax.node)) or " on no fixed queue"
         yield "task", decorator.lineno, f"is a task that runs{place}{_options(decorator)}"
         for call in syntax.calls:
             if last_name(call) == "retry":
@@ -193,7 +193,7 @@ def _enqueues(syntax: Syntax) -> _Found:
             if task and task_decorator(syntax.index, task):
                 name, queue = short_name(syntax.index, task), queue_of(syntax.index, task)
             if given := keywords(call).get("queue"):
-                queue = literal(given) or spelled(given)
+                queue = queue_name(syntax, given)
             if name:
                 yield "task", call.lineno, f"enqueues `{name}`{_on_queue(queue)}{_options(call)}"
 

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from impact_lint.analysis.evidence import place_of
-from impact_lint.analysis.plan.knowledge import library_domains, prefixes
+from impact_lint.analysis.plan.knowledge import library_domains, names, prefixes
 from impact_lint.analysis.plan.models import accesses_of, schema_model
-from impact_lint.analysis.plan.syntax import last_name, literal, short_name, syntax_of
+from impact_lint.analysis.plan.syntax import last_name, last_part, literal, owner_of, short_name, syntax_of
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of, path_of
 from impact_lint.source.discovery import is_template
@@ -82,14 +82,15 @@ def _symbol_signs(index: Index, node: str) -> Iterator[Sign]:
     for access in accesses_of(index, node):
         yield Sign(DB, path, access.line, f"{subject} {access.access}s `{access.name}`")
     yield from _library_signs(index, node, subject)
-    if _speaks_of_auth(name_of(node)):
-        yield Sign(AUTH, path, line, f"{subject} is named for authentication or access")
-    elif _speaks_of_auth(index.layout.modules[path].partition(".")[2] or path):
-        yield Sign(AUTH, path, line, f"{subject} lies in an authentication or access module")
+    is_guard_list = last_part(name_of(node)) in names("guard_attributes")
+    if word := _auth_word(name_of(owner_of(index, node) or node) if is_guard_list else name_of(node)):
+        yield Sign(AUTH, path, line, f"{subject} has `{word}` in its name")
+    elif word := _auth_word(index.layout.modules[path].partition(".")[2] or path):
+        yield Sign(AUTH, path, line, f"{subject} has `{word}` in its module's name")
 
 
-def _speaks_of_auth(name: str) -> bool:
-    return any(_AUTH_WORD.fullmatch(word.lower()) for word in _WORD.findall(name))
+def _auth_word(name: str) -> str:
+    return next((word for word in _WORD.findall(name) if _AUTH_WORD.fullmatch(word.lower())), "")
 
 
 def _library_signs(index: Index, node: str, subject: str) -> Iterator[Sign]:

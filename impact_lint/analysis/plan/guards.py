@@ -1,6 +1,7 @@
 """What stands between a request and a view: decorators, mixins, permission lists and dependencies."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from impact_lint.analysis.plan.knowledge import meanings, names
@@ -21,6 +22,9 @@ from impact_lint.analysis.plan.urls import mounts_of
 from impact_lint.analysis.surface import kind_of
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
+
+_RESOURCE = re.compile(r"(^|_)(db|database|session|service|settings|config|proxy|cache|client|repo|repository)$")
+_ACCESS = re.compile(r"user|auth|perm|staff|role|token|allow|owner|stage|\bcan_", re.IGNORECASE)
 
 
 def guards_of(index: Index, view: str, handlers: list[str]) -> list[str]:
@@ -47,8 +51,8 @@ def _class_guards(index: Index, view: str) -> Iterator[str]:
     for ancestor in classes.mro(view):
         members = classes.own_members(ancestor)
         dispatchers = [node for name, node in members.items() if name in names("dispatchers")]
-        if ancestor != view and any(_can_refuse(syntax_of(index, node)) for node in dispatchers):
-            yield short_name(index, ancestor)
+        checks = (node for node in dispatchers if _checks_access(syntax_of(index, node)))
+        yield from (short_name(index, node if ancestor == view else ancestor) for node in checks)
         for node in (ancestor, *dispatchers):
             yield from _function_guards(index, node)
     yield from (last_part(base) for base in classes.external_bases(view) if last_part(base) in names("guard_mixins"))
@@ -57,11 +61,12 @@ def _class_guards(index: Index, view: str) -> Iterator[str]:
             yield from (guard for entry in elements(syntax_of(index, node).value) for guard in _guard(entry))
 
 
-def _can_refuse(syntax: Syntax) -> bool:
-    """Whether a method that runs before the handler has a way out other than handing the request on."""
-    exits = [part for part in syntax.parents if isinstance(part, ast.Return)]
-    hands_on = any(last_name(call) == "super" for call in syntax.calls)
-    return not hands_on or len(exits) > 1 or any(isinstance(part, ast.Raise | ast.If) for part in syntax.parents)
+def _checks_access(syntax: Syntax) -> bool:
+    """Whether a method that runs before the handler decides by who is asking."""
+    if not syntax.node.endswith((".dispatch", ".dispatch_request", ".initial")):
+        return True
+    branches = (part for part in syntax.parents if isinstance(part, ast.If) and _ACCESS.search(ast.unparse(part.test)))
+    return any(isinstance(part, ast.Return | ast.Raise) for branch in branches for part in ast.walk(branch))
 
 
 def _function_guards(index: Index, node: str) -> Iterator[str]:
@@ -78,9 +83,9 @@ def _function_guards(index: Index, node: str) -> Iterator[str]:
             yield from _guard(decorator)
     for part in ast.walk(syntax.function.args) if syntax.function else ():
         if isinstance(part, ast.arg) and (alias := syntax.resolve(part.annotation)):
-            yield from _dependencies(syntax_of(index, alias).calls)
+            yield from _dependencies(syntax_of(index, alias), syntax_of(index, alias).calls)
         elif isinstance(part, ast.Call):
-            yield from _dependencies([part])
+            yield from _dependencies(syntax, [part])
 
 
 def _is_registration(decorator: ast.expr) -> bool:
@@ -93,8 +98,15 @@ def _guard(expression: ast.expr) -> Iterator[str]:
         yield spelled(expression)
 
 
-def _dependencies(calls: list[ast.Call]) -> Iterator[str]:
-    return (spelled(call) for call in calls if last_name(call) in names("dependencies") and call.args)
+def _dependencies(syntax: Syntax, calls: list[ast.Call]) -> Iterator[str]:
+    """All but those that only supply a resource, such as `get_db`, and never turn a request away."""
+    for call in calls:
+        if last_name(call) in names("dependencies") and call.args:
+            provider = syntax.resolve(call.args[0])
+            parts = syntax_of(syntax.index, provider).parents if provider else {}
+            refuses = any(isinstance(part, ast.Raise) and part.exc for part in parts)
+            if refuses or not _RESOURCE.search(last_name(call.args[0])):
+                yield spelled(call)
 
 
 def _declared_guards(call: ast.expr | None) -> Iterator[str]:

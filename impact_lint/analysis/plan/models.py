@@ -32,6 +32,7 @@ _STATEMENTS = ("insert", "update", "delete")
 _RESULTS = ("execute", "exec", "scalar", "scalars")
 _REFINING = ("filter", "filter_by", "where", "exclude", "order_by", "get", "first", "one", "all", "scalars")
 _NOT_ROWS = ("count", "exists", "values", "values_list", "aggregate")
+_READING_VERBS = ("get", "filter", "all", "find", "query")
 _WRITING_VERBS = ("add", "create", "update", "set", "remove", "delete", "save")
 
 
@@ -121,7 +122,8 @@ def model_called(index: Index, word: str) -> str | None:
 
 
 class _AccessReader:
-    def __init__(self, syntax: Syntax) -> None:
+    def __init__(self, syntax: Syntax, follows_methods: bool = True) -> None:
+        self.follows_methods = follows_methods
         self.syntax = syntax
         self.index = syntax.index
         self.variables: dict[str, _Value] = {}
@@ -225,8 +227,18 @@ class _AccessReader:
             yield value.model, "written" if name.partition("_")[0] in _WRITING_VERBS else "queried"
         elif value and value.form == _MANAGER and name in ("get", "filter", "exclude", "all"):
             yield value.model, "queried"
+        elif value and value.form == _CLASS and name.partition("_")[0] in (*_WRITING_VERBS, *_READING_VERBS):
+            yield value.model, "written" if name.partition("_")[0] in _WRITING_VERBS else "queried"
+        elif value and value.model != USER_MODEL and self._writes_through(value.model, name):
+            yield value.model, "written"
         elif name in ("save", "delete") and (model := self._row(receiver(part))):
             yield model, writes[name]
+
+    def _writes_through(self, model: str, name: str) -> bool:
+        """Whether a model's own method, such as `order.cancel`, writes that model."""
+        method = self.index.resolver.classes.members(model).get(name) if self.follows_methods else None
+        inside = _AccessReader(syntax_of(self.index, method), follows_methods=False).read() if method else []
+        return any(access.access == WRITE and access.model == self.index.dotted(model) for access in inside)
 
     def _row(self, expression: ast.expr | None) -> str | None:
         """The model of something that is being saved or deleted, by its name where nothing else tells."""

@@ -4,17 +4,19 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from impact_lint.analysis.blast import Blast, subsystem_of
+from impact_lint.analysis.blast import Blast
 from impact_lint.analysis.consumers import Consumer
 from impact_lint.analysis.plan.reach import Reach
-from impact_lint.analysis.plan.syntax import last_name, last_part, literal, spelled, symbols_with, syntax_of
-from impact_lint.analysis.plan.wording import named
+from impact_lint.analysis.plan.syntax import Syntax, last_name, last_part, spelled, symbols_with, syntax_of
+from impact_lint.analysis.plan.wording import listed, named
 from impact_lint.analysis.risk import counted
+from impact_lint.analysis.targets import Target
 from impact_lint.facts.records import HOLE, Kind
 from impact_lint.graph.index import Index
 from impact_lint.graph.names import matches_pattern
 from impact_lint.graph.nodes import path_of
 
+_FEW_IMPORTS = 3
 _IMPORTERS = ["import_module", "__import__", "import_string"]
 
 
@@ -49,7 +51,7 @@ def _name_matches(blast: Blast) -> Iterator[Question]:
 
 
 def _dynamic_imports(index: Index, blast: Blast) -> Iterator[Question]:
-    """A name that is wholly computed could be anything, so it is asked about only where that is likely."""
+    """A name that is wholly computed could be anything, so it is asked about while there are few or no other users."""
     modules = index.layout.modules
     targets = [
         target
@@ -57,39 +59,36 @@ def _dynamic_imports(index: Index, blast: Blast) -> Iterator[Question]:
         if target.path in modules
         and (target.kind == Kind.MODULE or target.name.rpartition(".")[0] == modules[target.path])
     ]
+    open_ended = []
     for node in symbols_with(index, _IMPORTERS) if targets else ():
         path = path_of(node)
-        for call in syntax_of(index, node).calls:
-            pattern = _pattern(call.args[0]) if last_name(call) in _IMPORTERS and call.args else ""
-            if HOLE not in pattern or index.layout.is_auxiliary(path):
-                continue
-            if pattern == HOLE:
-                home = subsystem_of(index, path)
-                likely = [one for one in targets if not blast.consumers or subsystem_of(index, one.path) == home]
-            else:
-                likely = [
-                    one
-                    for one in targets
-                    if any(matches_pattern(pattern, name) for name in (one.name, modules[one.path]))
-                ]
-            if likely:
-                names = named(modules[target.path] for target in likely)
-                text = f"Can the dynamic import `{spelled(call)}` at `{path}:{call.lineno}` load {names}?"
-                yield Question(f"{text} If so, check what uses its result too.", path, call.lineno)
+        for call in syntax_of(index, node).calls if not index.layout.is_auxiliary(path) else ():
+            pattern = (
+                _pattern(syntax_of(index, node), call.args[0]) if last_name(call) in _IMPORTERS and call.args else ""
+            )
+            if pattern and not pattern.strip(f".{HOLE}"):
+                open_ended.append((path, call))
+            elif HOLE in pattern and (loaded := [one for one in targets if _may_load(pattern, one, modules[one.path])]):
+                yield _import_question(index, [(path, call)], loaded)
+    if open_ended and (not blast.consumers or len(open_ended) <= _FEW_IMPORTS):
+        yield _import_question(index, open_ended, targets)
 
 
-def _pattern(name: ast.expr) -> str:
-    """The start and end of a computed module name, as far as they are written out."""
-    if isinstance(name, ast.JoinedStr):
-        text = "".join(literal(part) or HOLE for part in name.values)
-    elif isinstance(name, ast.BinOp):
-        text = _pattern(name.left) + _pattern(name.right) if isinstance(name.op, ast.Add) else _pattern(name.left)
-    else:
-        text = literal(name.func.value if isinstance(name, ast.Call) and isinstance(name.func, ast.Attribute) else name)
-    text = text.replace("%s", HOLE).replace("{}", HOLE) or HOLE
-    start, hole, _ = text.partition(HOLE)
-    ends = start.lstrip("."), text.rpartition(HOLE)[2] if hole else ""
-    return hole.join(ends) if not start.startswith(".") else hole + ends[1]
+def _may_load(pattern: str, target: Target, module: str) -> bool:
+    return matches_pattern(pattern, module) or matches_pattern(pattern, target.name)
+
+
+def _import_question(index: Index, imports: list[tuple[str, ast.Call]], targets: list[Target]) -> Question:
+    places = listed((f"`{spelled(call)}` at `{path}:{call.lineno}`" for path, call in imports), most=2)
+    modules = named(index.layout.modules[target.path] for target in targets)
+    text = f"Can the dynamic import {places} load {modules}? If so, check what uses the result too."
+    return Question(text, imports[0][0], imports[0][1].lineno)
+
+
+def _pattern(syntax: Syntax, name: ast.expr) -> str:
+    """A relative name starts in a package that is given apart."""
+    text = syntax.text(name)
+    return HOLE + text.lstrip(".") if text.startswith(".") and HOLE in text else text
 
 
 def _unread(reach: Reach) -> Iterator[Question]:

@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 
 from impact_lint.analysis.plan.knowledge import is_listed, names
 from impact_lint.analysis.plan.syntax import (
+    Syntax,
     arguments,
     callee,
     keywords,
@@ -16,6 +17,7 @@ from impact_lint.analysis.plan.syntax import (
     symbols_with,
     syntax_of,
 )
+from impact_lint.facts.records import HOLE
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of, path_of
 
@@ -33,11 +35,15 @@ def task_name(index: Index, node: str) -> str:
 
 
 def queue_of(index: Index, node: str) -> str:
-    """The queue that a task's decorator or Celery's routing table names; empty for the default one."""
+    """The queue that a task's decorator or Celery's routing table names; empty where its sender decides."""
     if queue := keywords(task_decorator(index, node)).get("queue"):
-        return literal(queue) or spelled(queue)
+        return queue_name(syntax_of(index, node), queue)
     routes = index.once("task routes", lambda: _task_routes(index))
     return next((queue for pattern, queue in routes if fnmatchcase(task_name(index, node), pattern)), "")
+
+
+def queue_name(syntax: Syntax, queue: ast.expr) -> str:
+    return spelled(queue) if HOLE in syntax.text(queue) else syntax.text(queue)
 
 
 def _task_routes(index: Index) -> list[tuple[str, str]]:

@@ -111,7 +111,7 @@ def contract_risks(contracts: Sequence[Contract]) -> Iterator[Finding]:
 def behaviour_risks(behaviours: Sequence[Behaviour], signs: Sequence[Sign]) -> Iterator[Finding]:
     """Both are those of the targets themselves."""
     if auth := next((sign for sign in signs if sign.domain == AUTH), None):
-        impact = f"A mistake can let the wrong user in or lock the right one out: {auth.reason}"
+        impact = f"A mistake in auth code can let the wrong user in or lock the right one out ({auth.reason})"
         yield Finding("auth", "medium", impact, "Test the refused cases too, and ask for a security review")
     for kind, mitigation in _FRAGILE.items():
         if behaviour := next((behaviour for behaviour in behaviours if behaviour.kind == kind), None):

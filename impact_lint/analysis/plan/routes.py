@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from impact_lint.analysis.plan.guards import guards_of, wrappers_of
-from impact_lint.analysis.plan.knowledge import is_listed, meanings
+from impact_lint.analysis.plan.knowledge import is_listed, meanings, names
 from impact_lint.analysis.plan.syntax import (
     arguments,
+    callee,
     elements,
     keywords,
     last_name,
@@ -43,7 +44,7 @@ class Endpoint:
 
     @property
     def label(self) -> str:
-        return f"{self.method} {self.pattern}"
+        return f"{self.method.replace(', ', '|')} {self.pattern}"
 
 
 def routes_of(index: Index, node: str) -> list[Endpoint]:
@@ -113,7 +114,16 @@ def _is_alias(index: Index, node: str, view: str) -> bool:
 def _linked_routes(index: Index, node: str) -> list[Route]:
     sources = {source for end in (node, instances_of(node)) for source, _, _ in index.users(end) if is_route(source)}
     files = sorted(set(map(path_of, sources)))
-    return [route for path in files for route in index.links(path).routes if route.node in sources]
+    routes = [route for path in files for route in index.links(path).routes if route.node in sources]
+    return [route for route in routes if kind_of(index, node) != Kind.FUNCTION or _is_view_of(index, node, route)]
+
+
+def _is_view_of(index: Index, function: str, route: Route) -> bool:
+    """A route also leads to the wrappers around its view, and to the function that makes the application."""
+    syntax = declaration_of(index, route)
+    if syntax.node == function:
+        return any(receiver(decorator) for decorator in syntax.decorators) or bool(route.methods)
+    return any(syntax.resolve(part) == function and callee(outer) is not part for part, outer in syntax.parents.items())
 
 
 def _helper_routes(index: Index, user: str, view: str) -> Iterator[Route]:
@@ -131,28 +141,50 @@ def _helper_routes(index: Index, user: str, view: str) -> Iterator[Route]:
 
 def _endpoint(index: Index, node: str, view: str, holder: str, route: Route) -> Endpoint:
     path, verbs = path_of(route.node), meanings("handlers")
-    handlers = [node] if node != view and (last_part(name_of(node)) in verbs or _is_action(index, node)) else []
+    handlers = using = _handlers_using(index, node, view) if node != view else []
     if not handlers and kind_of(index, view) == Kind.CLASS:
         handlers = [member for name, member in index.resolver.classes.members(view).items() if name in verbs]
-    methods = [method.upper() for method in route.methods] or _methods(index, view, handlers, handlers == [node])
+    methods = [method.upper() for method in route.methods] or _methods(index, view, handlers, bool(using))
     guards = [*wrappers_of(declaration_of(index, route), holder)]
     guards += wrappers_of(syntax_of(index, holder), view) if holder != view else ()
     guards += guards_of(index, view, handlers)
-    pattern, distinct = url_of(index, route), tuple(dict.fromkeys(guards))
+    pattern, distinct = url_of(index, route) + _action_suffix(index, using), tuple(dict.fromkeys(guards))
     return Endpoint(_joined(methods), pattern, route.name, index.dotted(view), distinct, path, route.line)
+
+
+def _handlers_using(index: Index, node: str, view: str) -> list[str]:
+    """The handlers of a view class that are a member, or that come to it through other members."""
+    members, found, handlers = set(index.resolver.classes.members(view).values()), [node], []
+    for member in found:
+        if last_part(name_of(member)) in meanings("handlers") or _is_action(index, member):
+            handlers.append(member)
+        elif last_part(name_of(member)) in names("dispatchers") or kind_of(index, member) != Kind.FUNCTION:
+            return []
+        else:
+            found += [user for user in source_users(index, member) if user in members and user not in found]
+    return handlers
 
 
 def _is_action(index: Index, node: str) -> bool:
     return any(last_name(decorator) == "action" for decorator in syntax_of(index, node).decorators)
 
 
-def _methods(index: Index, view: str, handlers: list[str], is_one_handler: bool) -> list[str]:
+def _action_suffix(index: Index, handlers: list[str]) -> str:
+    """What Django REST framework's router adds to a view set's prefix for one extra action."""
+    decorators = syntax_of(index, handlers[0]).decorators if len(handlers) == 1 else []
+    for given in (keywords(decorator) for decorator in decorators if last_name(decorator) == "action"):
+        lookup = "/{pk}" if getattr(given.get("detail"), "value", False) is True else ""
+        return f"{lookup}/{literal(given.get('url_path')) or last_part(name_of(handlers[0]))}/"
+    return ""
+
+
+def _methods(index: Index, view: str, handlers: list[str], are_chosen: bool) -> list[str]:
     verbs = meanings("handlers")
     words = [last_part(name_of(handler)) for handler in handlers]
-    if kind_of(index, view) == Kind.CLASS and not is_one_handler:
+    if kind_of(index, view) == Kind.CLASS and not are_chosen:
         words += map(last_part, index.resolver.classes.external_bases(view))
     found = []
-    for decorator in syntax_of(index, handlers[0] if is_one_handler else view).decorators:
+    for decorator in syntax_of(index, handlers[0] if are_chosen else view).decorators:
         words.append(last_name(decorator))
         if last_name(decorator) in ("api_view", "require_http_methods", "action"):
             given = keywords(decorator).get("methods") or next(iter(arguments(decorator)), ast.Constant("GET"))

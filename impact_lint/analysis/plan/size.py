@@ -8,7 +8,7 @@ from impact_lint.analysis.blast import subsystem_of
 from impact_lint.analysis.plan.domains import AUTH, DOMAINS, find_signs, is_frontend, is_migration
 from impact_lint.analysis.plan.models import schema_model
 from impact_lint.analysis.plan.routes import routes_of
-from impact_lint.analysis.plan.syntax import short_name, source_lines
+from impact_lint.analysis.plan.syntax import owner_of, short_name, source_lines
 from impact_lint.analysis.plan.wording import listed, named
 from impact_lint.analysis.risk import counted
 from impact_lint.graph.index import Index
@@ -83,9 +83,15 @@ def _drivers(index: Index, nodes: list[str], files: list[str], added: Collection
     signs = find_signs(index, nodes, files)
     if auth := next((sign for sign in signs if sign.domain == AUTH), None):
         yield "XL", f"auth code ({auth.reason})"
+    elif guards := [node for node in nodes if _is_guard_list(node) and owner_of(index, node) not in nodes]:
+        yield "XL", f"auth code ({named(short_name(index, node) for node in guards)} guards a view)"
     domains = [domain for domain in DOMAINS if any(sign.domain == domain for sign in signs)]
     if len(domains) > _MOST_DOMAINS:
         yield "XL", f"{len(domains)} domains ({listed(domains, most=len(DOMAINS))})"
+
+
+def _is_guard_list(node: str) -> bool:
+    return node.endswith((".permission_classes", ".authentication_classes", ".permission_required"))
 
 
 def _new_subsystems(index: Index, added: Collection[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """The syntax of single symbols, parsed on demand, and what the names in it mean."""
 
 import ast
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -9,12 +10,14 @@ from importlib.util import decode_source
 from impact_lint.analysis.consumers import uses_of
 from impact_lint.analysis.surface import kind_of
 from impact_lint.facts.extract import UnparsableError, parse
-from impact_lint.facts.records import Kind
+from impact_lint.facts.records import HOLE, Kind
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of, node_of, path_of
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 _MOST_CHARACTERS = 70
+_MOST_CONSTANTS = 8
+_PLACEHOLDER = re.compile(r"%(\(\w+\))?s|\{\w*\}")
 
 
 class Syntax:
@@ -97,6 +100,26 @@ class Syntax:
         if dotted.partition(".")[0] not in self.index.layout.import_roots:
             return None
         return next(iter(self.index.once(("find", dotted), lambda: self.index.resolver.find(dotted))), None)
+
+    def text(self, expression: ast.AST | None, levels: int = _MOST_CONSTANTS) -> str:
+        """The string that an expression builds, with a `HOLE` for each part that is only known at run time."""
+        match expression:
+            case ast.Constant(str() as text):
+                return text
+            case ast.JoinedStr(parts):
+                return "".join(self.text(part, levels) for part in parts)
+            case ast.FormattedValue(value):
+                return self.text(value, levels)
+            case ast.BinOp(left, ast.Add(), right):
+                return self.text(left, levels) + self.text(right, levels)
+            case ast.BinOp(template, ast.Mod()) | ast.Call(ast.Attribute(template, "format")):
+                return _PLACEHOLDER.sub(HOLE, self.text(template, levels))
+            case ast.Name("__name__"):
+                return self.index.layout.modules[self.path]
+        if levels and (node := self.resolve(expression)):
+            constant = syntax_of(self.index, node)
+            return constant.text(constant.value, levels - 1)
+        return HOLE
 
 
 def syntax_of(index: Index, node: str) -> Syntax:

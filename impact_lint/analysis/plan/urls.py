@@ -18,6 +18,7 @@ from impact_lint.facts.records import HOLE
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import Route, name_of, node_of, path_of
 
+_UNKNOWN_PREFIX = "..."
 _URLCONF = "urlpatterns"
 _MOST_LEVELS = 8
 
@@ -29,11 +30,12 @@ def declaration_of(index: Index, route: Route) -> Syntax:
 def url_of(index: Index, route: Route) -> str:
     """A part that is only known at run time is `*`."""
     syntax = declaration_of(index, route)
-    calls = (call for call in syntax.calls if call.args and call.lineno == route.line)
+    calls = (call for call in syntax.calls if call.args and (call.lineno == route.line or call in syntax.decorators))
     call = next((call for call in calls if HOLE in route.pattern or literal(call.args[0]) == route.pattern), None)
-    if call is None:
-        return _joined([route.pattern])
-    return _joined([*_prefixes(syntax, call, _MOST_LEVELS), _text(syntax, call.args[0], _MOST_LEVELS)])
+    # Where a function builds the patterns or a helper registers them, what stands before them is not known.
+    if call is None or (syntax.function and not receiver(call)):
+        return _UNKNOWN_PREFIX * bool(syntax.function) + _joined([route.pattern])
+    return _joined([*_prefixes(syntax, call, _MOST_LEVELS), syntax.text(call.args[0])])
 
 
 def mounts_of(index: Index, router: str) -> Iterator[tuple[Syntax, ast.Call]]:
@@ -52,7 +54,7 @@ def mounts_of(index: Index, router: str) -> Iterator[tuple[Syntax, ast.Call]]:
 def _prefixes(syntax: Syntax, call: ast.Call, levels: int) -> list[str]:
     """What stands before the URLs that a call declares or includes."""
     around = [outer for outer in syntax.ancestors(call) if isinstance(outer, ast.Call) and outer.args]
-    inline = [_text(syntax, outer.args[0], levels) for outer in around if last_name(outer) in ("path", "re_path")]
+    inline = [syntax.text(outer.args[0]) for outer in around if last_name(outer) in ("path", "re_path")]
     router = syntax.resolve(receiver(call))
     if router is None or not name_of(router):
         router = syntax.node if name_of(syntax.node).isidentifier() else node_of(syntax.path, _URLCONF)
@@ -73,23 +75,7 @@ def _router_prefixes(index: Index, router: str, levels: int) -> list[str]:
 
 def _given_prefix(syntax: Syntax, call: ast.expr | None) -> list[str]:
     given = keywords(call)
-    return [_text(syntax, given[name], _MOST_LEVELS) for name in ("prefix", "url_prefix") if name in given]
-
-
-def _text(syntax: Syntax, expression: ast.expr | None, levels: int) -> str:
-    match expression:
-        case ast.Constant(str() as text):
-            return text
-        case ast.JoinedStr(parts):
-            return "".join(_text(syntax, part, levels) for part in parts)
-        case ast.FormattedValue(value):
-            return _text(syntax, value, levels)
-        case ast.BinOp(left, ast.Add(), right):
-            return _text(syntax, left, levels) + _text(syntax, right, levels)
-    if levels and (node := syntax.resolve(expression)):
-        constant = syntax_of(syntax.index, node)
-        return _text(constant, constant.value, levels - 1)
-    return HOLE
+    return [syntax.text(given[name]) for name in ("prefix", "url_prefix") if name in given]
 
 
 def _joined(parts: list[str]) -> str:
