@@ -61,6 +61,8 @@ class Declaration(NamedTuple):
     """A variable's, as source text, where that is short."""
     quoted: tuple[str, ...] = ()
     """The names that a `__getattr__` or a function's decorators spell out, and so may stand in for."""
+    bases: tuple[str, ...] = ()
+    """A class's, as source text."""
 
     def to_plain(self) -> tuple[Any, ...]:
         return self.traits, self.parameters and tuple(map(tuple, self.parameters)), *self[2:]
@@ -190,7 +192,8 @@ def _class(node: ast.ClassDef) -> Declaration:
         Trait.RECORD: maker and _text(options.get("init")) != "False",
         Trait.READ_ONLY: _text(options.get("frozen")) == "True" or (maker and last_name(maker) == "frozen"),
     }
-    return Declaration(_traits(marks), tuple(_fields(node, _text(options.get("kw_only")) == "True")))
+    fields = tuple(_fields(node, _text(options.get("kw_only")) == "True"))
+    return Declaration(_traits(marks), fields, bases=tuple(map(_text, node.bases)))
 
 
 def _options(node: ast.expr | None) -> dict[str, ast.expr]:

@@ -108,7 +108,7 @@ class Differences:
         before, after = (
             (old.hidden | old.members, new.hidden | new.members) if self._private else (old.members, new.members)
         )
-        lost_bases = tuple(f"{base}." for base in old.bases if not self._private and self._is_lost(base, new))
+        lost_bases = tuple(f"{base}." for base in old.bases if not self._private and self._is_lost(base, old, new))
         for name in sorted({*before, *after}):
             dotted = f"{class_name}.{name}"
             earlier = self._old.shape(before[name]) if name in before else None
@@ -138,14 +138,14 @@ class Differences:
         return foreign.provides(_foreign_bases(owner), name, was_override=was_override)
 
     def _lost_bases(self, old: Shape, new: Shape) -> Iterator[Fault]:
-        lost = [base for base in old.bases if self._is_lost(base, new)]
+        lost = [base for base in old.bases if self._is_lost(base, old, new)]
         shapes = [shape for base in lost if "|" in base and (shape := self._old.shape(base))]
         for base in lost:
             if not any(base in shape.bases for shape in shapes):
                 name = name_of(base).removeprefix("builtins.")
                 yield Fault(f"no longer inherits from `{name}`", f"Stop using it as `{name}`, or inherit from both.")
 
-    def _is_lost(self, base: str, new: Shape) -> bool:
+    def _is_lost(self, base: str, old: Shape, new: Shape) -> bool:
         if base in new.bases or "?" in (base, *new.bases):
             return False
         if "|" not in base:
@@ -154,10 +154,12 @@ class Differences:
             )
         if any(path_of(other) in self._new.index.problems for other in (base, *new.bases)):
             return False
-        # A private base is nobody's business, and one that is gone altogether is a break of its own.
-        now = [look_up(self._new, export.module, export.name).node for export in self._old.exports_of(base)]
-        targets = {self._new.followed(node) for node in now if node}
-        return bool(targets) and targets.isdisjoint((new.node, *new.bases))
+        exports = self._old.exports_of(base)
+        now = [look_up(self._new, export.module, export.name).node for export in exports]
+        if targets := {self._new.followed(node) for node in now if node}:
+            return targets.isdisjoint((new.node, *new.bases))
+        # A private base is nobody's business. One that was moved or renamed is a break of its own.
+        return bool(exports) and all(other in old.bases for other in new.bases)
 
 
 def _foreign_bases(shape: Shape) -> list[str]:
@@ -167,5 +169,10 @@ def _foreign_bases(shape: Shape) -> list[str]:
 def _removal(old: Shape | None, *, is_unexported: bool) -> Fault:
     was_deprecated = old is not None and Trait.DEPRECATED in old.traits
     if is_unexported:
-        return Fault("is no longer exported", "Stop importing it from there.", True, was_deprecated)
+        return Fault(
+            "is no longer exported",
+            "Stop importing it from there, or export it again (`__all__`, or `import x as x`).",
+            True,
+            was_deprecated,
+        )
     return Fault("was removed", "Stop using it.", True, was_deprecated)

@@ -8,6 +8,7 @@ from impact_lint.facts.signatures import Parameter, Passing, Trait
 
 _BY_POSITION = (Passing.POSITIONAL, Passing.EITHER)
 _BY_KEYWORD = (Passing.EITHER, Passing.KEYWORD)
+_MOST_NAMES = 4
 _LITERAL_STARTS = (*"0123456789-'\"([{", "None", "True", "False")
 
 
@@ -90,8 +91,8 @@ def counterparts(old: Sequence[Parameter], new: Sequence[Parameter]) -> dict[str
     for earlier, later in zip(positional(old), positional(new), strict=False):
         if earlier.name not in found and later.name not in before:
             found[earlier.name] = later
-    lost = [entry for entry in old if entry.passing == Passing.KEYWORD and entry.name not in found]
-    added = [entry for entry in new if entry.passing == Passing.KEYWORD and entry.name not in before]
+    lost = [entry for entry in keywords(old).values() if entry.name not in found]
+    added = [entry for entry in keywords(new).values() if entry.name not in before and entry not in found.values()]
     if len(lost) == len(added) == 1 and (lost[0].meaning, lost[0].annotation) == (
         added[0].meaning,
         added[0].annotation,
@@ -115,7 +116,7 @@ def parameter_faults(old: Shape, new: Shape, *, defaults: bool = True) -> Iterat
         if defaults or is_required(partner):
             yield from _default_faults(parameter, partner)
         is_placed = parameter.passing in _BY_POSITION and partner.passing in _BY_POSITION
-        if is_placed and before.index(parameter) != after.index(partner):
+        if is_placed and parameter.name[0] != "_" and before.index(parameter) != after.index(partner):
             moved.append(parameter.name)
     if moved:
         order = ", ".join(parameter.name for parameter in positional(after))
@@ -137,7 +138,8 @@ def _was_gathered(parameter: Parameter, before: Sequence[Parameter], after: Sequ
 
 
 def _listed(names: Sequence[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names)
+    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
+    return ", ".join(f"`{name}`" for name in names[:_MOST_NAMES]) + more
 
 
 def _named(names: Sequence[str]) -> str:
@@ -164,8 +166,8 @@ def _passing_faults(old: Parameter, new: Parameter, shape: Shape) -> Iterator[Fa
         yield Fault(f"parameter `{name}` was renamed to `{new.name}`", f"Write `{new.name}=` for `{name}=`.")
     elif old.passing in _BY_KEYWORD and new.passing == Passing.POSITIONAL:
         yield Fault(f"parameter `{name}` became positional-only", f"Pass `{name}` by position.")
-    elif old.passing in _BY_POSITION and new.passing == Passing.KEYWORD:
-        yield Fault(f"parameter `{name}` became keyword-only", f"Pass `{name}` by keyword.")
+    if old.passing in _BY_POSITION and new.passing == Passing.KEYWORD:
+        yield Fault(f"parameter `{new.name}` became keyword-only", f"Pass `{new.name}` by keyword.")
 
 
 def _default_faults(old: Parameter, new: Parameter) -> Iterator[Fault]:

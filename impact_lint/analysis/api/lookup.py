@@ -36,15 +36,15 @@ def look_up(describer: Describer, module: str, name: str) -> Found:
     node = bound_node(index, path, name)
     if node is None and not _is_bound(describer, path, name, set()):
         return Found(False, False)
-    return Found(True, name in exported_names(index, path) or _is_left_for_users(describer, path, name), node)
+    return Found(True, name in exported_names(index, path) or _is_left_for_users(describer, path, name, node), node)
 
 
-def _is_left_for_users(describer: Describer, path: str, name: str) -> bool:
-    """An import that the file has no use for, or a name that `__getattr__` serves, only keeps old uses working."""
+def _is_left_for_users(describer: Describer, path: str, name: str, node: str | None) -> bool:
+    """Old uses are kept working by an unused import, one from outside the project, or `__getattr__`."""
     facts = describer.index.facts(path)
     if name in facts.definitions or name in facts.imported:
         is_listed = facts.exports is not None and HOLE not in facts.exports
-        return not is_listed and name in facts.imported and not reads(facts, name)
+        return not is_listed and name in facts.imported and (node is None or not reads(facts, name))
     return facts.exports is None or name not in star_names(describer.index, path)
 
 

@@ -41,7 +41,8 @@ def _misfit(index: Index, earlier: Index | None, old: Shape, new: Shape | None, 
     if new is None:
         was_there = earlier is not None and earlier.definition(override.node) is not None
         is_hook = old.role in Role.CALLED and not is_dunder(last_part(old.symbol))
-        return "overrides a method that is gone" if was_there and is_hook and not uses_of(index, override.node) else ""
+        is_called = any(use.is_resolved for use in uses_of(index, override.node))
+        return "overrides a method that is gone" if was_there and is_hook and not is_called else ""
     if _faults(new, override) - _faults(old, override):
         return "overrides it with the old signature"
     return ""

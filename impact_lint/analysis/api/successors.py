@@ -1,5 +1,7 @@
 """What took the place of a symbol that is gone, where that can be told."""
 
+from posixpath import basename
+
 from impact_lint.analysis.api.describing import Describer, last_part
 from impact_lint.analysis.api.shapes import Role, Shape
 from impact_lint.analysis.surface import name_rank
@@ -10,6 +12,7 @@ def successor_of(gone: Shape, old: Describer, new: Describer, added: list[str]) 
     """The name to use instead. `added` are the nodes that only the later state has."""
     if "." not in name_of(gone.node):
         moved = [node for node in added if name_of(node) == name_of(gone.node)]
+        moved = [node for node in moved if basename(node) == basename(gone.node)] or moved
         if len(kept := [gone.node] if new.index.definition(gone.node) else moved) == 1:
             return _importable(new, kept[0])
     siblings = [new.shape(node) for node in added if _scope(node) == _scope(gone.node)]

@@ -5,11 +5,16 @@ from collections.abc import Iterator
 from impact_lint.analysis.api.describing import Describer
 from impact_lint.analysis.api.differences import Difference
 from impact_lint.analysis.api.shapes import Export, Role, Shape
-from impact_lint.analysis.exports import bound_node, defined_names, exported_names, star_names
+from impact_lint.analysis.exports import LAZY_HOOK, bound_node, defined_names, exported_names, star_names
 from impact_lint.analysis.surface import subclasses
+from impact_lint.facts.records import Flag
 from impact_lint.facts.signatures import Trait
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of, node_of, path_of
+
+_VISIBLE_FLAGS = (
+    Flag.ASYNC | Flag.GENERATOR | Flag.ABSTRACT | Flag.PROPERTY | Flag.STATIC | Flag.CLASS_METHOD | Flag.CONTEXT_MANAGER
+)
 
 
 def changed_files(old: Index, new: Index) -> list[str]:
@@ -25,8 +30,9 @@ def changed_files(old: Index, new: Index) -> list[str]:
 class Suspects:
     def __init__(self, old: Describer, new: Describer, changed: list[str]) -> None:
         self._old, self._new = old, new
-        self._paths = [path for path in changed if path in old.index.layout.modules and path not in old.index.problems]
-        old.index.tree.prefetch(self._paths)
+        paths = [path for path in changed if path in old.index.layout.modules and path not in old.index.problems]
+        old.index.tree.prefetch(paths)
+        self._paths = [path for path in paths if _outline(old, path) != _outline(new, path)]
 
     def local(self) -> Iterator[Export]:
         """What the changed files defined, public or not, and the names that they no longer import as before."""
@@ -109,6 +115,17 @@ class Suspects:
     def _gains_abstract(self, before: Shape, after: Shape) -> bool:
         added = (self._new.shape(node) for name, node in after.members.items() if name not in before.members)
         return any(shape and Trait.ABSTRACT in shape.traits for shape in added)
+
+
+def _outline(describer: Describer, path: str) -> object:
+    """All of a file that other code can rely on. An edit inside a function leaves it as it was."""
+    index = describer.index
+    if path not in index.layout.modules:
+        return None
+    facts = index.facts(path)
+    definitions = {name: (found.kind, found.flags & _VISIBLE_FLAGS) for name, found in facts.definitions.items()}
+    imports = [entry[2:] for entry in facts.imports if entry.owner == LAZY_HOOK or not entry.owner]
+    return index.layout.modules[path], facts.exports, imports, definitions, list(describer.declarations(path).items())
 
 
 def _imports(index: Index, path: str) -> dict[str, object]:
