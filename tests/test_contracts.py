@@ -108,7 +108,7 @@ def test_the_pass_over_many_targets_counts_as_a_single_blast_does(repo, depth):
         units = [unit for path in index.layout.source_files for unit in (f"{path}|", *index.symbols(path))]
         targets = {unit: target_of(index, unit).nodes for unit in units}
         singly = {unit: measure_radius(index, nodes, depth).consumer_files for unit, nodes in targets.items()}
-        assert count_consumer_files(index, targets, depth) == {unit: n for unit, n in singly.items() if n} != {}
+        assert count_consumer_files(index, units, depth) == {unit: n for unit, n in singly.items() if n} != {}
 
     repo.write(files).project().ask(compare)
 

@@ -41,6 +41,7 @@ class _SetUp:
         self._index = index
         self._root = Path(index.root)
         self._files: dict[str, ConfigFile] = {}
+        self._needs_snapshot = False
         found = find_configuration(self._root)
         self._existing = found if found and found.path.parent == self._root else None
         present = (name for name in ("setup.cfg", "pyproject.toml") if (self._root / name).exists())
@@ -56,6 +57,9 @@ class _SetUp:
         yield "Added:" if writes else "Would add:"
         yield from (f"  {line}" for line in added)
         if writes:
+            if self._needs_snapshot:
+                write_snapshot(self._index)
+                yield f"  {DEFAULT_SNAPSHOT}: today's public API; `impact-lint api --write-snapshot` renews it"
             for path, content in contents.items():
                 write_atomically(path, content)
             yield from (f"  {line}" for line in (self._record_today() if contracts else ()))
@@ -90,6 +94,7 @@ class _SetUp:
         for key, values in starter_contracts(self._index, GraphOptions.read(top_level), DEFAULT_SNAPSHOT).items():
             spelled = values | {"type": names[str(values["type"])]}
             file.add_contract(section, f"impact-{key}" if key in taken else key, spelled)
+            self._needs_snapshot |= "snapshot" in values and not (self._root / DEFAULT_SNAPSHOT).exists()
             option, value = list(values.items())[-1]
             yield f"{file.path.name}: contract '{values['name']}' ({option} = {value})"
 
@@ -113,9 +118,6 @@ class _SetUp:
     def _record_today(self) -> Iterator[str]:
         index, configuration = self._index, find_configuration(self._root)
         rules = configured_rules(configuration, [kind for kind in messages().values() if kind.can_fail_by_default])
-        if any(getattr(rule, "snapshot", "") for rule in rules) and not (self._root / DEFAULT_SNAPSHOT).exists():
-            write_snapshot(index)
-            yield f"{DEFAULT_SNAPSHOT}: today's public API; `impact-lint api --write-snapshot` renews it"
         if found := baseline_of(all_findings(index, rules)):
             write_baseline(index.root, found | read_baseline(index.root))
             yield f"{BASELINE_FILE}: {counted(len(found), 'finding')} of today, accepted so that only new ones fail"

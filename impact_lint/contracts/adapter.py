@@ -1,6 +1,7 @@
 """Runs one of our rules as an import-linter contract."""
 
 import os
+from dataclasses import replace
 from functools import cache
 from typing import Any, ClassVar
 from weakref import WeakValueDictionary
@@ -40,13 +41,16 @@ class ImpactContract(Contract):
     def check(self, graph: ImportGraph, verbose: bool, **kwargs: Any) -> ContractCheck:
         """The imports are taken from the index and not from `graph`: see `rules.edges`."""
         try:
-            self._project = _projects.setdefault(id(self.session_options), Project.open(os.getcwd()))
-            return self._project.ask(self._check)
+            opened = Project.open(os.getcwd())
+            self._project = _projects.setdefault(id(self.session_options), opened)
+            return self._project.ask(lambda index: self._check(index, is_first=self._project is opened))
         except Exception as error:
             raise ImpactLintError(_as_markup(describe_failure(error))) from error
 
-    def _check(self, index: Index) -> ContractCheck:
+    def _check(self, index: Index, *, is_first: bool) -> ContractCheck:
         result = check_rules(index, [self._rule], read_baseline(index.root))
+        if not is_first:  # Unreadable files are named once in a run.
+            result = replace(result, problems=[])
         return ContractCheck(
             kept=not result.fails,
             metadata={"findings": result.findings},

@@ -3,6 +3,7 @@
 import io
 import os
 import tokenize
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -23,6 +24,10 @@ from impact_lint.source.discovery import indexed_files
 from impact_lint.source.root import find_root
 from impact_lint.store.database import DamagedCacheError
 
+_FAILURE = "<failure>"
+_MOST_SHOWINGS_OF_A_FAILURE = 10
+"""Not one, since a file may disable the message; not all, since it would flood a large run."""
+
 
 class LintRun:
     """Reads each project once. A long-lived host makes a new run each time, and so sees what has changed."""
@@ -32,7 +37,7 @@ class LintRun:
         self._is_worker = is_worker
         self._projects: dict[Path, Project] = {}
         self._checkers: dict[Path, _FolderChecker] = {}
-        self._shown: set[Identity] = set()
+        self._showings = Counter[Identity]()
         self.linted: set[str] = set()
 
     def lint(self, filename: str, buffer: str | None, enabled: Collection[Message]) -> list[tuple[int, Message, str]]:
@@ -42,6 +47,7 @@ class LintRun:
             findings = self._findings(Path(os.path.abspath(filename)), buffer, enabled)
         except Exception as error:
             findings = [_failure(error, enabled)]
+        findings = list(filter(self._is_due, findings))
         shown = ((finding.line, messages()[finding.rule], printable(finding.labelled_message)) for finding in findings)
         return list(dict.fromkeys(shown))
 
@@ -51,16 +57,16 @@ class LintRun:
         folder = file.parent.resolve()
         if folder not in self._checkers:
             self._checkers[folder] = self._checker_for(next(filter(Path.exists, (folder, *folder.parents))))
-        findings = self._checkers[folder].check(folder / file.name, buffer, enabled)
-        return [finding for finding in findings if not finding.is_spread or self._is_first_showing(finding)]
+        return self._checkers[folder].check(folder / file.name, buffer, enabled)
 
-    def _is_first_showing(self, finding: Finding) -> bool:
+    def _is_due(self, finding: Finding) -> bool:
         """A finding about many files is shown once in a run. Workers cannot confer, so they keep to its own place."""
-        if self._is_worker:
-            return not finding.is_echo
-        is_first = finding.identity not in self._shown
-        self._shown.add(finding.identity)
-        return is_first
+        self._showings[finding.identity] += 1
+        if finding.symbol == _FAILURE:
+            return self._showings[finding.identity] <= _MOST_SHOWINGS_OF_A_FAILURE
+        if finding.is_spread:
+            return not finding.is_echo if self._is_worker else self._showings[finding.identity] == 1
+        return True
 
     def _checker_for(self, folder: Path) -> "_FolderChecker":
         if self._config_file:
@@ -144,7 +150,8 @@ def _root_of(folder: Path) -> Path:
 def _failure(error: Exception, enabled: Collection[Message]) -> Finding:
     """Where its own message is off, a failure takes that of a check that it kept from running."""
     message = NOT_CHECKED if NOT_CHECKED in enabled else min(enabled, key=lambda kind: (kind.is_informational, kind))
-    return Finding(message.name, "<failure>", "", 1, f"Not checked: {describe_failure(error)}", "")
+    cause = describe_failure(error)
+    return Finding(message.name, _FAILURE, "", 1, f"Not checked: {cause}", "", detail=cause)
 
 
 def _encoded(text: str) -> bytes:

@@ -50,15 +50,10 @@ class Reach:
 
     def _radii(self, level: str, paths: Sequence[str], units_of: Callable[[str], list[str]]) -> dict[str, Radius]:
         index, units = self.index, [unit for path in paths for unit in units_of(path)]
-
-        def count() -> dict[str, int]:
-            targets = {unit: target_of(index, unit).nodes for unit in units}
-            return count_consumer_files(index, targets, self.depth, self.counts)
-
         if not units:
             return {}
         name = f"radii of {level} {paths[0]} {self.depth} {zlib.crc32(ascii((paths, self.counts_key)).encode())}"
-        found = index.cached(name, index.shape, count)
+        found = index.cached(name, index.shape, lambda: count_consumer_files(index, units, self.depth, self.counts))
         radii = {files: radius_of(index, 1, files) for files in {0, *found.values()}}
         return {unit: radii[found.get(unit, 0)] for unit in units}
 

@@ -34,12 +34,18 @@ def _gaps_in(index: Index, path: str) -> Iterator[Finding]:
     from impact_lint.analysis.risk import counted
     from impact_lint.analysis.surface import is_public
     from impact_lint.analysis.testing import coverage_gaps
-    from impact_lint.graph.nodes import path_of
+    from impact_lint.facts.records import Kind
+    from impact_lint.graph.nodes import name_of, node_of, path_of
     from impact_lint.rules.reach import Reach
 
-    for node in coverage_gaps(index, index.symbols(path)):
+    # A constant has nothing to run, and a class is told of by its methods, where it has any.
+    definitions = index.facts(path).definitions
+    functions = {name for name, found in definitions.items() if found.kind == Kind.FUNCTION}
+    owners = {name.rpartition(".")[0] for name in functions}
+    bare_classes = {name for name, found in definitions.items() if found.kind == Kind.CLASS and name not in owners}
+    for node in coverage_gaps(index, [node_of(path, name) for name in functions | bare_classes]):
         files = set(map(path_of, find_consumers(index, [node], 1))) - {path}
-        reasons = ["public"] if is_public(index, node) else []
+        reasons = ["public"] if name_of(node) in functions and is_public(index, node) else []
         reasons += [f"used by {counted(len(files), 'other file')}"] if files else []
         if reasons:
             predicate = f"is {' and '.join(reasons)}, but no test reaches it"

@@ -18,11 +18,20 @@ class HighImpact(Rule):
     messages = (HIGH_IMPACT,)
 
     def find(self, scope: Scope) -> Iterator[Finding]:
+        from impact_lint.graph.nodes import name_of
         from impact_lint.rules.reach import Reach, describe_risk
 
         index = scope.index
         reach = Reach(index, index.settings.depth)
-        for risky in reach.risky(reach.of_symbols(scope.source_files()), "high"):
+        paths = scope.source_files()
+        runnable = reach.of_runnable(paths)
+        # A class stands for its attributes.
+        radii = {
+            node: radius
+            for node, radius in reach.of_symbols(paths).items()
+            if node in runnable or "." not in name_of(node)
+        }
+        for risky in reach.risky(radii, "high"):
             predicate = f"has {describe_risk(risky)} and {_describe_tests(index, risky.nodes)}"
             advice = f"When it changes, {risky.risk.advice}."
             yield finding_at(index, risky.node, HIGH_IMPACT, predicate, advice, reach.evidence(risky.nodes))
