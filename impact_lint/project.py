@@ -84,8 +84,13 @@ class Project:
         self, targets: Sequence[str], depth: Depth = None, *, scope: Sequence[str] = (), allow_edits: bool = False
     ) -> Plan:
         from impact_lint.analysis.plan.assessment import plan
+        from impact_lint.rules.accepted import acceptances
 
-        return self.ask(lambda index: plan(index, _targets(index, targets), _depth(index, depth), scope, allow_edits))
+        return self.ask(
+            lambda index: plan(
+                index, _targets(index, targets), _depth(index, depth), scope, allow_edits, acceptances(index)
+            )
+        )
 
     def diff(
         self,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from impact_lint.analysis.evidence import Place, is_code, place_of, place_of_use
 from impact_lint.graph.index import Index
-from impact_lint.graph.names import incoming
+from impact_lint.graph.names import incoming, is_guess
 from impact_lint.graph.nodes import Link, instances_of, path_of
 
 EdgeFilter = Callable[[str, str], bool]
@@ -51,7 +51,7 @@ def _find_uses(index: Index, node: str) -> Iterator[Use]:
     while pending:
         via, is_resolved = pending.pop()
         for source, link, _ in incoming(index, via):
-            state = source, is_resolved and not link & Link.WEAK
+            state = source, is_resolved and not is_guess(link)
             if link & Link.CONSUMES:
                 yield Use(source, via, state[1])
             if link & Link.FREE and state not in seen:

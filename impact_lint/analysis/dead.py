@@ -12,7 +12,7 @@ from impact_lint.graph.nodes import ENTRY, Link, dispatch, instances_of, is_test
 from impact_lint.graph.reach import whole_graph
 from impact_lint.source.discovery import is_template
 
-_STARTED, _PUBLIC, _TESTED = 1, 2, 4
+_STARTED, _PUBLIC, _TESTED, _INTERNAL = 1, 2, 4, 8
 _NO_USE = (Link.IMPORTS, Link.FAMILY)
 _DEPLOYMENT_FILE = re.compile(
     r"(^|/)(Procfile[^/]*|[^/]*(Docker|Container)file[^/]*|Makefile|[^/]+\.(ya?ml|sh|service|ini|conf))$"
@@ -67,9 +67,6 @@ def _find(index: Index) -> DeadCode:
                     evidence = _evidence(index, node, which)
                     lists[which].append(Unused(index.dotted(node), path, definition.line, definition.kind, evidence))
     return DeadCode(has_entry_points, *lists, problems_of(index))
-
-
-_INTERNAL = 8
 
 
 def _digest(text: str) -> str:

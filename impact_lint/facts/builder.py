@@ -14,6 +14,8 @@ from impact_lint.facts.records import (
 )
 
 _MOST_ALTERNATIVES = 16
+_KIND_RANKS = {Kind.VARIABLE: 1, Kind.FUNCTION: 2, Kind.CLASS: 3}
+"""A name that is bound in several ways has the highest kind."""
 
 
 class Draft:
@@ -33,11 +35,13 @@ class Draft:
         self.branches = 0
         self.uses: dict[int, int] = {}
         self.calls: list[tuple[int, int]] = []
+        self.eager: list[int] = []
 
     def finish(self) -> Definition:
         return Definition(
             self.name, self.kind, self.line, self.spans, self.flags, self.value, self.bases,
             self.decorators, self.parameters, self.stores, self.branches, self.uses, tuple(self.calls),
+            tuple(self.eager),
         )  # fmt: skip
 
 
@@ -45,6 +49,8 @@ class FactsBuilder:
     def __init__(self) -> None:
         self.expressions: list[Expression] = [(Op.CONSTANT,)] * (DATA + 1)
         self.positions: dict[Expression, int] = {}
+        self.made: set[int] = set()
+        """The expressions that look like the making of an instance."""
         self.drafts: dict[str, Draft] = {}
         self.module = self.owner = self.define("", Kind.MODULE, 1)
         self.imports: list[Import] = []
@@ -68,7 +74,10 @@ class FactsBuilder:
         for side in (first, second):
             expression = self.expressions[side]
             merged.update(expression[1] if expression[0] == Op.UNION else (side,))
-        return self.intern((Op.UNION, tuple(sorted(merged)))) if len(merged) <= _MOST_ALTERNATIVES else UNKNOWN
+        union = self.intern((Op.UNION, tuple(sorted(merged)))) if len(merged) <= _MOST_ALTERNATIVES else UNKNOWN
+        if union and (first in self.made or second in self.made):
+            self.made.add(union)
+        return union
 
     def use(self, expression: int, line: int, how: int = Use.VALUE) -> int:
         if expression > DATA:
@@ -79,9 +88,8 @@ class FactsBuilder:
         draft = self.drafts.get(name)
         if draft is None:
             draft = self.drafts[name] = Draft(name, kind, line)
-        elif kind != draft.kind and (kind in (Kind.CLASS, Kind.FUNCTION) or draft.kind == Kind.ATTRIBUTE):
-            if draft.kind != Kind.CLASS:
-                draft.kind, draft.line, draft.value, draft.flags = kind, line, NOTHING, 0
+        elif _KIND_RANKS.get(kind, 0) > _KIND_RANKS.get(draft.kind, 0):
+            draft.kind, draft.line, draft.value, draft.flags = kind, line, NOTHING, 0
         return draft
 
     def bind_import(self, entry: Import) -> tuple[str, int]:

@@ -12,6 +12,7 @@ _SPECIAL_METHODS = {
     "str": "__str__", "repr": "__repr__", "len": "__len__", "bool": "__bool__", "hash": "__hash__",
     "int": "__int__", "float": "__float__", "bytes": "__bytes__", "format": "__format__",
 }  # fmt: skip
+_ABOUT_TEXT = re.compile(r"test|repr(?!e)|__str__")
 _MUTATORS = frozenset({"append", "add", "setdefault", "extend", "insert", "update", "register", "connect"})
 _PATCHERS = frozenset({"patch", "object", "setattr", "delattr", "multiple", "spy"})
 
@@ -74,8 +75,11 @@ class CallReader(ExpressionReader):
             return self._patch(node)
         callee = self.read(function)
         if self.in_function and name not in self.watched:
-            self._arguments(node)
-            return self.intern((Op.CALL, callee, (), ())) if callee > DATA else UNKNOWN
+            self._arguments(node, callee=callee)
+            call = self.intern((Op.CALL, callee, (), ())) if callee > DATA else UNKNOWN
+            if call and name.lstrip("_")[:1].isupper():
+                self.made.add(call)
+            return call
         return self._call_with_arguments(node, callee)
 
     def _call_with_arguments(self, node: ast.Call, callee: int) -> int:
@@ -85,6 +89,7 @@ class CallReader(ExpressionReader):
         self.owner.calls.append((call, node.lineno))
         if not self.in_function:
             self.owner.flags |= Flag.COMPUTED
+            self.owner.eager.append(call)
         return call
 
     def _keyword(self, node: ast.expr) -> int:
@@ -92,11 +97,13 @@ class CallReader(ExpressionReader):
             return self.intern((Op.FLAG, node.value))
         return self.value(node)
 
-    def _arguments(self, node: ast.Call, skip: int = 0) -> None:
+    def _arguments(self, node: ast.Call, skip: int = 0, callee: int = UNKNOWN) -> None:
         for argument in node.args[skip:] if skip else node.args:
-            self.value(argument)
+            if (passed := self.value(argument)) in self.made and callee:
+                self.use(self.intern((Op.HANDED, callee, passed)), node.lineno)
         for keyword in node.keywords:
-            self.value(keyword.value)
+            if (passed := self.value(keyword.value)) in self.made and callee:
+                self.use(self.intern((Op.HANDED, callee, passed)), node.lineno)
 
     def _patch(self, node: ast.Call) -> int:
         self.value(node.func)
@@ -139,7 +146,8 @@ class CallReader(ExpressionReader):
         if node.args:
             operand = self.value(node.args[0])
             special = _SPECIAL_METHODS[last_name(node)]
-            if operand == UNKNOWN and special == "__repr__":
+            # Other code makes text of anything, mostly for messages on paths that no test takes.
+            if special in ("__repr__", "__str__") and _ABOUT_TEXT.search(self.owner.name):
                 self.use(self.intern((Op.ATTRIBUTE, UNKNOWN, special)), node.lineno)
             self.operate(operand, special, node.lineno)
         return DATA

@@ -240,7 +240,7 @@ class DefinitionReader(StatementReader):
             declared = self.derive(Op.TYPED, self.annotation(parameter.annotation)) if parameter.annotation else UNKNOWN
             if parameter is arguments.vararg or parameter is arguments.kwarg:
                 declared = self.collection((declared, UNKNOWN))
-            elif is_injected and not declared:
+            elif not declared and (is_injected or "client" in parameter.arg):
                 declared = self.intern((Op.PARAMETER, self.owner.name, parameter.arg))
             held[parameter.arg] = declared
         if positional and self.class_name and not self.in_function and not flags & Flag.STATIC:
@@ -286,7 +286,7 @@ def _function_flags(node: _Function) -> int:
     flags = _documented(node.body)
     rest = node.body[1:] if flags else node.body
     if not rest or (len(rest) == 1 and _is_placeholder(rest[0])):
-        flags |= Flag.STUB
+        flags |= Flag.STUB | (Flag.UNIMPLEMENTED if rest and type(rest[0]) is ast.Raise else 0)
     for decorator in node.decorator_list:
         name = last_name(decorator)
         flags |= _DECORATOR_FLAGS.get(name, Flag.PROPERTY if name.lower().endswith("property") else 0)

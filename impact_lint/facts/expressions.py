@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from impact_lint.facts.builder import FactsBuilder
-from impact_lint.facts.records import DATA, HOLE, NOTHING, OWN_MODULE, OWN_PACKAGE, UNKNOWN, Flag, Op, Use
+from impact_lint.facts.records import DATA, HOLE, NOTHING, OWN_MODULE, OWN_PACKAGE, UNKNOWN, Flag, Kind, Op, Use
 
 _LONGEST_TEXT = 200
 _PLAIN_TEXT = re.compile(r"[^\s|\0\ud800-\udfff]*").fullmatch
@@ -174,7 +174,10 @@ class ExpressionReader(FactsBuilder):
         if operator is ast.Mod and first != HOLE:
             return self.text(_PERCENT_FIELD.sub(HOLE, first))
         self.operate(self.use(left, line), _OPERATORS[operator], line)
-        return self.union(left, right) if operator in (ast.BitOr, ast.Add) and left != DATA else UNKNOWN
+        if operator is ast.BitOr and left != DATA:
+            # A union of types, unless an operator of the operands' own makes something else of it.
+            return self.union(self.union(left, right), UNKNOWN)
+        return UNKNOWN
 
     def _boolean(self, node: ast.BoolOp) -> int:
         self.owner.branches += len(node.values) - 1
@@ -209,10 +212,15 @@ class ExpressionReader(FactsBuilder):
         return self.text("".join(parts).replace(HOLE * 2, HOLE))
 
     def _dictionary(self, node: ast.Dict) -> int:
-        for key in node.keys:
+        plain = []
+        for key, held in zip(node.keys, node.values, strict=True):
             if key is not None:
                 self.key(key)
-        values = self._elements(node.values)
+            if self.owner.kind == Kind.VARIABLE and (setting := _setting(key, held)):
+                self.use(self.intern((Op.SETTING, setting[0], tuple(map(self.text, setting[1])))), held.lineno)
+            else:
+                plain.append(held)
+        values = self._elements(plain)
         # Iteration gives the keys and a subscript the values, so the elements are never all known.
         return self.collection((*values, UNKNOWN))
 
@@ -231,6 +239,15 @@ class ExpressionReader(FactsBuilder):
             if isinstance(child, ast.expr):
                 self.value(child)
         return UNKNOWN
+
+
+def _setting(key: ast.expr | None, held: ast.expr) -> tuple[str, list[str]] | None:
+    """An entry like `"PARSERS": ["shop.parsers.Json"]`."""
+    if type(key) is not ast.Constant or type(key.value) is not str or not key.value.isupper():
+        return None
+    entries = held.elts if isinstance(held, ast.List | ast.Tuple) else [held]
+    texts = [entry.value for entry in entries if type(entry) is ast.Constant and type(entry.value) is str]
+    return (key.value, texts) if texts and len(texts) == len(entries) and "." in texts[0] else None
 
 
 def last_name(node: ast.expr) -> str:

@@ -48,6 +48,8 @@ class Op:
     PARAMETER: Final = 20  # function, name: what pytest may fill with a fixture
     LOCAL_CLASS: Final = 21  # bases
     FLAG: Final = 22  # True or False
+    HANDED: Final = 23  # callee, argument: an instance that is made here and passed on
+    SETTING: Final = 24  # upper-case key of a dictionary, the dotted strings that it holds
 
 
 class Use:
@@ -87,6 +89,9 @@ class Flag:
     KEEPS: Final = 1 << 14  # It stores or marks one of its parameters.
     FIELD: Final = 1 << 15  # A class variable with an annotation.
     OVERLOAD: Final = 1 << 16  # Only overload stubs were seen.
+    UNIMPLEMENTED: Final = 1 << 17  # A stub that raises NotImplementedError.
+
+    DECLARATION: Final = ABSTRACT | UNIMPLEMENTED  # Either: an override is what runs.
 
 
 class Definition(NamedTuple):
@@ -112,6 +117,8 @@ class Definition(NamedTuple):
     """The first line of each use."""
     calls: tuple[tuple[int, int], ...]
     """The calls whose arguments were kept, each with its line."""
+    eager: tuple[int, ...]
+    """The calls that run at import."""
 
 
 class Import(NamedTuple):

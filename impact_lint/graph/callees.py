@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from impact_lint.graph.index import Index
-from impact_lint.graph.names import settle
+from impact_lint.graph.names import is_guess, settle
 from impact_lint.graph.nodes import Link, is_dispatch, is_hub, path_of
 
 
@@ -17,8 +17,10 @@ class Callee(NamedTuple):
 def callees(index: Index, node: str) -> list[Callee]:
     """The symbols that a symbol runs or reads, with the overrides and name matches that may answer, by line."""
     found: dict[str, Callee] = {}
-    for _, target, link, _, line in _edges_by_source(index, path_of(node)).get(node, ()):
-        if link & Link.USES != Link.USES:
+    edges = _edges_by_source(index, path_of(node)).get(node, ())
+    runs = {edge[1] for edge in edges if edge[2] & Link.RUNS}
+    for _, target, link, _, line in edges:
+        if not link & Link.CONSUMES or target not in runs:
             continue
         is_indirect = is_hub(target) or is_dispatch(target)
         for callee, is_sure in _answers(index).get(target, ()) if is_indirect else [(target, True)]:
@@ -47,7 +49,7 @@ def _answers(index: Index) -> dict[str, list[tuple[str, bool]]]:
             if not is_hub(target) and path_of(target) not in index.layout.test_files:
                 for source, link, _ in settle(index, target, users):
                     if link & Link.FREE:
-                        answers[source].append((target, not link & Link.WEAK))
+                        answers[source].append((target, not is_guess(link)))
         return dict(answers)
 
     return index.once("answers", lambda: index.cached("answers", index.shape, gather))

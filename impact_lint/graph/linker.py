@@ -59,7 +59,8 @@ class Linker:
         """Links a node to whatever an expression refers to, its parts and arguments included."""
         for part in self.parts(expression):
             for target, own in self.references.of_value(part):
-                self.add(source, target, link & own | own & Link.WEAK | link & Link.WEAK, gate, line)
+                if own & Link.RUNS and not (link == Link.AT_IMPORT and own & Link.WEAK):
+                    self.add(source, target, link & (own | ~Link.USES) | own & Link.WEAK, gate, line)
 
     def parts(self, expression: int) -> Iterator[int]:
         """The expression, and those that it was put together from."""

@@ -2,12 +2,13 @@
 
 from fnmatch import fnmatchcase
 
-from impact_lint.facts.records import HOLE, MAIN, Definition, Flag, Import, Kind
+from impact_lint.facts.records import HOLE, MAIN, Definition, Flag, Import, Kind, Op, Use
 from impact_lint.graph.atoms import Is
 from impact_lint.graph.frameworks import registry
 from impact_lint.graph.linker import Linker
 from impact_lint.graph.members import link_class
-from impact_lint.graph.nodes import ENTRY, Link, Links, attribute_hub, name_of
+from impact_lint.graph.names import link_by_name
+from impact_lint.graph.nodes import ENTRY, Link, Links, attribute_hub, dispatch, name_of
 from impact_lint.graph.registration import link_decorators, link_statement
 from impact_lint.graph.resolver import Resolver
 from impact_lint.graph.strings import file_hubs
@@ -50,10 +51,25 @@ def _link_definition(linker: Linker, definition: Definition) -> None:
     elif definition.kind == Kind.FUNCTION:
         for stored in definition.stores:
             linker.scope.denote(stored)
-    if definition.flags & Flag.COMPUTED and definition.name:
+    elif definition.kind == Kind.VARIABLE and linker.scope.settings_classes:
+        _link_lazy_settings(linker, definition)
+    if definition.flags & Flag.COMPUTED and definition.kind == Kind.VARIABLE:
         linker.add(linker.module, node, Link.AT_IMPORT)
+    elif definition.flags & Flag.COMPUTED and definition.kind in (Kind.FUNCTION, Kind.CLASS):
+        # Its decorators, defaults and bases are worked out at import, whether or not it is ever used.
+        for expression in definition.eager:
+            linker.reach(linker.module, expression, Link.AT_IMPORT)
     if linker.facts.problem:
         linker.add(node, linker.module)
+
+
+def _link_lazy_settings(linker: Linker, definition: Definition) -> None:
+    """What a setting names runs only for those who read that setting."""
+    for use, line in definition.uses.items():
+        if (found := linker.scope.expressions[use // Use.COUNT])[0] == Op.SETTING:
+            for text in found[2]:
+                for owner in linker.scope.settings_classes:
+                    linker.reach(dispatch(owner, found[1]), text, line=line)
 
 
 def _link_imports(linker: Linker) -> None:
@@ -69,9 +85,12 @@ def _link_imports(linker: Linker) -> None:
             linker.imports.append((path, entry.line, entry.type_checking))
             linker.add(owner, f"{path}|", Link.IMPORTS | (0 if entry.type_checking else Link.RUNS), line=entry.line)
         if entry.name and entry.name != HOLE:
-            for kind, payload in resolver.imported(linker.path, entry.level, entry.module, entry.name, reads):
+            found = resolver.imported(linker.path, entry.level, entry.module, entry.name, reads)
+            for kind, payload in found:
                 if kind == Is.SYMBOL:
                     linker.add(owner, payload, Link.IMPORTS, line=entry.line)
+            for _, fallback in () if found else resolver.imported(linker.path, *entry[2:4], "__getattr__", reads):
+                linker.add(owner, fallback, Link.USES, line=entry.line)
     for name in ("__getattr__", "__dir__", "__version__", "__author__"):
         if name in linker.facts.definitions:
             linker.add(linker.module, linker.module + name, Link.KEEPS)
@@ -130,4 +149,5 @@ def _link_loaded_modules(linker: Linker) -> None:
     for stem, attributes in linker.references.loaded_modules.items():
         for node in linker.resolver.module_symbols(stem, linker.scope.reads):
             linker.run_symbol(attributes, node, Link.KEEPS)
-            linker.run_symbol(attributes, node, Link.MAY_RUN, attribute_hub(name_of(node)))
+            link = link_by_name(name_of(node), linker.resolver.definition(node)) & Link.MAY_RUN
+            linker.run_symbol(attributes, node, link, attribute_hub(name_of(node)))

@@ -1,5 +1,6 @@
 """The edges of a class: what having an instance in play runs, and which calls its methods may answer."""
 
+import io
 from fnmatch import fnmatchcase
 
 from impact_lint.facts.records import Definition, Flag, Kind
@@ -7,14 +8,16 @@ from impact_lint.graph.atoms import CLASS_ATOMS
 from impact_lint.graph.classes import Hierarchy
 from impact_lint.graph.frameworks import registry
 from impact_lint.graph.linker import Linker
-from impact_lint.graph.names import BY_NAME
+from impact_lint.graph.names import link_by_name
 from impact_lint.graph.nodes import Link, attribute_hub, dispatch, family_hub, instances_of
 from impact_lint.graph.strings import class_hub
 
 _OVERRIDE = Link.RUNS | Link.FREE
+_STREAM_METHODS = frozenset(name for name in dir(io.BytesIO) if name[0] != "_") - {"close", "closed"}
+"""Whatever looks like a stream ends up in the standard library's hands."""
 _CLASS_HOOKS = ("__init_subclass__", "__class_getitem__")
 # Tools call these on anything, so having an instance is little evidence that they run.
-_INCIDENTAL = frozenset({"__repr__", "__del__", "__dir__", "__reduce__", "__reduce_ex__", "__sizeof__"})
+_INCIDENTAL = frozenset({"__repr__", "__str__", "__del__", "__dir__", "__sizeof__"})
 
 
 def link_class(linker: Linker, definition: Definition) -> None:
@@ -57,34 +60,35 @@ def _link_member(linker: Linker, hierarchy: Hierarchy, name: str, member: str, *
     for owner in overridden:
         linker.add(dispatch(owner, name), member, _OVERRIDE, instances)
     if name.startswith("__") and name.endswith("__"):
-        linker.add(instances, member, Link.MAY_RUN if name in _INCIDENTAL else Link.RUNS)
+        is_incidental = name in _INCIDENTAL or definition.flags & Flag.DECLARATION
+        linker.add(instances, member, Link.MAY_RUN if is_incidental else Link.RUNS)
         if name in _INCIDENTAL:
             linker.add(attribute_hub(name), member, Link.RUNS, instances)
         return
-    linker.add(attribute_hub(name), member, BY_NAME, instances)
+    linker.add(attribute_hub(name), member, link_by_name(name, definition), instances)
     if not (overridden or linker.is_test or hierarchy.is_protocol):
         linker.add(member, family_hub(name), Link.FAMILY)
     if definition.kind == Kind.CLASS:
         linker.on_instances(node, member)
     elif definition.kind == Kind.VARIABLE and (is_read_whole or definition.flags & Flag.COMPUTED):
         linker.add(instances, member)
+        if definition.flags & Flag.FIELD:
+            linker.add(node, member, Link.KEEPS)
     elif definition.kind == Kind.FUNCTION:
         _link_hook(linker, hierarchy, name, member)
+        if name in _STREAM_METHODS:
+            linker.add(instances, member, Link.MAY_RUN)
         for method in hierarchy.reflecting if name[0] != "_" else ():
             linker.add(method, member, Link.MAY_RUN, instances)
 
 
 def _link_hook(linker: Linker, hierarchy: Hierarchy, name: str, method: str) -> None:
     """A base class outside the project may call any method, unless a framework says which ones it calls."""
-    instances = instances_of(hierarchy.mro[0])
-    for base in hierarchy.external:
-        hooks = registry.hooks_of(base)
-        if hooks is None:
-            linker.add(instances, method, Link.MAY_RUN if name[0] == "_" else Link.RUNS)
-        elif any(fnmatchcase(name, hook) for hook in hooks) or (
-            linker.resolver.definition(method).flags & Flag.CALLS_SUPER and not hierarchy.bases
-        ):
-            linker.add(instances, method)
+    flags = linker.resolver.definition(method).flags
+    for hooks in map(registry.hooks_of, hierarchy.external):
+        is_hook = hooks is None or any(fnmatchcase(name, hook) for hook in hooks)
+        if is_hook or (flags & Flag.CALLS_SUPER and not hierarchy.bases):
+            linker.add(instances_of(hierarchy.mro[0]), method, Link.MAY_RUN if flags & Flag.DECLARATION else Link.RUNS)
 
 
 def _link_mixins(linker: Linker, hierarchy: Hierarchy) -> None:

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from impact_lint.facts.records import HOLE
+from impact_lint.facts.records import HOLE, Definition, Flag
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import PATTERNS, Link, User, attribute_hub, family_hub
 
-BY_NAME = Link.MAY_RUN | Link.FREE
-"""The edge from an attribute's hub to each definition of that name."""
 _BUILTIN_ATTRIBUTES = frozenset(
     name for builtin in (str, bytes, list, dict, set, tuple, int, float, type, BaseException) for name in dir(builtin)
 ) | {"read", "write", "close", "flush", "name", "send"}
@@ -22,9 +20,26 @@ def is_one_family(name: str, families: int) -> bool:
     return families == 1 and name not in _BUILTIN_ATTRIBUTES
 
 
+def link_by_name(name: str, definition: Definition) -> int:
+    """The edge from an attribute's hub to one definition of that name, which its class gates.
+
+    A test that reaches both the class and a use of a distinctive name is taken to run the definition.
+    """
+    is_distinctive = "_" in name.strip("_") or name.isupper() or len(definition.parameters) > 1
+    is_runnable = not definition.flags & Flag.DECLARATION
+    return (
+        _SURELY | Link.GUESS | (0 if is_distinctive and is_runnable and name not in _BUILTIN_ATTRIBUTES else Link.WEAK)
+    )
+
+
 def matches_pattern(pattern: str, name: str) -> bool:
     """Only the ends of a pattern are compared, which errs towards a match."""
     return name.startswith(pattern.partition(HOLE)[0]) and name.endswith(pattern.rpartition(HOLE)[2])
+
+
+def is_guess(link: int) -> bool:
+    """Whether an edge makes only a possible consumer."""
+    return bool(link & (Link.WEAK | Link.GUESS))
 
 
 def incoming(index: Index, node: str) -> Sequence[User]:
@@ -36,7 +51,7 @@ def settle(index: Index, node: str, users: Sequence[User]) -> Sequence[User]:
     if node[0] == "|":
         return users if HOLE in node else [*users, *((pattern, _SURELY, "") for pattern in _patterns_of(index, node))]
     for position, (source, link, gate) in enumerate(users):
-        if link == BY_NAME and source.startswith(_ATTRIBUTE_HUB):
+        if link & Link.GUESS:
             name = source.removeprefix(_ATTRIBUTE_HUB)
             if is_one_family(name, len(index.users(family_hub(name)))):
                 return [*users[:position], (source, _SURELY, gate), *users[position + 1 :]]

@@ -31,6 +31,7 @@ class Link:
     IMPORTS: Final = 32  # An import statement names the target. Alone, that keeps nothing alive.
     FAMILY: Final = 64  # Bookkeeping: the source is the topmost definition of an attribute name.
     AT_IMPORT: Final = 128  # Importing the source runs the target, whether or not anything uses the result.
+    GUESS: Final = 256  # A match by name: weak for consumers, even where it is good enough for tests.
 
     USES: Final = CONSUMES | RUNS
     MAY_USE: Final = CONSUMES | RUNS | WEAK

@@ -16,7 +16,10 @@ _IMPLIED_METHODS = {
     Op.ENTERED: ("__enter__", "__exit__", "__aenter__", "__aexit__"),
 }
 _CONSTRUCTORS = ("__new__", "__init__", "__post_init__", "__attrs_post_init__")
+_INCURIOUS = ("builtins.", "typing.", "copy.", "dataclasses.", "pytest.", "unittest.", "collections.", "weakref.")
+"""Libraries that call no ordinary method of what they are given."""
 _NAMING = (Op.GLOBAL, Op.ATTRIBUTE, Op.IMPORT)
+_CHAINED = (*_NAMING, Op.CALL, Op.ITEM, Op.TEXT)
 
 
 def package_hub(package: str) -> str:
@@ -30,6 +33,7 @@ class References:
         self._resolver = scope.resolver
         self._classes = scope.resolver.classes
         self._watched_packages = watched_packages
+        self._is_test = scope.resolver.layout.is_collected(scope.path)
         self._known: dict[int, list[Reference]] = {}
         self.loaded_modules: dict[str, str] = {}
         """The stem of each module that a string names, with the node that stands for its attributes."""
@@ -54,16 +58,16 @@ class References:
     def of_value(self, expression: int) -> list[Reference]:
         """The expression is evaluated, and its value may go anywhere."""
         found = self._evaluated(expression)
-        if self._scope.expressions[expression][0] in _NAMING:
-            if escaping := [use for atom in self._scope.denote(expression) for use in self._escape(atom)]:
-                return found + escaping
-        return found
+        if self._scope.expressions[expression][0] not in _NAMING:
+            return found
+        return found + [use for atom in self._scope.denote(expression) for use in self._escape(atom)]
 
     def _escape(self, atom: Atom) -> list[Reference]:
         kind, payload = atom
         if kind == Is.MODULE:
             symbols = self._resolver.module_symbols(payload, self._scope.reads)
-            return [(node, Link.MAY_USE) for symbol in symbols for node, _ in self.of_symbol(symbol)]
+            fallback = self._named(self._resolver.exported(payload, "__getattr__", self._scope.reads))
+            return fallback + [(node, Link.MAY_USE) for symbol in symbols for node, _ in self.of_symbol(symbol)]
         if kind == Is.SYMBOL and self._resolver.definition(payload).kind == Kind.CLASS:
             return [(instances_of(payload), Link.RUNS)]
         return []
@@ -95,8 +99,13 @@ class References:
                 return [use for atom in scope.value(found[1]) if atom[0] in CLASS_ATOMS for use in self._called(atom)]
             return self._special(scope.value(found[1]), (found[2],))
         if op in _IMPLIED_METHODS:
-            base = self.of_value(found[1]) if scope.expressions[found[1]][0] <= Op.CALL else []
+            base = self.of_value(found[1]) if scope.expressions[found[1]][0] in _CHAINED else []
             return base + self._special(scope.value(found[1]), _IMPLIED_METHODS[op])
+        if op == Op.HANDED:
+            return self._handed_out(scope.value(found[2])) if self._is_outside(found[1]) else []
+        if op == Op.SETTING:
+            named = [use for text in found[2] for use in self._evaluated(text)]
+            return [(node, Link.KEEPS) for node, _ in named] if scope.settings_classes else named
         if op == Op.DYNAMIC:
             holders = scope.value(found[1]) or UNKNOWN
             is_self = scope.expressions[found[1]][0] in (Op.SELF, Op.CLS)
@@ -105,10 +114,29 @@ class References:
             ]
         return []
 
+    def _is_outside(self, callee: int) -> bool:
+        """Whether a call goes to a library that may call methods of its arguments."""
+        called = self._scope.expressions[callee]
+        holders = self._scope.value(called[1]) if called[0] == Op.ATTRIBUTE else ()
+        return any(
+            (kind in (Is.EXTERNAL, Is.FOREIGN) and not payload.startswith(_INCURIOUS))
+            or (kind == Is.SUPER and self._classes.external_bases(payload) and not self._scope.denote(callee))
+            for kind, payload in (*holders, *self._scope.value(callee))
+        )
+
+    def _handed_out(self, passed: Value) -> list[Reference]:
+        found = []
+        for kind, node in passed:
+            if kind == Is.EXACT and not self._classes.hierarchy(node).is_declarative:
+                self._scope.note_every_member(node)
+                found += [
+                    (member, Link.MAY_RUN) for name, member in self._classes.members(node).items() if name[0] != "_"
+                ]
+        return found
+
     def _base(self, expression: int) -> list[Reference]:
         """A longer expression uses its start. Other kinds of start had their uses recorded where they were read."""
-        op = self._scope.expressions[expression][0]
-        return self._evaluated(expression) if op <= Op.CALL or op in (Op.IMPORT, Op.ITEM) else []
+        return self._evaluated(expression) if self._scope.expressions[expression][0] in _CHAINED else []
 
     def _named(self, denoted: Value) -> list[Reference]:
         found = []
@@ -145,6 +173,9 @@ class References:
         hierarchy = self._classes.hierarchy(node)
         found = [(member, Link.USES) for member in members]
         if kind in (Is.INSTANCE, Is.SUBCLASS):
+            if members and self._resolver.definition(members[-1]).flags & Flag.DECLARATION:
+                # The caller depends on the declaration, and an override is what runs.
+                found[-1:] = (members[-1], Link.CONSUMES), (members[-1], Link.MAY_RUN)
             found.append((dispatch(node, name), Link.USES))
         elif kind == Is.SUPER:
             # In a subclass with several bases, the next class in line may be one that this one does not know.
@@ -156,6 +187,7 @@ class References:
         elif not members and kind != Is.SUPER and not name.startswith("__"):
             fallback = self._scope.lookup(holder, "__getattr__")
             found += [(method, Link.USES) for method in fallback]
+            found += [(dispatch(method.rpartition(".")[0], name), Link.RUNS) for method in fallback]
             found.append((attribute_hub(name), Link.MAY_USE if hierarchy.external and not fallback else Link.USES))
         return found
 
@@ -167,7 +199,7 @@ class References:
     def _called(self, callee: Atom) -> list[Reference]:
         kind, node = callee
         if kind == Is.FUNCTION:
-            return [(node, Link.USES)]
+            return [] if self._resolver.definition(node).flags & Flag.DECLARATION else [(node, Link.USES)]
         if kind in CLASS_ATOMS:
             made = self._special(((Is.EXACT if kind == Is.CLASS else Is.INSTANCE, node),), _CONSTRUCTORS)
             return [(instances_of(node), Link.RUNS), *made]
@@ -195,7 +227,7 @@ class References:
             nodes = list(self._classes.members(payload).values())
         matching = [node for node in nodes if matches_pattern(pattern, name_of(node).rpartition(".")[2])]
         found = [(target, link) for node in matching for target, _ in self.of_symbol(node)]
-        if is_telling(pattern) and kind not in (Is.MODULE, Is.EXACT, Is.CLASS):
+        if (is_telling(pattern) or (self._is_test and not is_self)) and kind not in (Is.MODULE, Is.EXACT, Is.CLASS):
             found.append((attribute_hub(pattern), link))
         return found
 
@@ -211,7 +243,6 @@ class References:
         return found
 
     def _string(self, text: str) -> list[Reference]:
-        if ("." in text or ":" in text) and HOLE not in text and text[0].isidentifier() and "/" not in text:
-            if named := self._resolver.follow(text, self._scope.path, self._scope.reads):
-                return self._loaded(named)
-        return list(hubs_named_by(text))
+        is_dotted = ("." in text or ":" in text) and HOLE not in text and text[0].isidentifier() and "/" not in text
+        named = self._resolver.follow(text, self._scope.path, self._scope.reads) if is_dotted else ()
+        return self._loaded(named) if named else list(hubs_named_by(text))

@@ -63,6 +63,11 @@ class Scope:
                 members.setdefault(owner, {})[name] = f"{self.path}|{qualified}"
         return members
 
+    @cached_property
+    def settings_classes(self) -> list[str]:
+        """The classes with a `__getattr__`, which serves a dictionary of settings and imports each on first use."""
+        return [f"{self.path}|{owner}" for owner, names in self.members.items() if owner and "__getattr__" in names]
+
     def text(self, expression: int) -> str | None:
         """The string, perhaps with holes, that an expression is or that a constant of this file holds."""
         found = self.expressions[expression]

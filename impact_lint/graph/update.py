@@ -139,7 +139,7 @@ def _relink(old: Index, new: Index, paths: list[str]) -> None:
             new.tables.reads.put_blob(path, None)
         balance.update(edge[:4] for edge in after.edges)
         balance.subtract(edge[:4] for edge in before.edges)
-        is_reshaped = is_reshaped or before.tests != after.tests
+        is_reshaped = is_reshaped or before.tests != after.tests or _imported(before) != _imported(after)
     removed: list[Edge] = [(*edge, 0) for edge in (-balance).elements()]
     added: list[Edge] = [(*edge, 0) for edge in (+balance).elements()]
     _patch_users(new, removed, added)
@@ -149,6 +149,10 @@ def _relink(old: Index, new: Index, paths: list[str]) -> None:
         journal = [*(old.tables.state.get("journal") or ()), (old.shape, removed, added)] if is_brief else []
         new.tables.state.put("journal", journal[-_JOURNAL_ENTRIES:])
         _reshape(new)
+
+
+def _imported(links: Links) -> set[tuple[str, bool]]:
+    return {(path, is_for_types) for path, _, is_for_types in links.imports}
 
 
 def _patch_users(index: Index, removed: list[Edge], added: list[Edge]) -> None:

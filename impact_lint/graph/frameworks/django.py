@@ -98,13 +98,15 @@ def _connect_call(linker: Linker, call: Call) -> None:
 
 
 def _register(linker: Linker, call: Call) -> bool:
-    """`@admin.register(Model)`, and `@register.filter` on a template library."""
+    """`@admin.register(Model)`, and the `@register` of a system check."""
     if "django" not in linker.packages(linker.receiver(call) or call.callee):
         return False
     if linker.resolver.definition(call.owner).kind == Kind.CLASS:
         linker.run_symbol(_ADMIN_SITE, call.owner)
     else:
-        linker.add(DJANGO, call.owner, Link.MAY_RUN)
+        for source in (hub("command", "check"), _ANY_COMMAND, attribute_hub("run_checks")):
+            linker.add(source, call.owner)
+        linker.add(linker.module, call.owner, Link.AT_IMPORT)
     linker.start_at(call.owner)
     return True
 
@@ -135,7 +137,7 @@ def _link_class(linker: Linker, node: str, hierarchy: Hierarchy) -> None:
     linker.add(instances, DJANGO)
     if any(base.endswith(".AppConfig") for base in bases):
         linker.start_at(node)
-        linker.run_symbol(DJANGO, node, Link.MAY_RUN)
+        linker.run_symbol(DJANGO, node)
     elif any(base.endswith("TestCase") for base in bases):
         linker.add(instances, _DATABASE if any("Simple" not in base for base in bases) else DJANGO)
     elif any(base.endswith((".Model", "User")) for base in bases):
@@ -208,6 +210,8 @@ def _link_settings(linker: Linker, top: dict[str, str]) -> None:
 def _link_urlconf(linker: Linker, top: dict[str, str]) -> None:
     linker.add(ENTRY, top["urlpatterns"], Link.KEEPS)
     linker.add(ANY_ROUTE, top["urlpatterns"])
+    for name in ("urlpatterns", "url_patterns"):
+        linker.add(attribute_hub(name), top["urlpatterns"], Link.MAY_RUN, linker.module)
     # A request, or `reverse`, needs the list and its module; the views run only by their routes.
     linker.add(REQUEST, top["urlpatterns"], Link.NAMES)
     linker.add(attribute_hub("reverse"), top["urlpatterns"], Link.NAMES)

@@ -19,7 +19,9 @@ def _request(linker: Linker, call: Call) -> None:
     url = call.argument(1 if call.name in _VERBS_GIVEN_A_METHOD else 0, "path", "url")
     receiver = _spelling(linker, linker.receiver(call)).lower()
     hubs = _hubs_named(linker, url)
-    is_client = "client" in receiver or receiver in ("app", "browser", "c", "ac")
+    is_client = (
+        "client" in receiver or receiver in ("app", "browser", "c", "ac") or (not receiver and call.name == "post")
+    )
     if "factory" in receiver or receiver == "rf" or not (is_client or hubs):
         return
     is_following = any(call.argument(None, keyword) for keyword in ("follow", "follow_redirects"))

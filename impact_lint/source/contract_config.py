@@ -1,0 +1,51 @@
+"""Finds and parses import-linter's configuration, without the cost of importing import-linter."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from impact_lint.errors import ConfigurationError
+from impact_lint.source.config_files import parse_config, table_at
+
+CONFIG_FILES = ("setup.cfg", ".importlinter", "pyproject.toml", "importlinter.toml")
+"""In the order in which lint-imports tries them."""
+
+
+class ContractConfig(NamedTuple):
+    path: Path
+    top_level: dict[str, Any]
+    contracts: list[dict[str, Any]]
+    """The options of every contract, ours or not."""
+
+
+def find_contract_config(start: Path) -> ContractConfig | None:
+    """The one that lint-imports would read in that folder, or in the nearest above it in the repository."""
+    for folder in (start, *start.parents):
+        for name in CONFIG_FILES:
+            if (folder / name).is_file() and (found := read_contract_config(folder / name)):
+                return found
+        if (folder / ".git").exists():
+            break
+    return None
+
+
+def read_contract_config(path: Path) -> ContractConfig | None:
+    content = path.read_bytes()
+    if b"importlinter" not in content and b"root_package" not in content:
+        return None
+    document = parse_config(path.name, content)
+    if path.suffix != ".toml":
+        prefix = "importlinter:"
+        sections = {key.rpartition(":")[2]: raw for key, raw in document.items() if key.startswith(prefix)}
+        contracts = [{"id": key} | _interpolated(raw) for key, raw in sections.items()]
+        return ContractConfig(path, document["importlinter"], contracts) if "importlinter" in document else None
+    is_flat = path.name != "pyproject.toml" and not document.keys().isdisjoint(("root_package", "root_packages"))
+    table = table_at(document, "tool", "importlinter") or (document if is_flat else {})
+    contracts = table.get("contracts", [])
+    if not isinstance(contracts, list) or not all(isinstance(contract, dict) for contract in contracts):
+        raise ConfigurationError(f"{path.name}: write each contract under [[tool.importlinter.contracts]].")
+    return ContractConfig(path, table, contracts) if table else None
+
+
+def _interpolated(section: Mapping[str, str]) -> dict[str, str]:
+    return {key: value.replace("%%", "%") for key, value in section.items()}
