@@ -106,3 +106,9 @@ def test_a_folder_is_refused(repo):
     done = repo.write(APP).run("impact-lint", "trace", "app/")
     assert done.returncode == 2
     assert "Name a function" in done.stderr
+
+
+def test_a_very_long_chain_is_printed_in_full(repo):
+    repo.write({"steps.py": "".join(f"def step{n}():\n    step{n + 1}()\n" for n in range(700))})
+    done = repo.run("impact-lint", "trace", "step0", "--depth", "all")
+    assert "steps.step699" in done.stdout, done.stderr

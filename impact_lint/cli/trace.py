@@ -3,6 +3,7 @@
 import argparse
 
 from impact_lint.cli.options import add_depth, add_format, show
+from impact_lint.graph.resolver import deep_recursion
 from impact_lint.project import Project
 from impact_lint.report.diagrams import DIAGRAM_FORMATS
 from impact_lint.report.trace import trace_diagram, trace_document
@@ -20,5 +21,6 @@ def run(options: argparse.Namespace) -> int:
     if draw := DIAGRAM_FORMATS.get(options.format):
         print(draw(trace_diagram(trace)))
     else:
-        show(options, trace, lambda: trace_document(trace))
+        with deep_recursion():
+            show(options, trace, lambda: trace_document(trace))
     return 0

@@ -9,7 +9,7 @@ from impact_lint.report.blast import problem_blocks
 from impact_lint.report.diagrams import MOST_ARROWS, Arrow, Box, Diagram, Tone, mermaid
 from impact_lint.report.document import Block, Bullets, Code, Document, Heading, Item, Listing, Paragraph, Strong, Table
 
-_ARROWS_PER_PACKAGE = 3
+_ARROWS_PER_PACKAGE = 2
 _MEASURES = {"ca": "is imported by", "ce": "imports"}
 
 

@@ -79,7 +79,7 @@ def _other_calls(index: Index, node: str) -> Iterator[CallSite]:
     path, resolver = path_of(node), index.resolver
     for callee, line in _called_expressions(index, node):
         for kind, name in resolver.denote(path, callee) or _inherited_or_foreign(index, path, callee):
-            if kind == Is.EXTERNAL and (package := name.partition(".")[0]) not in ("", "builtins"):
+            if kind == Is.EXTERNAL and (package := name.partition(".")[0]).isidentifier() and package != "builtins":
                 yield CallSite(name, line, package=package)
             elif kind == Is.SYMBOL and _is_bare_class(index, name):
                 yield CallSite(name, line)

@@ -164,7 +164,8 @@ def _cycle(graph: ImportGraph, modules: list[str], paths: dict[str, str]) -> Cyc
 
 def _packages(inside: Collection[str], pairs: list[Pair]) -> tuple[list[Package], list[PackageImport]]:
     groups = fold(inside, _MOST_UNFOLDED if len(inside) <= _MOST_UNFOLDED else _FOLDED_ROOM)
-    bordering = fold({module for pair in pairs for module in pair if module not in inside}, _OUTSIDE_ROOM)
+    room = max(_MOST_UNFOLDED - len(groups), _OUTSIDE_ROOM)
+    bordering = fold({module for pair in pairs for module in pair if module not in inside}, room)
     outside = {f"{name} (outside)" if name in groups else name: members for name, members in bordering.items()}
     groups |= outside
     group_of = {module: name for name, members in groups.items() for module in members}

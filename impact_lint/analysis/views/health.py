@@ -148,7 +148,7 @@ def _dead_code(index: Index, files: Sequence[str]) -> _Measured:
         100 - percent,
         percent,
         share if found.has_entry_points else "not measured: the project shows no entry point",
-        counted(len(dead), "dead symbol"),
+        counted(len(names), "dead symbol") + (f", {len(dead):,} with their members" if len(dead) > len(names) else ""),
         "Delete the dead code; the dead command gives the evidence.",
         _count_in_each_file(index, dead, "dead"),
     )

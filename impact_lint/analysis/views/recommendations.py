@@ -24,14 +24,15 @@ class Recommendation:
 
 
 def recommendations(health: Health, graph: Dependencies, riskiest: Sequence[Blast]) -> list[Recommendation]:
-    found = [*_for_problems(health), *_for_risks(riskiest), *_for_health(health), *_for_imports(graph)]
+    found = [*_for_problems(graph), *_for_risks(riskiest), *_for_health(health), *_for_imports(graph)]
     return sorted(found, key=lambda recommendation: _PRIORITIES.index(recommendation.priority))
 
 
-def _for_problems(health: Health) -> Iterator[Recommendation]:
-    if paths := [problem.path for problem in health.problems]:
+def _for_problems(graph: Dependencies) -> Iterator[Recommendation]:
+    if paths := [problem.path for problem in graph.problems]:
+        priority = "high" if any(module.path in paths for module in graph.modules) else "low"
         reason = f"{counted(len(paths), 'file')} could not be read in full, so every figure here is approximate"
-        yield Recommendation("high", "Repair or exclude the unreadable files.", reason, paths[:_MOST_OF_A_KIND])
+        yield Recommendation(priority, "Repair or exclude the unreadable files.", reason, paths[:_MOST_OF_A_KIND])
 
 
 def _for_risks(riskiest: Sequence[Blast]) -> Iterator[Recommendation]:

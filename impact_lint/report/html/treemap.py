@@ -11,9 +11,9 @@ from impact_lint.source.layout import folders_above
 
 WIDTH, HEIGHT = 900, 560
 _HEADER, _MARGIN = 18, 3
-_LEAST_FRAME = 64
+_LEAST_FRAME = 58
 _LEAST_AREA_PER_CHILD = 150
-_MOST_FRAMES_DEEP = 3
+_MOST_FRAMES_DEEP = 4
 
 
 class Tile(NamedTuple):

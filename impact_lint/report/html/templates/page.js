@@ -15,6 +15,7 @@ const highest = (group, measure) => group.reduce((most, file) => Math.max(most, 
 const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const functions = (file) => file.tested + file.gaps.length;
 const reach = (file) => file.consumers.length + file.further.length;
+const widestReach = Math.max(highest(files, reach), 1);
 const riskStep = (file) => RISKS.indexOf(file.risk);
 const impactStep = (file) => (file.impact === null ? 0 : 3 - Math.min(file.impact, 2));
 
@@ -34,8 +35,9 @@ const MODES = {
     note: (file) => (file.impact ? `depth ${file.impact}` : "changes"),
   },
   Risk: {
-    steps: [["low", "#cfe2e6"], ["medium", "#f7df9b"], ["high", "#f2a86f"], ["critical", "#cf5459", true]],
+    steps: [["low", "#a9d3dc"], ["medium", "#f5d36e"], ["high", "#f59b57"], ["critical", "#cf5459", true]],
     step: (group) => highest(group, riskStep),
+    strength: (group) => Math.min(100, 50 + 75 * Math.sqrt(highest(group, reach) / widestReach)),
     heading: "Riskiest to change",
     rank: (file) => riskStep(file) * files.length + reach(file),
     note: (file) => `reaches ${reach(file).toLocaleString("en")}`,
@@ -77,7 +79,8 @@ function shape(tag, attributes, ...children) {
   return made;
 }
 
-const button = (text, changes) => element("button", { onclick: () => update(changes) }, text);
+const breakable = (name) => name.split(/(?<=[./])/).flatMap((part) => [part, element("wbr", {})]);
+const button = (text, changes) => element("button", { onclick: () => update(changes) }, ...breakable(text));
 const quiet = (text) => element("p", { className: "quiet" }, text);
 const swatch = (colour) => element("i", { className: "swatch", style: `background: ${colour}` });
 const stepOf = (group, mode = MODES[state.mode]) => mode.steps[mode.step(group)];
@@ -100,11 +103,14 @@ function search(query) {
 
 function drawTile([label, folder, first, end, isFrame, x, y, width, height], lit) {
   const group = files.slice(first, end);
-  const [step, fill, isDark] = stepOf(group);
+  const isDimmed = lit && !isFrame && !group.some((file) => lit.has(file));
+  const [step, colour, isDark] = stepOf(group);
+  const strength = isDark ? 100 : (MODES[state.mode].strength?.(group) ?? 100);
+  const fill = `color-mix(in srgb, ${colour} ${isDimmed ? 20 : strength}%, white)`;
   const classes = {
     frame: isFrame,
     dark: isDark && !isFrame,
-    dimmed: lit && !isFrame && !group.some((file) => lit.has(file)),
+    dimmed: isDimmed,
     chosen: !isFrame && group.includes(state.file),
   };
   const title = `${folder ?? group[0].path}\n${counted(sum(group, (file) => file.lines), "line")}; ${state.mode.toLowerCase()}: ${step}`;
@@ -174,7 +180,7 @@ function filePanel(file) {
   const symbolRow = (symbol) => row([symbol], `line ${file.symbols[symbol]}`);
   return [
     button("\u2190 Back", { file: undefined }),
-    element("h2", {}, file.module),
+    element("h2", {}, ...breakable(file.module)),
     quiet(`${file.path}, ${counted(file.lines, "line")}`),
     element("p", {}, swatch(stepOf([file], MODES.Risk)[1]), element("strong", {}, `${file.risk} risk: `), file.reason),
     testsLine([file]),
@@ -195,8 +201,8 @@ function folderPanel() {
     element("h2", {}, state.folder || "Project"),
     quiet(`${counted(group.length, "file")}, ${counted(sum(group, (file) => file.lines), "line")}`),
     testsLine(group),
-    ...list(mode.heading, ranked, (file) => fileRow(file, mode.note(file)), 14),
-    quiet("Choose a file to see its consumers and tests, or a folder to zoom in. A closed folder has the risk of its riskiest file."),
+    ...list(mode.heading, ranked, (file) => fileRow(file, mode.note(file)), 12),
+    quiet("Choose a file to see its consumers and tests, or a folder to zoom in. In the risk map a stronger shade reaches more files, and a closed folder shows its riskiest file."),
   ];
 }
 
