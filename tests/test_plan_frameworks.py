@@ -370,6 +370,8 @@ def test_view_sets_and_guards_written_by_hand(repo):
                 return super().dispatch(request)
 
 
+        @method_decorator(audited, name="post")
+        @method_decorator(csrf_exempt, name="dispatch")
         class Report(Timed):
             def dispatch(self, request):
                 if not request.user.is_staff:
@@ -395,5 +397,8 @@ def test_view_sets_and_guards_written_by_hand(repo):
     """
     project = repo.write({"shop/__init__.py": "", "shop/views.py": views, "shop/urls.py": urls}).project()
     assert routes(project.plan(["Orders.cancel"])) == {"POST /api/orders/{pk}/cancel/": ("IsAdminUser",)}
-    assert routes(project.plan(["Report.rebuild"])) == {"POST /staff/report/": ("Report.dispatch",)}
+    assert routes(project.plan(["Report.rebuild"])) == {"POST /staff/report/": ("Report.dispatch", "audited")}
+    assert routes(project.plan(["Report.dispatch"])) == {
+        "GET|POST /staff/report/": ("Report.dispatch", "audited on post")
+    }
     assert project.plan(["Orders.permission_classes"]).size == "XL"

@@ -89,8 +89,7 @@ def assess(
     own = set(reach.targets)
     changed, symbols = [node for node in reach.read if node in own], {index.dotted(node) for node in own}
     size = measure_size(index, reach.targets, edited, added)
-    templates = [user.path for user in found.possible_consumers if user.depth == 1 and not user.path.endswith(".py")]
-    signs = find_signs(index, reach.read, [*production, *(consumer.path for consumer in found.consumers), *templates])
+    signs = find_signs(index, reach.read, [*production, *(user.path for user in found.consumers)], reach.templates)
     facts = find_facts(index, changed, edited, runner)
     subsystems = find_subsystems(index, found, reach)
     workflows = find_workflows(index, reach.targets)

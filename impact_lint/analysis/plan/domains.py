@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from impact_lint.analysis.consumers import Consumer
 from impact_lint.analysis.evidence import place_of
 from impact_lint.analysis.plan.knowledge import library_domains, names, prefixes
 from impact_lint.analysis.plan.models import accesses_of, schema_model
@@ -42,10 +43,15 @@ def is_frontend(path: str) -> bool:
     return is_template(path) or path.endswith(_BROWSER_ENDINGS) or "/static/" in f"/{path}"
 
 
-def find_signs(index: Index, nodes: Collection[str], paths: Collection[str]) -> list[Sign]:
+def find_signs(
+    index: Index, nodes: Collection[str], paths: Collection[str], templates: Collection[Consumer] = ()
+) -> list[Sign]:
     """The first sign of each domain in each file, in the order of the nodes. `paths` may have no symbols."""
     first: dict[tuple[str, str], Sign] = {}
-    for sign in (*(sign for node in nodes for sign in signs_of(index, node)), *_file_signs(paths)):
+    named = (
+        Sign(FRONTEND, one.path, one.line, f"a template has the name `{last_part(one.uses)}`") for one in templates
+    )
+    for sign in (*(sign for node in nodes for sign in signs_of(index, node)), *_file_signs(paths), *named):
         first.setdefault((sign.domain, sign.path), sign)
     return sorted(first.values(), key=lambda sign: DOMAINS.index(sign.domain))
 
@@ -98,6 +104,9 @@ def _library_signs(index: Index, node: str, subject: str) -> Iterator[Sign]:
     for part in sorted((part for part in syntax.parents if isinstance(part, ast.expr)), key=lambda part: part.lineno):
         if literal(part).endswith(_PAGE_ENDINGS) and literal(part)[:1].isalnum() and " " not in literal(part):
             yield Sign(FRONTEND, syntax.path, part.lineno, f"{subject} renders `{literal(part)}`")
+            templates = index.once("templates", lambda: [path for path in index.keys if is_frontend(path)])
+            for template in (path for path in templates if path.endswith(f"/{literal(part)}")):
+                yield Sign(FRONTEND, template, 1, f"{subject} renders this template")
         elif isinstance(part, ast.Name | ast.Attribute) and not isinstance(syntax.parents[part], ast.Attribute):
             dotted = syntax.qualified(part)
             # `stripe = StripeClient(...)` at module level makes `stripe.charge` a use of that library.

@@ -12,6 +12,7 @@ from impact_lint.analysis.plan.syntax import (
     keywords,
     last_name,
     last_part,
+    literal,
     receiver,
     short_name,
     source_users,
@@ -22,15 +23,35 @@ from impact_lint.analysis.plan.urls import mounts_of
 from impact_lint.analysis.surface import kind_of
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
+from impact_lint.graph.nodes import name_of
 
 _RESOURCE = re.compile(r"(^|_)(db|database|session|service|settings|config|proxy|cache|client|repo|repository)$")
 _ACCESS = re.compile(r"user|auth|perm|staff|role|token|allow|owner|stage|\bcan_", re.IGNORECASE)
 
 
 def guards_of(index: Index, view: str, handlers: list[str]) -> list[str]:
-    """`handlers` are the methods of a class-based view that serve the request."""
-    found = _class_guards(index, view) if kind_of(index, view) == Kind.CLASS else _function_guards(index, view)
-    return list(dict.fromkeys([*found, *(guard for node in handlers for guard in _function_guards(index, node))]))
+    """`handlers` are the methods of a class-based view that serve the request. A guard of only some says which."""
+    found = list(_class_guards(index, view) if kind_of(index, view) == Kind.CLASS else _function_guards(index, view))
+    guarded: dict[str, list[str]] = {}
+    for handler in handlers:
+        name = last_part(name_of(handler))
+        for guard in dict.fromkeys([*_function_guards(index, handler), *_class_decorators(index, view, name)]):
+            guarded.setdefault(guard, []).append(name)
+    found += [guard if len(on) == len(handlers) else f"{guard} on {', '.join(on)}" for guard, on in guarded.items()]
+    return list(dict.fromkeys(found))
+
+
+def _class_decorators(index: Index, view: str, method: str) -> Iterator[str]:
+    """Those of `@method_decorator(guard, name=method)` on a view or its bases."""
+    for syntax in (syntax_of(index, ancestor) for ancestor in index.resolver.classes.mro(view)):
+        for decorator in syntax.decorators:
+            if _decorated_method(decorator) == method:
+                yield from _guards_in(syntax, decorator)
+
+
+def _decorated_method(decorator: ast.expr) -> str:
+    given = keywords(decorator).get("name") or next(iter(arguments(decorator)[1:]), None)
+    return literal(given) if last_name(decorator) == "method_decorator" else ""
 
 
 def wrappers_of(syntax: Syntax, view: str) -> Iterator[str]:
@@ -40,7 +61,7 @@ def wrappers_of(syntax: Syntax, view: str) -> Iterator[str]:
             inner: ast.AST = part
             for outer in syntax.ancestors(part):
                 if isinstance(outer, ast.Call) and outer.args == [inner]:
-                    yield from _guard(outer.func)
+                    yield from _guards_in(syntax, outer.func)
                 elif not (isinstance(outer, ast.Attribute | ast.Call) and last_name(outer) == "as_view"):
                     break
                 inner = outer
@@ -58,7 +79,8 @@ def _class_guards(index: Index, view: str) -> Iterator[str]:
     yield from (last_part(base) for base in classes.external_bases(view) if last_part(base) in names("guard_mixins"))
     for name, node in classes.members(view).items():
         if name in names("guard_attributes"):
-            yield from (guard for entry in elements(syntax_of(index, node).value) for guard in _guard(entry))
+            syntax = syntax_of(index, node)
+            yield from (guard for entry in elements(syntax.value) for guard in _guards_in(syntax, entry))
 
 
 def _checks_access(syntax: Syntax) -> bool:
@@ -75,12 +97,9 @@ def _function_guards(index: Index, node: str) -> Iterator[str]:
         if _is_registration(decorator):
             yield from _router_guards(syntax, receiver(decorator))
             yield from _declared_guards(decorator)
-        elif last_name(decorator) in ("method_decorator", *names("guard_attributes")):
-            applied = elements(next(iter(arguments(decorator)), None))
-            yield from (guard for entry in applied for guard in _guard(entry))
-        else:
+        elif _decorated_method(decorator) in ("", *names("dispatchers")):
             yield from _declared_guards(decorator)
-            yield from _guard(decorator)
+            yield from _guards_in(syntax, decorator)
     for part in ast.walk(syntax.function.args) if syntax.function else ():
         if isinstance(part, ast.arg) and (alias := syntax.resolve(part.annotation)):
             yield from _dependencies(syntax_of(index, alias), syntax_of(index, alias).calls)
@@ -92,10 +111,21 @@ def _is_registration(decorator: ast.expr) -> bool:
     return receiver(decorator) is not None and last_name(decorator) in ("route", "api_route", *meanings("handlers"))
 
 
-def _guard(expression: ast.expr) -> Iterator[str]:
-    harmless = (*names("non_guards"), *names("transactions"), *names("caches"), *meanings("handlers"))
-    if last_name(expression) not in (*harmless, "staticmethod", "classmethod", "override", "wraps"):
+def _guards_in(syntax: Syntax, expression: ast.expr) -> Iterator[str]:
+    """A decorator or an entry of a list, or what it only adapts or lists."""
+    alias = syntax.resolve(expression)
+    adapter = syntax_of(syntax.index, alias).value if alias else None
+    if alias and adapter and last_name(adapter) == "method_decorator":
+        yield from _guards_in(syntax_of(syntax.index, alias), adapter)
+    elif last_name(expression) in ("method_decorator", *names("guard_attributes")) and arguments(expression):
+        yield from (guard for entry in elements(arguments(expression)[0]) for guard in _guards_in(syntax, entry))
+    elif last_name(expression) not in _harmless():
         yield spelled(expression)
+
+
+def _harmless() -> set[str]:
+    known = {*names("non_guards"), *names("transactions"), *names("caches"), *meanings("handlers")}
+    return known | {"staticmethod", "classmethod", "override", "wraps"}
 
 
 def _dependencies(syntax: Syntax, calls: list[ast.Call]) -> Iterator[str]:

@@ -68,7 +68,7 @@ DJANGO = Framework(
     guard_attributes="permission_required",
     guard_mixins="LoginRequiredMixin PermissionRequiredMixin UserPassesTestMixin",
     non_guards="cache_control never_cache sensitive_post_parameters sensitive_variables "
-    "require_http_methods xframe_options_exempt",
+    "csrf_exempt login_not_required require_http_methods xframe_options_exempt",
     domains={
         "frontend": "django.template django.shortcuts.render django.forms.widgets",
         "db": "django.db",

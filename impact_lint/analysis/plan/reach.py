@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from impact_lint.analysis.blast import Blast
 from impact_lint.analysis.consumers import Consumer
+from impact_lint.analysis.plan.size import is_production
 from impact_lint.analysis.targets import node_at
 from impact_lint.graph.index import Index
-from impact_lint.graph.nodes import node_of
+from impact_lint.graph.nodes import node_of, path_of
 
 MOST_READ = 1000
 """Parsing more symbols than this would take seconds. The answer names the files that were left unread."""
@@ -20,15 +21,19 @@ class Reach:
     """Each with its node."""
     read: list[str]
     unread: list[str]
+    templates: list[Consumer]
+    """Those that have a target's name, which is all that can be known of a template."""
 
 
 def reach_of(index: Index, blast: Blast) -> Reach:
     modules = index.layout.modules
     targets = list(dict.fromkeys(node for target in blast.targets for node in target.nodes if index.definition(node)))
     consumers = [(_node_of(index, consumer), consumer) for consumer in blast.consumers if consumer.path in modules]
-    nodes = [node for node in targets if node.rpartition("|")[0] not in index.layout.test_files]
+    nodes = [node for node in targets if path_of(node) not in index.layout.test_files]
     nodes = list(dict.fromkeys([*nodes, *(node for node, _ in consumers)]))
-    return Reach(targets, consumers, nodes[:MOST_READ], nodes[MOST_READ:])
+    named = (user for user in blast.possible_consumers if user.depth == 1 and user.path not in modules)
+    templates = [user for user in named if is_production(index, user.path)]
+    return Reach(targets, consumers, nodes[:MOST_READ], nodes[MOST_READ:], templates)
 
 
 def _node_of(index: Index, consumer: Consumer) -> str:

@@ -228,7 +228,10 @@ def spelled(expression: ast.AST) -> str:
     text = ast.unparse(expression).replace("`", "'")
     if len(text) <= _MOST_CHARACTERS:
         return text
-    return f"{spelled(expression.func)}(...)" if isinstance(expression, ast.Call) else f"{text[:_MOST_CHARACTERS]}..."
+    if isinstance(expression, ast.Call):
+        first = [last_name(given) for given in expression.args[:1] if isinstance(given, ast.Name)]
+        return f"{spelled(expression.func)}({', '.join([*first, '...'])})"
+    return f"{text[:_MOST_CHARACTERS]}..."
 
 
 def position(part: ast.expr | ast.stmt) -> tuple[int, int]:

@@ -109,7 +109,7 @@ def break_down(
         *([task] for task in _edits(index, blast.targets)),
         [*_migrations(contracts), *_override_work(overrides)],
         [task for subsystem in subsystems for task in _call_site_work(index, reach, subsystem)],
-        list(_template_work(blast)),
+        list(_template_work(reach)),
     ]
     tasks: list[Task] = []
     earlier: tuple[int, ...] = ()
@@ -186,7 +186,6 @@ def _call_site_work(index: Index, reach: Reach, subsystem: Subsystem) -> Iterato
         yield _task(text + named((brief(index, site) for site in sites), most=2), domain, [site.path for site in sites])
 
 
-def _template_work(blast: Blast) -> Iterator[Task]:
-    templates = [user.path for user in blast.possible_consumers if user.depth == 1 and not user.path.endswith(".py")]
-    if templates:
+def _template_work(reach: Reach) -> Iterator[Task]:
+    if templates := [user.path for user in reach.templates]:
         yield _task(f"Check the templates that have the name: {named(templates, most=2)}", FRONTEND, templates)
