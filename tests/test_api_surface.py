@@ -127,3 +127,23 @@ def test_the_manual_shows_what_the_command_prints(repo):
     command, shown = re.search(r"```console\n\$ (.*)\n((?s:.*?))```", page).groups()
     done = repo.write(dict([after])).run(*command.split())
     assert (done.returncode, re.sub(r"\([0-9a-f]{10}\)", "(4f1c9e02ab)", done.stdout)) == (1, shown)
+
+
+def test_a_contract_makes_part_of_an_application_public(repo):
+    contract = """
+        [importlinter]
+        root_package = app
+        contract_types = stable: impact_lint.contracts.PublicApi
+        [importlinter:contract:api]
+        name = Stable
+        type = stable
+        modules = app.api.**  # for plugins, too
+        snapshot = api.json
+    """
+    repo.write({"app/__init__.py": "", "app/api/__init__.py": "def offered(): ...", "app/own.py": "def own(): ..."})
+    repo.run("impact-lint", "api", "--write-snapshot", "api.json")
+    assert public_names(repo.write({".importlinter": contract})) == {"app.api.offered"}
+    assert "snapshot holds nothing of app.api" in repo.run("impact-lint", "check").stderr
+    repo.run("impact-lint", "api", "--write-snapshot")
+    repo.write({"app/api/__init__.py": ""})
+    assert [found["name"] for found in repo.json("api", "--snapshot")["breaks"]] == ["app.api.offered"]

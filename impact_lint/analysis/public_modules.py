@@ -3,11 +3,13 @@
 import re
 from collections.abc import Collection
 from fnmatch import translate
+from functools import cached_property
 from typing import NamedTuple
 
 from impact_lint.analysis.exports import bound_node, module_file
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import node_of
+from impact_lint.source.contract_config import guarded_apis
 from impact_lint.source.discovery import METADATA_FILES
 from impact_lint.source.distributions import Distribution
 from impact_lint.source.layout import folders_above
@@ -56,7 +58,7 @@ def own_distributions(index: Index) -> list[Distribution]:
 
 
 class PublicModules:
-    """With `patterns`, the modules inside them are taken as a library's, and no others count."""
+    """Those of libraries and of `public_api` contracts; with `patterns`, those inside them and no others."""
 
     def __init__(self, index: Index, patterns: Collection[str] | None) -> None:
         self._index = index
@@ -90,7 +92,18 @@ class PublicModules:
         if self._patterns:
             return True
         distribution = layout.distribution_of(path)
-        return distribution.kind == "library" and self._is_shipped(path, distribution)
+        is_in_library = distribution.kind == "library" and self._is_shipped(path, distribution)
+        return is_in_library or self._guarded.contain(module)
+
+    @cached_property
+    def _guarded(self) -> "_Patterns":
+        return _Patterns([pattern for api in guarded_apis(self._index.root) for pattern in api.modules])
+
+    @cached_property
+    def may_exist(self) -> bool:
+        """False for most applications, which saves the search for re-exports."""
+        has_library = any(distribution.kind == "library" for distribution in self._index.layout.distributions)
+        return bool(has_library or self._patterns or self._declared or self._guarded.patterns)
 
     def _is_shipped(self, path: str, distribution: Distribution) -> bool:
         """Scripts and odd folders beside a library's packages are not installed with it."""
@@ -112,6 +125,7 @@ class PublicModules:
 
 class _Patterns:
     def __init__(self, patterns: Collection[str]) -> None:
+        self.patterns = patterns
         self.names = {pattern for pattern in patterns if "*" not in pattern}
         self._wild = re.compile("|".join(translate(pattern) for pattern in patterns if "*" in pattern) or "(?!)")
 

@@ -105,11 +105,6 @@ class Surface:
             for entry in entry_points(index)
             if patterns is None or self.modules.is_in_scope(entry.module_path or "")
         ]
-        self._has_modules = bool(
-            patterns is not None
-            or index.settings.public_modules
-            or any(distribution.kind == "library" for distribution in index.layout.distributions)
-        )
         self._verdicts: dict[str, bool] = {}
 
     def has(self, node: str) -> bool:
@@ -134,7 +129,7 @@ class Surface:
             return False
         if self.has(node_of(path, owner)):
             return True
-        if not (self._has_modules or self.entry_points):
+        if not (self.modules.may_exist or self.entry_points):
             return False
         heirs = subclasses(index, node_of(path, owner))
         return any(self.has(heir) and index.resolver.classes.members(heir).get(name) == node for heir in heirs)
@@ -144,7 +139,7 @@ class Surface:
         index, home, name = self.index, path_of(node), name_of(node)
         if home in self.modules and name in exported_names(index, home) and bound_node(index, home, name) == node:
             yield home, name
-        for path in self._possible_exporters(node) if self._has_modules else ():
+        for path in self._possible_exporters(node) if self.modules.may_exist else ():
             if path != home and path in self.modules:
                 renamed = {entry.alias for entry in index.facts(path).imports if entry.alias}
                 for exported in sorted(exported_names(index, path) & {name, *renamed}):

@@ -1,14 +1,16 @@
 """Finds and parses import-linter's configuration, without the cost of importing import-linter."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from impact_lint.errors import ConfigurationError
-from impact_lint.source.config_files import parse_config, table_at
+from impact_lint.source.config_files import as_list, parse_config, table_at
 
 CONFIG_FILES = ("setup.cfg", ".importlinter", "pyproject.toml", "importlinter.toml")
 """In the order in which lint-imports tries them."""
+_PUBLIC_API = "impact_lint.contracts.PublicApi"
 
 
 class ContractConfig(NamedTuple):
@@ -49,3 +51,41 @@ def read_contract_config(path: Path) -> ContractConfig | None:
 
 def _interpolated(section: Mapping[str, str]) -> dict[str, str]:
     return {key: value.replace("%%", "%") for key, value in section.items()}
+
+
+class GuardedApi(NamedTuple):
+    """What a `public_api` contract declares to be API."""
+
+    modules: list[str]
+    snapshot: str
+
+
+def guarded_apis(root: str) -> list[GuardedApi]:
+    """A file that cannot be parsed declares nothing; whatever checks the contracts reports that."""
+    try:
+        config = find_contract_config(Path(root))
+    except ConfigurationError:
+        return []
+    if config is None:
+        return []
+    top_level = config.top_level
+    declared = (entry.partition(":") for entry in _entries(top_level.get("contract_types")))
+    types = {"public_api", *(name.strip() for name, _, dotted in declared if dotted.strip() == _PUBLIC_API)}
+    roots = top_level.get("root_packages", top_level.get("root_package"))
+    return [
+        GuardedApi(
+            [word.removesuffix(".**") for entry in _entries(raw.get("modules", roots)) for word in entry.split()],
+            "".join(_entries(raw.get("snapshot"))),
+        )
+        for raw in config.contracts
+        if types.intersection(_entries(raw.get("type")))
+    ]
+
+
+def without_comment(value: str) -> str:
+    """import-linter leaves a trailing comment in the value."""
+    return re.sub(r"(?m)(?:^|\s)[#;].*$", "", value).strip()
+
+
+def _entries(raw: object) -> list[str]:
+    return as_list([without_comment(line) for line in as_list(raw, r"[\r\n]")])

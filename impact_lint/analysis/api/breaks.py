@@ -15,6 +15,7 @@ from impact_lint.analysis.api.versions import NO_BUMP, is_bumped, needed_bump, n
 from impact_lint.analysis.evidence import Problem, place_of
 from impact_lint.analysis.exports import module_file
 from impact_lint.analysis.public_modules import SCRIPTS, metadata_texts
+from impact_lint.errors import ImpactLintError
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
 
@@ -101,6 +102,10 @@ def _compare(old: Index, new: Index, modules: Collection[str] | None) -> Compari
 
 def compare_snapshot(snapshot: Snapshot, new: Index, modules: Collection[str] | None = None) -> Comparison:
     after = Describer(new, modules)
+    if modules and not any(map(after.surface.modules.covers, snapshot.modules)) and any(after.surface.exports()):
+        raise ImpactLintError(
+            f"The API snapshot holds nothing of {', '.join(modules)}. Renew it with `impact-lint api --write-snapshot`."
+        )
     snapshot = snapshot.within(after.surface.modules.covers)
     public = Differences(snapshot, after).of(snapshot.exports)
     teller = _Teller(snapshot, after, [])

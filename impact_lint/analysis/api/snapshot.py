@@ -4,6 +4,8 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from impact_lint.analysis.api.describing import Describer
@@ -22,20 +24,24 @@ FORMAT_VERSION = 1
 _REWRITE = "Write it with `impact-lint api --write-snapshot {}`."
 
 
+@dataclass(frozen=True)
 class Snapshot:
     """A `Release` with no line numbers and no bodies, so that it changes only when the API does."""
 
-    def __init__(
-        self, exports: list[Export], shapes: dict[str, Shape], scripts: list[Script], versions: dict[str, str]
-    ) -> None:
-        self.exports = exports
-        self.shapes = shapes
-        self.versions = versions
-        """By the folder of each distribution."""
-        self._scripts = scripts
-        self._by_node: dict[str, list[Export]] = defaultdict(list)
-        for export in exports:
-            self._by_node[export.node].append(export)
+    modules: dict[str, str]
+    """The file of each public module."""
+    exports: list[Export]
+    shapes: dict[str, Shape]
+    entry_points: list[Script]
+    versions: dict[str, str]
+    """By the folder of each distribution."""
+
+    @cached_property
+    def _by_node(self) -> dict[str, list[Export]]:
+        found = defaultdict(list)
+        for export in self.exports:
+            found[export.node].append(export)
+        return found
 
     def shape(self, node: str) -> Shape | None:
         return self.shapes.get(node)
@@ -44,17 +50,15 @@ class Snapshot:
         return self._by_node.get(node, [])
 
     def scripts(self) -> list[Script]:
-        return self._scripts
+        return self.entry_points
 
     def version(self, path: str) -> str:
         return self.versions.get(max(filter(path.startswith, self.versions), key=len, default=""), "")
 
     def within(self, covers: Callable[[str], bool]) -> "Snapshot":
         """The part that some modules offer."""
-        scripts = [script for script in self._scripts if covers(script.reference.partition(":")[0])]
-        return Snapshot(
-            [export for export in self.exports if covers(export.module)], self.shapes, scripts, self.versions
-        )
+        scripts = [script for script in self.entry_points if covers(script.reference.partition(":")[0])]
+        return replace(self, exports=[export for export in self.exports if covers(export.module)], entry_points=scripts)
 
 
 def take_snapshot(index: Index, modules: Collection[str] | None = None) -> Snapshot:
@@ -76,7 +80,8 @@ def take_snapshot(index: Index, modules: Collection[str] | None = None) -> Snaps
     homes = {index.layout.distribution_of(path_of(node)).folder: path_of(node) for node in sorted(shapes, reverse=True)}
     folders = [distribution.folder for distribution in own_distributions(index)]
     versions = {folder: describer.version(homes.get(folder, folder)) for folder in folders}
-    return Snapshot(exports, shapes, describer.scripts(), versions)
+    public = {module: path for path, module in index.layout.modules.items() if path in describer.surface.modules}
+    return Snapshot(public, exports, shapes, describer.scripts(), versions)
 
 
 def write_snapshot(index: Index, file: str = DEFAULT_SNAPSHOT, modules: Collection[str] | None = None) -> Snapshot:
@@ -86,6 +91,7 @@ def write_snapshot(index: Index, file: str = DEFAULT_SNAPSHOT, modules: Collecti
         raise ImpactLintError(f"{file} exists and is no API snapshot. Delete it first, or name another file.")
     sections: dict[str, dict[str, Any]] = {
         "versions": snapshot.versions,
+        "modules": snapshot.modules,
         "entry_points": {f"{script.group} {script.name}": script._asdict() for script in snapshot.scripts()},
         "exports": {export.dotted: export.node for export in snapshot.exports},
         "symbols": {node: _plain_shape(shape) for node, shape in snapshot.shapes.items()},
@@ -124,6 +130,7 @@ def read_snapshot(root: str, file: str = DEFAULT_SNAPSHOT) -> Snapshot:
         if (version := plain["format_version"]) > FORMAT_VERSION:
             raise ImpactLintError(f"The API snapshot {file} has format {version}, from a later impact-lint. Upgrade.")
         return Snapshot(
+            dict(plain["modules"]),
             [Export(*_texts(name.rpartition(".")[::2]), *_texts([node])) for name, node in plain["exports"].items()],
             {node: _revive_shape(node, row) for node, row in plain["symbols"].items()},
             [Script(**row) for row in plain["entry_points"].values()],
