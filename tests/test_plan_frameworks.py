@@ -402,3 +402,18 @@ def test_view_sets_and_guards_written_by_hand(repo):
         "GET|POST /staff/report/": ("Report.dispatch", "audited on post")
     }
     assert project.plan(["Orders.permission_classes"]).size == "XL"
+
+
+@pytest.mark.parametrize(
+    "base",
+    [
+        "from sqlalchemy.orm import declarative_base\nBase = declarative_base()\nclass Item(Base):",
+        "from flask_sqlalchemy import SQLAlchemy\ndb = SQLAlchemy()\nclass Item(db.Model):",
+        "from sqlmodel import SQLModel\nclass Item(SQLModel, table=True):",
+    ],
+)
+def test_models_that_name_no_table(repo, base):
+    source = f"{base}\n    stock = Column()\n\ndef find(session):\n    return session.get(Item, 1)\n"
+    project = repo.write({"store.py": source}).project()
+    assert project.plan(["Item.stock"]).size == "M"
+    assert [(access.name, access.access) for access in found(project.plan(["find"]), "models")] == [("Item", "read")]

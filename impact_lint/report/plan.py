@@ -119,7 +119,9 @@ def _labelled(label: str, text: str) -> Paragraph:
 
 def _summary(plan: Plan) -> list[Block]:
     radius = plan.radius
-    touched = "nothing else in the project uses it"
+    touched = "no known consumer"
+    if plan.possible_consumers:
+        touched += f", and {len(plan.possible_consumers):,} possible"
     if plan.consumers:
         touched = (
             f"{counted(len(plan.consumers), 'consumer')} and {radius.files:,} of {radius.source_files:,} source files"
@@ -166,6 +168,7 @@ def _one_screen(plan: Plan) -> list[Block]:
     subsystems = plan.subsystems
     kinds = Counter(test.kind for test in plan.tests)
     tests = ", ".join(f"{kinds[kind]:,} {kind}" for kind in _TEST_KINDS if kinds[kind]) or "none"
+    behaviours = [behaviour.located for one in subsystems for behaviour in one.behaviours]
     domains = [domain for domain in plan.domains if domain != BACKEND]
     lines = [
         *(f"Target: {target.kind} at `{target.path}:{target.line}`" for target in plan.targets),
@@ -175,7 +178,7 @@ def _one_screen(plan: Plan) -> list[Block]:
         *([f"Run: `{plan.test_command}`"] if plan.test_command else []),
         *(f"Model {text}" for text in _models([access for one in subsystems for access in one.models])),
         *(f"Route {_route(route)}" for one in subsystems for route in one.routes),
-        *(f"Preserve: {each.text} at `{each.path}:{each.line}`" for one in subsystems for each in one.behaviours),
+        *(f"Preserve: {text}" for text in behaviours if all(text != entry.impact for entry in plan.risks)),
         *([f"Workflows: {named(flow.name for flow in plan.workflows)}"] if plan.workflows else []),
         *([f"Domains: {listed([BACKEND, *domains], most=5)}"] if domains else []),
         *(f"Risk {entry.id} ({_standing(entry.level, entry.accepted_by)}): {entry.impact}" for entry in plan.risks),
@@ -260,7 +263,7 @@ def _subsystem(subsystem: Subsystem, complete: bool) -> list[Block]:
         "Models": _models(subsystem.models),
         "Routes": [_route(route) for route in subsystem.routes],
         "Test surfaces": surfaces,
-        "Behaviours to preserve": [f"{each.text} at `{each.path}:{each.line}`" for each in subsystem.behaviours],
+        "Behaviours to preserve": [behaviour.located for behaviour in subsystem.behaviours],
     }
     items = [_item(title, lines) for title, lines in groups.items() if lines]
     return [Heading(Code(subsystem.name), level=3), Bullets(items)] if items else []
@@ -324,7 +327,7 @@ def facts_section(assessment: Assessment) -> list[Block]:
 
 
 def work_section(assessment: Assessment) -> list[Block]:
-    tasks = [_item(f"{task.id}) {task.text} ({task.domain}, `{task.effort}`)") for task in assessment.work]
+    tasks = [_item(f"T{task.id}: {task.text} ({task.domain}, `{task.effort}`)") for task in assessment.work]
     direct = Counter(file_of_test(test.id) for test in assessment.tests if test.kind == "direct")
     groups = {
         "Helpers to reuse": [one.symbol for one in assessment.reuse if one.kind == "helper"],

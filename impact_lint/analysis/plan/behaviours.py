@@ -42,6 +42,10 @@ class Behaviour:
     path: str
     line: int
 
+    @property
+    def located(self) -> str:
+        return f"{self.text} at `{self.path}:{self.line}`"
+
 
 def behaviours_of(index: Index, node: str) -> list[Behaviour]:
     syntax = syntax_of(index, node)

@@ -118,7 +118,7 @@ FASTAPI = Framework(
 )
 
 SQLALCHEMY = Framework(
-    model_bases="flask_sqlalchemy",
+    model_bases="flask_sqlalchemy.model.Model sqlalchemy.orm.DeclarativeBase",
     model_markers="__tablename__ __table__",
     managers="query",
     queries="select query get get_one get_or_404",

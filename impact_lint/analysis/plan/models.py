@@ -70,13 +70,16 @@ def is_model(index: Index, node: str) -> bool:
 
 
 def _declares_table(syntax: Syntax) -> bool:
-    """`db.Model` of Flask-SQLAlchemy and `table=True` of SQLModel, neither of which needs a table name."""
-    return any(
-        any(last_name(base) == "Model" and last_name(receiver(base)) == "db" for base in statement.bases)
-        or any(keyword.arg == "table" for keyword in statement.keywords)
-        for statement in syntax.statements
-        if isinstance(statement, ast.ClassDef)
-    )
+    """Whether a class has `table=True` of SQLModel, or a base such as `db.Model` that is made at run time."""
+    for statement in (statement for statement in syntax.statements if isinstance(statement, ast.ClassDef)):
+        made = [syntax_of(syntax.index, node).value for node in map(syntax.resolve, statement.bases) if node]
+        if (
+            any(last_name(value) == "declarative_base" for value in made)
+            or any(last_name(base) == "Model" and last_name(receiver(base)) == "db" for base in statement.bases)
+            or any(keyword.arg == "table" for keyword in statement.keywords)
+        ):
+            return True
+    return False
 
 
 def schema_model(index: Index, node: str) -> str | None:

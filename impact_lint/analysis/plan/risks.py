@@ -115,4 +115,4 @@ def behaviour_risks(behaviours: Sequence[Behaviour], signs: Sequence[Sign]) -> I
         yield Finding("auth", "medium", impact, "Test the refused cases too, and ask for a security review")
     for kind, mitigation in _FRAGILE.items():
         if behaviour := next((behaviour for behaviour in behaviours if behaviour.kind == kind), None):
-            yield Finding(kind, "medium", f"{behaviour.text} at `{behaviour.path}:{behaviour.line}`", mitigation)
+            yield Finding(kind, "medium", behaviour.located, mitigation)

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 from impact_lint.analysis.consumers import Reached, consumer_chain, uses_of
 from impact_lint.analysis.evidence import Place, place_of
+from impact_lint.analysis.plan.models import schema_model
 from impact_lint.analysis.plan.queues import command_name, task_decorator, task_name
 from impact_lint.analysis.plan.routes import routes_of
-from impact_lint.analysis.plan.syntax import owner_of
+from impact_lint.analysis.plan.syntax import owner_of, receiver, syntax_of
 from impact_lint.analysis.public_modules import SCRIPTS, entry_points
-from impact_lint.facts.records import MAIN
+from impact_lint.analysis.surface import kind_of
+from impact_lint.facts.records import MAIN, Kind
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import Link, instances_of, is_dispatch, name_of, path_of
 
@@ -79,11 +81,19 @@ def _callers(index: Index, node: str) -> Iterator[tuple[str, str]]:
     uses = [use for use in uses_of(index, node) if use.is_resolved]
     # What a framework calls, such as a form's `clean`, runs wherever its class is put to use.
     owner = owner_of(index, node)
-    if owner and not uses and index.resolver.classes.external_bases(owner):
+    if owner and not uses and not schema_model(index, node) and index.resolver.classes.external_bases(owner):
         instances = instances_of(owner)
         if any(source == instances and link & Link.RUNS for source, link, _ in index.users(node)):
             yield from ((source, instances) for source, link, _ in sorted(index.users(instances)) if link & Link.RUNS)
-    yield from ((use.user, use.via) for use in uses)
+    yield from ((use.user, use.via) for use in uses if not _is_registered_on(index, use.user, node))
+
+
+def _is_registered_on(index: Index, user: str, node: str) -> bool:
+    """`@app.get(...)` puts a view on an application, and does not run what the application is made of."""
+    if kind_of(index, node) != Kind.VARIABLE:
+        return False
+    syntax = syntax_of(index, user)
+    return any(syntax.resolve(receiver(decorator)) == node for decorator in syntax.decorators)
 
 
 def _entries(index: Index, node: str) -> Iterator[tuple[str, str, Place]]:
