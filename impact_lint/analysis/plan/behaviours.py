@@ -179,8 +179,9 @@ def _on_queue(queue: str) -> str:
 
 def _runs_as_task(syntax: Syntax) -> _Found:
     if decorator := task_decorator(syntax.index, syntax.node):
-        place = _on_queue(queue_of(syntax.index, syntax.node)) or " on no fixed queue"
-        yield "task", decorator.lineno, f"is a task that runs{place}{_options(decorator)}"
+        queue = queue_of(syntax.index, syntax.node)
+        place = f"runs on queue `{queue}`" if queue else "leaves the queue to its sender"
+        yield "task", decorator.lineno, f"is a task that {place}{_options(decorator)}"
         for call in syntax.calls:
             if last_name(call) == "retry":
                 handlers = (part for part in syntax.ancestors(call) if isinstance(part, ast.ExceptHandler))
