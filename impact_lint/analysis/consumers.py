@@ -91,7 +91,7 @@ def find_consumers(
 
 
 def describe_consumers(index: Index, found: dict[str, Reached]) -> list[Consumer]:
-    consumers = {}
+    consumers: dict[tuple[str, str], Consumer] = {}
     for user, reached in found.items():
         place = place_of_use(index, user, reached.via)
         consumer = Consumer(place.symbol, place.path, place.line, reached.depth, index.dotted(reached.used))

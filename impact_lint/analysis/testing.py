@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from impact_lint.analysis.evidence import Place, is_code, place_of, place_of_use
 from impact_lint.facts.records import Flag, Kind
@@ -161,7 +162,7 @@ def test_chain(index: Index, identifier: str, nodes: Collection[str]) -> list[Pl
         return []
     for tier in (MAYBE << 1, MAYBE):
         if steps := _steps(index, reach, test, nodes, tier << reach.positions[test], tier == MAYBE):
-            pairs = zip(steps, steps[1:], strict=False)
+            pairs = pairwise(steps)
             chain = [place_of_use(index, user, used) for user, used in pairs if is_code(user)]
             return [*chain, place_of(index, steps[-1])] if is_code(steps[-1]) else chain
     return []

@@ -44,7 +44,8 @@ class CallReader(ExpressionReader):
     def note_store(self, holder: ast.expr, stored: list[ast.expr]) -> None:
         """Remembers that a function puts one of its parameters into a longer-lived object."""
         flat = [part for node in stored for part in (node.elts if isinstance(node, ast.Tuple | ast.List) else [node])]
-        if any(type(node) is ast.Name and node.id in self.parameters for node in flat):
+        is_given = any(type(node) is ast.Name and node.id in self.parameters for node in flat)
+        if is_given or self.owner.name.endswith(".__new__"):
             self.owner.flags |= Flag.KEEPS
             while isinstance(holder, ast.Subscript | ast.Call):
                 holder = holder.value if isinstance(holder, ast.Subscript) else holder.func
@@ -68,6 +69,9 @@ class CallReader(ExpressionReader):
                 self.note_store(function.value, node.args)
         else:
             name = ""
+            if type(function) is ast.Call and self.in_function:
+                # `registry.register(key)(value)` applies a decorator by hand.
+                self.note_store(function, node.args)
         if name == "cast" and len(node.args) == 2:
             described = self.derive(Op.TYPED, self.annotation(node.args[0]))
             return self.union(described, self.value(node.args[1]))

@@ -70,7 +70,7 @@ class DefinitionReader(StatementReader):
 
     def _effect(self, subject: ast.expr, node: ast.stmt) -> Draft:
         """Module-level statements that act on one object, such as `app.include_router(...)`, share a symbol."""
-        names = []
+        names: list[str] = []
         while isinstance(subject, ast.Attribute | ast.Subscript | ast.Call):
             names = [subject.attr, *names] if isinstance(subject, ast.Attribute) else []
             subject = subject.func if isinstance(subject, ast.Call) else subject.value

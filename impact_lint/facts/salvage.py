@@ -17,7 +17,7 @@ def salvage(text: str, problem: str) -> FileFacts:
     for line, found in _with_lines(_IMPORT, text):
         dots, module, names, modules = found.groups(default="")
         for name, alias in _IMPORTED_NAME.findall(re.sub("[#;].*", "", names or modules)):
-            source = (0, name, "") if modules else (len(dots), module, name)
+            source = (0, str(name), "") if modules else (len(dots), str(module), str(name))
             builder.bind_global_import(*builder.bind_import(Import("", line, *source, alias, False)))
     for line, found in _with_lines(_DEFINITION, text):
         draft = builder.define(found[1], Kind.VARIABLE, line)

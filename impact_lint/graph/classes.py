@@ -20,6 +20,7 @@ class Hierarchy(NamedTuple):
     """The class and its ancestors in the project."""
     external: tuple[str, ...]
     """Its ancestors elsewhere, with `UNKNOWN_BASE` for one that is computed."""
+    metaclasses: tuple[str, ...]
     is_protocol: bool
     is_declarative: bool
     """Whether a metaclass, a decorator or a foreign base may read all its class variables."""
@@ -37,7 +38,7 @@ class Classes:
     def hierarchy(self, node: str) -> Hierarchy:
         if node not in self._hierarchies:
             # A class that inherits from itself meets this, and not endless recursion.
-            self._hierarchies[node] = Hierarchy((), (node,), (UNKNOWN_BASE,), False, True, ())
+            self._hierarchies[node] = Hierarchy((), (node,), (UNKNOWN_BASE,), (), False, True, ())
             self._hierarchies[node] = self._build(node)
         return self._hierarchies[node]
 
@@ -87,12 +88,15 @@ class Classes:
         is_protocol = any(name in _PROTOCOLS for name in external)
         external = [name for name in external if name not in _INERT_BASES and name not in _PROTOCOLS]
         external += [name for parent in parents for name in parent.external]
-        is_built = bool(external or definition.decorators or scope.value(definition.value))
+        given = [atom for atom in scope.value(definition.value) if atom != (Is.EXTERNAL, "abc.ABCMeta")]
+        metaclasses = [payload for kind, payload in given if kind in CLASS_ATOMS]
+        is_built = bool(external or definition.decorators or given)
         reflecting = [own for own in self.own_members(node).values() if resolver.definition(own).flags & Flag.REFLECTS]
         return Hierarchy(
             tuple(dict.fromkeys(bases)),
             (node, *(ancestor for ancestor in _linearise([parent.mro for parent in parents]) if ancestor != node)),
             tuple(dict.fromkeys(external)),
+            tuple(dict.fromkeys(metaclasses + [meta for parent in parents for meta in parent.metaclasses])),
             is_protocol,
             is_built or any(parent.is_declarative for parent in parents),
             tuple(dict.fromkeys(reflecting + [method for parent in parents for method in parent.reflecting])),

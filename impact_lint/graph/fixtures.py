@@ -1,6 +1,7 @@
 """Finds the pytest fixture that a name means at some place: the nearest definition wins."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from impact_lint.facts.records import Flag, Kind, Op, Use
@@ -74,7 +75,7 @@ class Fixtures:
         scope.reads.stems.update(stems)
         files = [scope.path, *(path for stem in stems if (path := layout.file_of(stem)))]
         options = layout.pytest_config_of(scope.path).addopts
-        plugins = [name for flag, name in zip(options, options[1:], strict=False) if flag == "-p"]
+        plugins = [name for flag, name in pairwise(options) if flag == "-p"]
         entry_points = [entry for distribution in layout.distributions for entry in distribution.entry_points]
         plugins += [reference.partition(":")[0] for group, _, reference in entry_points if group == "pytest11"]
         for path in files:  # It grows as plugins are found, and they may name further ones.

@@ -12,10 +12,14 @@ def holders_of(linker: Linker, expression: int) -> list[str]:
     holders = _objects(linker, linker.scope, expression)
     for kind, function in linker.scope.value(expression):
         if kind == Is.FUNCTION:
-            scope = linker.resolver.scope(path_of(function))
-            for stored in linker.resolver.definition(function).stores:
-                holders += _objects(linker, scope, stored)
+            holders += holders_written_by(linker, function)
     return list(dict.fromkeys(holders))
+
+
+def holders_written_by(linker: Linker, function: str) -> list[str]:
+    scope = linker.resolver.scope(path_of(function))
+    linker.scope.reads.note_classes((function,))
+    return [node for stored in linker.resolver.definition(function).stores for node in _objects(linker, scope, stored)]
 
 
 def _objects(linker: Linker, scope: Scope, expression: int) -> list[str]:

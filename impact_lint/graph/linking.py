@@ -8,7 +8,7 @@ from impact_lint.graph.frameworks import registry
 from impact_lint.graph.linker import Linker
 from impact_lint.graph.members import link_class
 from impact_lint.graph.names import link_by_name
-from impact_lint.graph.nodes import ENTRY, Link, Links, attribute_hub, dispatch, name_of
+from impact_lint.graph.nodes import ANY_MODULE, ENTRY, Link, Links, attribute_hub, dispatch, name_of
 from impact_lint.graph.registration import link_decorators, link_statement
 from impact_lint.graph.resolver import Resolver
 from impact_lint.graph.strings import file_hubs
@@ -24,6 +24,7 @@ def link_file(resolver: Resolver, settings: Settings, path: str) -> tuple[Links,
     if path.endswith(".py"):
         _link_imports(linker)
         _link_entry_points(linker, settings)
+        _link_as_plugin(linker)
     else:
         _link_template(linker)
     for framework in registry.FRAMEWORKS:
@@ -91,7 +92,7 @@ def _link_imports(linker: Linker) -> None:
                     linker.add(owner, payload, Link.IMPORTS, line=entry.line)
             for _, fallback in () if found else resolver.imported(linker.path, *entry[2:4], "__getattr__", reads):
                 linker.add(owner, fallback, Link.USES, line=entry.line)
-    for name in ("__getattr__", "__dir__", "__version__", "__author__"):
+    for name in ("__getattr__", "__dir__", "__version__", "__author__", "__unittest", "__tracebackhide__"):
         if name in linker.facts.definitions:
             linker.add(linker.module, linker.module + name, Link.KEEPS)
 
@@ -133,10 +134,19 @@ def _link_entry_points(linker: Linker, settings: Settings) -> None:
 
 
 def _named(linker: Linker, dotted: str) -> list[str]:
-    nodes, reads = [], linker.scope.reads
+    nodes, reads = list[str](), linker.scope.reads
     for kind, payload in linker.resolver.follow(dotted, linker.path, reads):
         nodes += [payload] if kind == Is.SYMBOL else linker.resolver.module_symbols(payload, reads)
     return nodes
+
+
+def _link_as_plugin(linker: Linker) -> None:
+    """Code that imports modules by computed names may load this one, and then use its attributes by name."""
+    if linker.is_test or linker.layout.is_auxiliary(linker.path):
+        return
+    for name, node in linker.scope.members.get("", {}).items():
+        if name[0] != "_":
+            linker.run_symbol(attribute_hub(name), node, Link.MAY_RUN, ANY_MODULE)
 
 
 def _link_template(linker: Linker) -> None:

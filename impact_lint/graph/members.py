@@ -2,11 +2,13 @@
 
 import io
 from fnmatch import fnmatchcase
+from itertools import pairwise
 
 from impact_lint.facts.records import Definition, Flag, Kind
-from impact_lint.graph.atoms import CLASS_ATOMS
+from impact_lint.graph.atoms import Is
 from impact_lint.graph.classes import Hierarchy
 from impact_lint.graph.frameworks import registry
+from impact_lint.graph.holders import holders_written_by
 from impact_lint.graph.linker import Linker
 from impact_lint.graph.names import link_by_name
 from impact_lint.graph.nodes import Link, attribute_hub, dispatch, family_hub, instances_of
@@ -15,7 +17,7 @@ from impact_lint.graph.strings import class_hub
 _OVERRIDE = Link.RUNS | Link.FREE
 _STREAM_METHODS = frozenset(name for name in dir(io.BytesIO) if name[0] != "_") - {"close", "closed"}
 """Whatever looks like a stream ends up in the standard library's hands."""
-_CLASS_HOOKS = ("__init_subclass__", "__class_getitem__")
+_CREATION = ("__new__", "__init__")
 # Tools call these on anything, so having an instance is little evidence that they run.
 _INCIDENTAL = frozenset({"__repr__", "__str__", "__del__", "__dir__", "__sizeof__"})
 
@@ -31,13 +33,7 @@ def link_class(linker: Linker, definition: Definition) -> None:
         linker.add(instances, instances_of(base))
         linker.run_symbol(dispatch(base, "__subclasses__"), node)
         linker.add(dispatch(base, "__subclasses__"), dispatch(node, "__subclasses__"), Link.MAY_RUN)
-    for name in _CLASS_HOOKS if hierarchy.bases else ():
-        linker.scope.reads.names.add(name)
-        for hook in classes.lookup(node, name, 1):
-            linker.add(node, hook, Link.USES, line=definition.line)
-            linker.add(linker.module, hook, Link.AT_IMPORT)
-    if any(kind in CLASS_ATOMS for kind, _ in linker.scope.value(definition.value)):
-        linker.reach(linker.module, definition.value, Link.AT_IMPORT)
+    _link_creation(linker, definition, hierarchy)
     is_nested = "." in definition.name
     for name, member in classes.own_members(node).items():
         _link_member(linker, hierarchy, name, member, is_read_whole=is_nested or hierarchy.is_declarative)
@@ -47,6 +43,20 @@ def link_class(linker: Linker, definition: Definition) -> None:
         _link_mixins(linker, hierarchy)
     for framework in registry.FRAMEWORKS:
         framework.link_class(linker, node, hierarchy)
+
+
+def _link_creation(linker: Linker, definition: Definition, hierarchy: Hierarchy) -> None:
+    """Defining a class runs `__init_subclass__` and its metaclass, either of which may put it in a registry."""
+    node, resolver = hierarchy.mro[0], linker.resolver
+    hooks = linker.scope.lookup((Is.SUPER, node), "__init_subclass__")
+    for metaclass in hierarchy.metaclasses:
+        linker.add(node, instances_of(metaclass))
+        hooks += tuple([hook for name in _CREATION for hook in linker.scope.lookup((Is.EXACT, metaclass), name)])
+    for hook in hooks:
+        linker.add(node, hook, Link.USES, line=definition.line)
+        linker.add(linker.module, hook, Link.AT_IMPORT)
+        for holder in holders_written_by(linker, hook) if not linker.is_test else ():
+            linker.run_symbol(holder, node)
 
 
 def _link_member(linker: Linker, hierarchy: Hierarchy, name: str, member: str, *, is_read_whole: bool) -> None:
@@ -77,7 +87,7 @@ def _link_member(linker: Linker, hierarchy: Hierarchy, name: str, member: str, *
     elif definition.kind == Kind.FUNCTION:
         _link_hook(linker, hierarchy, name, member)
         if name in _STREAM_METHODS:
-            linker.add(instances, member, Link.MAY_RUN)
+            linker.add(instances, member)
         for method in hierarchy.reflecting if name[0] != "_" else ():
             linker.add(method, member, Link.MAY_RUN, instances)
 
@@ -113,6 +123,6 @@ def _link_mixins(linker: Linker, hierarchy: Hierarchy) -> None:
         for owner in hierarchy.mro[1:]:
             if owner not in lineage[winner] and winner not in lineage[owner] and not lineage[owner].isdisjoint(owners):
                 linker.add(dispatch(owner, name), f"{winner}.{name}", _OVERRIDE, instances)
-        for caller, following in zip(owners, owners[1:], strict=False):
+        for caller, following in pairwise(owners):
             if following not in lineage[caller]:
                 linker.add(dispatch(caller, f"super.{name}"), f"{following}.{name}", _OVERRIDE, instances)

@@ -68,6 +68,8 @@ CLIENT: Final = "|<client>"
 """A web application or its test client is in play."""
 NAMED_ROUTE: Final = "|<named route>"
 ANY_ROUTE: Final = "|<any route>"
+ANY_MODULE: Final = "|<any module>"
+"""A module is imported by a name of which nothing is known."""
 PATTERNS: Final = "|*"
 """The shard of the hubs whose name is a pattern."""
 

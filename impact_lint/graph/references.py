@@ -3,8 +3,8 @@
 from impact_lint.facts.records import HOLE, Expression, Flag, Kind, Op, Use
 from impact_lint.graph.atoms import CLASS_ATOMS, INSTANCE_ATOMS, UNKNOWN, Atom, Is, Value
 from impact_lint.graph.names import matches_pattern
-from impact_lint.graph.nodes import Link, attribute_hub, dispatch, hub, instances_of, name_of
-from impact_lint.graph.scope import Scope
+from impact_lint.graph.nodes import ANY_MODULE, Link, attribute_hub, dispatch, hub, instances_of, name_of
+from impact_lint.graph.scope import MODULE_LOADERS, Scope
 from impact_lint.graph.strings import hubs_named_by, is_telling
 
 Reference = tuple[str, int]
@@ -91,7 +91,7 @@ class References:
             return self._named(scope.denote(expression))
         if op == Op.CALL:
             called = [use for callee in scope.value(found[1]) for use in self._called(callee)]
-            return self._base(found[1]) + called + (self._loaded(scope.dynamic_import(found)) if found[2] else [])
+            return self._base(found[1]) + called + (self._dynamic_import(found) if found[2] else [])
         if op == Op.TEXT:
             return self._string(scope.text(expression) or "")
         if op == Op.OPERATOR:
@@ -230,6 +230,12 @@ class References:
         if (is_telling(pattern) or (self._is_test and not is_self)) and kind not in (Is.MODULE, Is.EXACT, Is.CLASS):
             found.append((attribute_hub(pattern), link))
         return found
+
+    def _dynamic_import(self, call: Expression) -> list[Reference]:
+        scope = self._scope
+        if scope.callee_name(call) in MODULE_LOADERS and not (scope.text(call[2][0]) or HOLE).strip(f"{HOLE}."):
+            return [(ANY_MODULE, Link.MAY_RUN)]
+        return self._loaded(scope.dynamic_import(call))
 
     def _loaded(self, loaded: Value) -> list[Reference]:
         """A dynamic import runs the modules. Their symbols are used as the result's attributes are."""

@@ -5,6 +5,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import Any
 
 Row = tuple[str, str, bytes | None]
 """Table, key and value. A value of None deletes the row."""
@@ -78,7 +79,7 @@ class Database:
             raise self.damage()
         return [(os.fsdecode(key), value) for key, _, value in rows]
 
-    def _query(self, statement: str, *parameters: str | bytes) -> list[tuple[bytes, ...]]:
+    def _query(self, statement: str, *parameters: str | bytes) -> list[tuple[Any, ...]]:
         try:
             return self._reader.execute(statement, parameters).fetchall()
         except sqlite3.DatabaseError as error:

@@ -155,8 +155,8 @@ def _link_model(linker: Linker, node: str) -> None:
         for expression, line in linker.resolver.definition(member).calls:
             call = linker.call(member, expression, line)
             if call.name.endswith(("ForeignKey", "OneToOneField", "ManyToManyField")):
-                if accessor := linker.text(call.argument(None, "related_name")):
-                    linker.run_symbol(attribute_hub(accessor), node, Link.MAY_RUN, _DATABASE)
+                if related_name := linker.text(call.argument(None, "related_name")):
+                    linker.run_symbol(attribute_hub(related_name), node, Link.MAY_RUN, _DATABASE)
                 # Deleting the related row cascades to this one.
                 linker.run_symbol(attribute_hub("delete"), node, Link.MAY_RUN, _DATABASE)
                 for text in linker.texts(call.argument(0, "to")):

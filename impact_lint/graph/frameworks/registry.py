@@ -23,7 +23,8 @@ from impact_lint.graph.scope import IMPORT_FUNCTIONS
 FRAMEWORKS = tuple(
     module.FRAMEWORK
     for module in (
-        standard_library, pytest, http_clients, django, rest_framework, flask, fastapi, celery, click, sqlalchemy, pydantic,
+        standard_library, pytest, http_clients, django, rest_framework, flask, fastapi, celery, click,
+        sqlalchemy, pydantic,
     )
 )  # fmt: skip
 
