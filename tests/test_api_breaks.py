@@ -341,3 +341,21 @@ def test_a_small_edit_reads_only_the_files_that_it_touches(repo):
     assert [found.name for found in comparison(project).breaks] == ["lib.m3.f4"]
     read = project.ask(lambda index: [key[1] for key in index.memo if key[0] in ("declarations", "sites")])
     assert set(read) <= {"lib/m3.py", "lib/m0.py"}
+
+
+def test_repeated_comparisons_with_a_snapshot_follow_every_edit(repo):
+    files = {
+        "lib/_limits.py": "LIMIT = 1",
+        "lib/_relay.py": "from lib._limits import LIMIT",
+        "lib/a.py": "from lib._relay import LIMIT\ndef f(a=LIMIT): ...",
+        "lib/b.py": "def g(): ...",
+    }
+    changed(repo, files, {})
+    for edit, broken in [
+        ({}, set()),
+        ({"lib/_limits.py": "LIMIT = 22"}, {"lib.a.f"}),
+        ({"lib/b.py": "def g(): return 1"}, {"lib.a.f"}),
+        ({"lib/b.py": "def g(a): return 1"}, {"lib.a.f", "lib.b.g"}),
+        (files, set()),
+    ]:
+        assert set(reasons(repo.write(edit).project())) == broken

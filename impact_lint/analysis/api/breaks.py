@@ -6,6 +6,7 @@ from functools import cached_property
 
 from impact_lint.analysis.api.describing import Describer
 from impact_lint.analysis.api.differences import Difference, Differences
+from impact_lint.analysis.api.rechecking import snapshot_differences
 from impact_lint.analysis.api.shapes import Release, Role
 from impact_lint.analysis.api.snapshot import Snapshot
 from impact_lint.analysis.api.stale import StaleUse, StaleUses
@@ -107,7 +108,7 @@ def compare_snapshot(snapshot: Snapshot, new: Index, modules: Collection[str] | 
             f"The API snapshot holds nothing of {', '.join(modules)}. Renew it with `impact-lint api --write-snapshot`."
         )
     snapshot = snapshot.within(after.surface.modules.covers)
-    public = Differences(snapshot, after).of(snapshot.exports)
+    public = snapshot_differences(snapshot, after, modules)
     teller = _Teller(snapshot, after, [])
     return Comparison(teller.breaks(public, [])[0], [], teller.contract_changes(public), _problems(after, new.problems))
 

@@ -31,9 +31,11 @@ class Describer:
         self.index = index
         self.surface = surface_of(index, modules)
         self._twin = twin
+        self.files_read: set[str] = set()
 
     def declarations(self, path: str) -> dict[str, Declaration]:
         index, twin = self.index, self._twin
+        self.files_read.add(path)
         if twin and twin.index.keys.get(path) == index.keys[path]:
             return twin.declarations(path)
 

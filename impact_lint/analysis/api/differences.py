@@ -47,10 +47,16 @@ class Differences:
         self._old, self._new, self._private = old, new, private
         self._found: dict[tuple[str, str], Difference] = {}
         self._entered: set[tuple[str, str]] = set()
+        self._notes = 0
+        self.differing_modules: set[str] = set()
 
     def of(self, exports: Iterable[Export]) -> list[Difference]:
         for export in sorted(set(exports)):
+            notes = self._notes
+            self._entered.clear()
             self._export(export)
+            if self._notes > notes:
+                self.differing_modules.add(export.module)
         for difference in self._found.values():
             if difference.old and difference.old.role == Role.CLASS and difference.new:
                 inherited = self._inherited_faults(difference.old)
@@ -62,6 +68,7 @@ class Differences:
         return {fault for difference in above for fault in difference.faults}
 
     def _note(self, difference: Difference, name: str, *, is_inherited: bool = False) -> Difference:
+        self._notes += 1
         noted = self._found.setdefault(difference.key, difference)
         noted.lost += [export for export in difference.lost if export not in noted.lost]
         shape = noted.old or noted.new
@@ -73,11 +80,9 @@ class Differences:
         found = look_up(self._new, export.module, export.name)
         new = self._new.shape(found.node) if found.node else None
         if not (found.is_bound if self._private else found.is_exported):
-            self._entered.clear()
             difference = Difference(old, None, [_removal(old, is_unexported=found.is_bound)], lost=[export])
             self._note(difference, export.dotted)
         if old and new:
-            self._entered.clear()
             self._pair(old, new, export.dotted)
 
     def _pair(self, old: Shape, new: Shape, name: str, owner: str = "", *, is_inherited: bool = False) -> None:

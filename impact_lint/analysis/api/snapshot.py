@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from impact_lint.analysis.api.describing import Describer
@@ -18,6 +19,7 @@ from impact_lint.facts.signatures import Parameter
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
 from impact_lint.source.atomic import write_atomically
+from impact_lint.source.trees import content_key
 
 DEFAULT_SNAPSHOT = ".impact-lint-api.json"
 FORMAT_VERSION = 1
@@ -32,9 +34,12 @@ class Snapshot:
     """The file of each public module."""
     exports: list[Export]
     shapes: dict[str, Shape]
+    """A class lists only the members in which it differs from its bases; an empty node stands for none."""
     entry_points: list[Script]
     versions: dict[str, str]
     """By the folder of each distribution."""
+    identity: str = ""
+    """The content key of the file that it was read from."""
 
     @cached_property
     def _by_node(self) -> dict[str, list[Export]]:
@@ -44,7 +49,11 @@ class Snapshot:
         return found
 
     def shape(self, node: str) -> Shape | None:
-        return self.shapes.get(node)
+        stored = self.shapes.get(node)
+        if stored is None or not stored.bases:
+            return stored
+        members = _inherited(stored, self.shapes) | stored.members
+        return stored._replace(members={name: member for name, member in members.items() if member})
 
     def exports_of(self, node: str) -> list[Export]:
         return self._by_node.get(node, [])
@@ -59,6 +68,17 @@ class Snapshot:
         """The part that some modules offer."""
         scripts = [script for script in self.entry_points if covers(script.reference.partition(":")[0])]
         return replace(self, exports=[export for export in self.exports if covers(export.module)], entry_points=scripts)
+
+
+def _inherited(shape: Shape, shapes: dict[str, Shape]) -> dict[str, str]:
+    bases = [shapes[base] for base in reversed(shape.bases) if base in shapes]
+    return {name: node for base in bases for name, node in base.members.items() if node == f"{base.node}.{name}"}
+
+
+def _without_inherited(shape: Shape, shapes: dict[str, Shape]) -> Shape:
+    inherited = _inherited(shape, shapes)
+    members = dict.fromkeys(inherited, "") | shape.members
+    return shape._replace(members={name: node for name, node in sorted(members.items()) if inherited.get(name) != node})
 
 
 def take_snapshot(index: Index, modules: Collection[str] | None = None) -> Snapshot:
@@ -77,6 +97,7 @@ def take_snapshot(index: Index, modules: Collection[str] | None = None) -> Snaps
         if node not in shapes and (shape := describer.shape(node)):
             shapes[node] = shape._replace(hidden={})
             pending += shape.members.values()
+    shapes = {node: _without_inherited(shape, shapes) for node, shape in shapes.items()}
     homes = {index.layout.distribution_of(path_of(node)).folder: path_of(node) for node in sorted(shapes, reverse=True)}
     folders = [distribution.folder for distribution in own_distributions(index)]
     versions = {folder: describer.version(homes.get(folder, folder)) for folder in folders}
@@ -125,8 +146,8 @@ def _plain_shape(shape: Shape) -> dict[str, Any]:
 def read_snapshot(root: str, file: str = DEFAULT_SNAPSHOT) -> Snapshot:
     rewrite = _REWRITE.format(file)
     try:
-        with open(os.path.join(root, file), "rb") as opened:
-            plain = json.load(opened)
+        content = Path(root, file).read_bytes()
+        plain = json.loads(content)
         if (version := plain["format_version"]) > FORMAT_VERSION:
             raise ImpactLintError(f"The API snapshot {file} has format {version}, from a later impact-lint. Upgrade.")
         return Snapshot(
@@ -135,6 +156,7 @@ def read_snapshot(root: str, file: str = DEFAULT_SNAPSHOT) -> Snapshot:
             {node: _revive_shape(node, row) for node, row in plain["symbols"].items()},
             [Script(**row) for row in plain["entry_points"].values()],
             dict(zip(plain["versions"], _texts(plain["versions"].values()), strict=True)),
+            content_key(content),
         )
     except FileNotFoundError:
         raise ImpactLintError(f"The API snapshot {file} does not exist. {rewrite}") from None

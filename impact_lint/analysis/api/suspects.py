@@ -32,7 +32,7 @@ class Suspects:
         self._old, self._new = old, new
         paths = [path for path in changed if path in old.index.layout.modules and path not in old.index.problems]
         old.index.tree.prefetch(paths)
-        self._paths = [path for path in paths if _outline(old, path) != _outline(new, path)]
+        self._paths = [path for path in paths if outline(old, path) != outline(new, path)]
 
     def local(self) -> Iterator[Export]:
         """What the changed files defined, public or not, and the names that they no longer import as before."""
@@ -117,7 +117,7 @@ class Suspects:
         return any(shape and Trait.ABSTRACT in shape.traits for shape in added)
 
 
-def _outline(describer: Describer, path: str) -> object:
+def outline(describer: Describer, path: str) -> object:
     """All of a file that other code can rely on. An edit inside a function leaves it as it was."""
     index = describer.index
     if path not in index.layout.modules:
@@ -125,7 +125,14 @@ def _outline(describer: Describer, path: str) -> object:
     facts = index.facts(path)
     definitions = {name: (found.kind, found.flags & _VISIBLE_FLAGS) for name, found in facts.definitions.items()}
     imports = [entry[2:] for entry in facts.imports if entry.owner == LAZY_HOOK or not entry.owner]
-    return index.layout.modules[path], facts.exports, imports, definitions, list(describer.declarations(path).items())
+    return (
+        index.layout.modules[path],
+        facts.problem,
+        facts.exports,
+        imports,
+        definitions,
+        list(describer.declarations(path).items()),
+    )
 
 
 def _imports(index: Index, path: str) -> dict[str, object]:

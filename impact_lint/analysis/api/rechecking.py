@@ -1,0 +1,46 @@
+"""Compares with a snapshot at the cost of what changed since the last such comparison."""
+
+from collections.abc import Collection
+
+from impact_lint.analysis.api.describing import Describer
+from impact_lint.analysis.api.differences import Difference, Differences
+from impact_lint.analysis.api.snapshot import Snapshot
+from impact_lint.analysis.api.suspects import outline
+from impact_lint.graph.index import Index
+from impact_lint.graph.nodes import node_of, path_of
+from impact_lint.source.trees import content_key
+
+
+def snapshot_differences(snapshot: Snapshot, new: Describer, modules: Collection[str] | None) -> list[Difference]:
+    """The cache keeps which modules differed, with the key of every file and the outline of those that were read."""
+    index, differences = new.index, Differences(snapshot, new)
+    row, valid_for = f"snapshot comparison {sorted(modules or ())}", (snapshot.identity, index.layout.modules)
+    stored = index.tables.results.get(row)
+    if stored is None or stored[0] != valid_for:
+        edited, outlines, exports = list(index.layout.modules), {}, snapshot.exports
+    else:
+        _, keys, outlines, differing = stored
+        edited = [path for path in index.layout.modules if keys[path] != index.keys[path]]
+        reshaped = [path for path in edited if path not in outlines or outlines[path] != _digest(new, path)]
+        suspects = {*differing, *(index.layout.modules[path] for path in _dependents(index, reshaped))}
+        exports = [export for export in snapshot.exports if export.module in suspects]
+    found = differences.of(exports)
+    if edited:
+        kept = {path: outlines[path] for path in outlines.keys() - set(edited)}
+        kept |= {path: _digest(new, path) for path in new.files_read - kept.keys()}
+        index.tables.results.put(row, (valid_for, index.keys, kept, sorted(differences.differing_modules)))
+    return found
+
+
+def _digest(describer: Describer, path: str) -> str:
+    return content_key(ascii(outline(describer, path)).encode())
+
+
+def _dependents(index: Index, paths: list[str]) -> list[str]:
+    """The files, and those that import them at any depth."""
+    found, seen = list(paths), {*paths, *index.layout.test_files}
+    for path in found:
+        fresh = {path_of(user) for user, _, _ in index.users(node_of(path))} - seen
+        seen |= fresh
+        found += fresh & index.layout.modules.keys()
+    return found
