@@ -47,7 +47,7 @@ def link_class(linker: Linker, definition: Definition) -> None:
 
 def _link_creation(linker: Linker, definition: Definition, hierarchy: Hierarchy) -> None:
     """Defining a class runs `__init_subclass__` and its metaclass, either of which may put it in a registry."""
-    node, resolver = hierarchy.mro[0], linker.resolver
+    node = hierarchy.mro[0]
     hooks = linker.scope.lookup((Is.SUPER, node), "__init_subclass__")
     for metaclass in hierarchy.metaclasses:
         linker.add(node, instances_of(metaclass))

@@ -4,7 +4,7 @@ from impact_lint.facts.records import HOLE, Expression, Flag, Kind, Op, Use
 from impact_lint.graph.atoms import CLASS_ATOMS, INSTANCE_ATOMS, UNKNOWN, Atom, Is, Value
 from impact_lint.graph.names import matches_pattern
 from impact_lint.graph.nodes import ANY_MODULE, Link, attribute_hub, dispatch, hub, instances_of, name_of
-from impact_lint.graph.scope import MODULE_LOADERS, Scope
+from impact_lint.graph.scope import MODULE_FINDERS, MODULE_LOADERS, Scope
 from impact_lint.graph.strings import hubs_named_by, is_telling
 
 Reference = tuple[str, int]
@@ -233,8 +233,12 @@ class References:
 
     def _dynamic_import(self, call: Expression) -> list[Reference]:
         scope = self._scope
-        if scope.callee_name(call) in MODULE_LOADERS and not (scope.text(call[2][0]) or HOLE).strip(f"{HOLE}."):
+        function, name = scope.callee_name(call), scope.text(call[2][0]) or HOLE
+        if function in MODULE_FINDERS:
             return [(ANY_MODULE, Link.MAY_RUN)]
+        if function in MODULE_LOADERS and not name.strip(f"{HOLE}."):
+            # A whole name comes from a string, and those in the project are followed where they stand.
+            return [(ANY_MODULE, Link.KEEPS if name == HOLE else Link.MAY_RUN)]
         return self._loaded(scope.dynamic_import(call))
 
     def _loaded(self, loaded: Value) -> list[Reference]:

@@ -25,7 +25,8 @@ from impact_lint.source.layout import stem_of
 if TYPE_CHECKING:
     from impact_lint.graph.resolver import Resolver
 
-MODULE_LOADERS = ("import_module", "__import__", "spec_from_file_location", "run_module")
+MODULE_FINDERS = ("iter_modules", "walk_packages", "spec_from_file_location")
+MODULE_LOADERS = ("import_module", "__import__", "run_module")
 IMPORT_FUNCTIONS = (*MODULE_LOADERS, "import_string")
 _NO_CYCLE = sys.maxsize
 _OWN_CLASS = {Op.SELF: Is.INSTANCE, Op.CLS: Is.SUBCLASS, Op.SUPER: Is.SUPER, Op.CLASS: Is.CLASS}

@@ -18,7 +18,7 @@ from impact_lint.graph.frameworks import (
     sqlalchemy,
     standard_library,
 )
-from impact_lint.graph.scope import IMPORT_FUNCTIONS
+from impact_lint.graph.scope import IMPORT_FUNCTIONS, MODULE_FINDERS
 
 FRAMEWORKS = tuple(
     module.FRAMEWORK
@@ -41,7 +41,7 @@ def _by_name(tables: Iterable[Mapping[str, Handler]]) -> dict[str, list[Handler]
 
 CALL_HANDLERS = _by_name(framework.calls for framework in FRAMEWORKS)
 DECORATOR_HANDLERS = _by_name(framework.decorators for framework in FRAMEWORKS)
-WATCHED_CALLS = frozenset((*CALL_HANDLERS, *IMPORT_FUNCTIONS))
+WATCHED_CALLS = frozenset((*CALL_HANDLERS, *IMPORT_FUNCTIONS, *MODULE_FINDERS))
 WATCHED_PACKAGES = frozenset(package for framework in FRAMEWORKS for package in framework.packages)
 
 
