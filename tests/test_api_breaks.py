@@ -359,3 +359,9 @@ def test_repeated_comparisons_with_a_snapshot_follow_every_edit(repo):
         (files, set()),
     ]:
         assert set(reasons(repo.write(edit).project())) == broken
+
+
+def test_a_dropped_import_is_not_chased_round_a_web_of_cycles(repo):
+    siblings = "".join(f"import lib.m{at}\n" for at in range(30))
+    files = {f"lib/m{at}.py": f"{siblings}from typing import Any" for at in range(30)}
+    assert reasons(changed(repo, files, {"lib/m0.py": siblings})) == {}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from impact_lint.analysis.api.describing import Describer
 from impact_lint.analysis.api.differences import Difference
 from impact_lint.analysis.api.shapes import Export, Role, Shape
-from impact_lint.analysis.exports import LAZY_HOOK, bound_node, defined_names, exported_names, star_names
+from impact_lint.analysis.exports import LAZY_HOOK, bound_node, defined_names, exported_names, source_module, star_names
 from impact_lint.analysis.surface import subclasses
 from impact_lint.facts.records import Flag
 from impact_lint.facts.signatures import Trait
@@ -48,7 +48,7 @@ class Suspects:
         nodes = set(map(_outermost, differing))
         for path in self._paths:
             nodes |= set(self._reaching_further(path))
-            yield from self._relayed(path, set(self._rebound(path)), {path})
+            yield from self._relayed(path, set(self._rebound(path)))
             if path in old.surface.modules:
                 yield from (self._export(path, name) for name in exported_names(old.index, path))
         for node in sorted(nodes):
@@ -76,22 +76,18 @@ class Suspects:
         kept = exported_names(new, path) if path in new.layout.modules else frozenset()
         return [*names, *(exported_names(old, path) - kept)]
 
-    def _relayed(self, path: str, names: set[str], seen: set[str]) -> Iterator[Export]:
-        """The public names that other modules take from these names of a file."""
+    def _relayed(self, path: str, names: set[str]) -> Iterator[Export]:
+        """The public names that other modules take from these names of a file, through any number of imports."""
         index, modules = self._old.index, self._old.surface.modules
-        importers = {path_of(user) for user, _, _ in index.users(node_of(path))} if names else set()
-        for importer in sorted(importers & index.layout.modules.keys() - seen - index.layout.test_files):
-            facts = index.facts(importer)
-            taken = {entry.alias or entry.name for entry in facts.imports if entry.name in names}
-            taken = {name for name in taken | (names & star_names(index, importer)) if self._differs(importer, name)}
-            if importer in modules:
-                yield from (self._export(importer, name) for name in taken & exported_names(index, importer))
-            yield from self._relayed(importer, taken, {*seen, importer})
-
-    def _differs(self, path: str, name: str) -> bool:
-        old, new = self._old.index, self._new.index
-        node = bound_node(new, path, name) if path in new.layout.modules else None
-        return node is None or node != bound_node(old, path, name)
+        pending, seen = [(path, names)] if names else [], set[tuple[str, str]]()
+        for source, offered in pending:
+            importers = {path_of(user) for user, _, _ in index.users(node_of(source))} & index.layout.modules.keys()
+            for importer in sorted(importers - index.layout.test_files):
+                taken = {name for name in _taken(index, importer, source, offered) if (importer, name) not in seen}
+                seen.update((importer, name) for name in taken)
+                pending += [(importer, taken)] if taken else []
+                if taken and importer in modules:
+                    yield from (self._export(importer, name) for name in taken & exported_names(index, importer))
 
     def _reaching_further(self, path: str) -> Iterator[str]:
         """The symbols that differ because of the file, although what it defines may be as good as before."""
@@ -133,6 +129,14 @@ def outline(describer: Describer, path: str) -> object:
         definitions,
         list(describer.declarations(path).items()),
     )
+
+
+def _taken(index: Index, importer: str, source: str, offered: set[str]) -> Iterator[str]:
+    """What a file calls the names that it imports from another."""
+    for entry in index.facts(importer).imports:
+        is_relevant = entry.name in offered or entry.name == "*"
+        if is_relevant and source_module(index, importer, entry.level, entry.module) == index.layout.modules[source]:
+            yield from offered if entry.name == "*" else [entry.alias or entry.name]
 
 
 def _imports(index: Index, path: str) -> dict[str, object]:
