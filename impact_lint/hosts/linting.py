@@ -16,10 +16,11 @@ from impact_lint.project import Project
 from impact_lint.report.document import printable
 from impact_lint.rules.baseline import Baseline, read_baseline, unaccepted
 from impact_lint.rules.checking import configured_rules, findings_of, unreadable
-from impact_lint.rules.configuration import CONFIG_FILES, Configuration, find_configuration, read_configuration
+from impact_lint.rules.configuration import Configuration, find_configuration, read_configuration
 from impact_lint.rules.findings import NOT_CHECKED, Finding, Identity, Message, describe_failure
 from impact_lint.rules.registry import messages
 from impact_lint.rules.rule import Rule, Scope
+from impact_lint.source.contract_config import CONFIG_FILES
 from impact_lint.source.discovery import indexed_files
 from impact_lint.source.root import find_root
 from impact_lint.store.database import DamagedCacheError

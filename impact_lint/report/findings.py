@@ -35,6 +35,9 @@ def baseline_document(recorded: Recorded) -> Document:
 
 def findings_blocks(findings: Sequence[Finding]) -> list[Block]:
     """Worst first. Findings with the same advice stand together, and it follows them once."""
+    # A stale use is already a line under its break.
+    told = {(finding.symbol, step.path, step.line) for finding in findings for step in finding.evidence}
+    findings = [finding for finding in findings if (finding.detail, finding.path, finding.line) not in told]
     by_advice: dict[str, list[Finding]] = {}
     for finding in sorted(findings, key=lambda finding: -max(finding.amounts.values(), default=0)):
         by_advice.setdefault(finding.advice, []).append(finding)

@@ -10,6 +10,7 @@ from impact_lint.errors import ConfigurationError, did_you_mean
 from impact_lint.rules import options
 from impact_lint.rules.options import ModulePattern, Option
 from impact_lint.rules.rule import Rule
+from impact_lint.source.contract_config import without_comment
 
 if TYPE_CHECKING:
     from impact_lint.graph.index import Index
@@ -53,7 +54,7 @@ class ContractRule(Rule):
     broken_contract_guidance = Option(options.prose, "")
 
     def __init__(self, name: str, graph_options: GraphOptions, raw: Mapping[str, Any]) -> None:
-        self.name = options.without_comment(name)
+        self.name = without_comment(name)
         self.graph_options = graph_options
         declared, errors = self.declared_options(), {}
         for spelled, value in raw.items():

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from impact_lint.source.config_files import as_list
+from impact_lint.source.contract_config import without_comment
 
 Value = TypeVar("Value")
 Parser = Callable[[object], Value]
@@ -53,11 +54,6 @@ class ImportPattern(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.importer.text} -> {self.imported.text}"
-
-
-def without_comment(value: str) -> str:
-    """import-linter leaves a trailing comment in the value."""
-    return re.sub(r"(?m)(?:^|\s)[#;].*$", "", value).strip()
 
 
 def entries(raw: object) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from impact_lint.analysis.consumers import Consumer, EdgeFilter, describe_consumers, find_consumers
@@ -31,8 +31,6 @@ class Reach:
     counts: EdgeFilter | None = None
     counts_key: str = ""
     """Describes `counts`, for the cache."""
-    api_modules: Sequence[str] = ()
-    """Modules whose API is public even in an application."""
 
     def of_modules(self, paths: Sequence[str]) -> dict[str, Radius]:
         return self._radii("modules", paths, lambda path: [node_of(path)])
@@ -59,12 +57,8 @@ class Reach:
 
     def risk(self, nodes: Collection[str], radius: Radius) -> Risk:
         from impact_lint.analysis.blast import risk_factors
-        from impact_lint.analysis.surface import is_public
 
-        factors = risk_factors(self.index, nodes, radius)
-        if self.api_modules and any(is_public(self.index, node, self.api_modules) for node in nodes):
-            factors = replace(factors, is_public=True)
-        return assess_risk(factors, self.index.settings)
+        return assess_risk(risk_factors(self.index, nodes, radius), self.index.settings)
 
     def risky(self, radii: dict[str, Radius], least: str) -> Iterator[Risky]:
         """Those of the symbols or modules whose risk is `least` or more."""

@@ -88,7 +88,7 @@ class BlastRadius(ModulesRule):
         text = f"reaches {describe_radius(radius)}" + (f", over {' and '.join(limits)}" if limits else "")
         amounts: dict[str, float] = {"files": radius.files}
         if risk and self.max_risk and LEVELS.index(risk.level) > LEVELS.index(self.max_risk):
-            text += f" and has {risk.level} risk ({risk.reason}), over max_risk = {self.max_risk}"
+            text += f", and has {risk.level} risk ({risk.reason}), over max_risk = {self.max_risk}"
             return text, amounts | {"risk level": LEVELS.index(risk.level)}
         return (text, amounts) if limits else None
 

@@ -11,7 +11,7 @@ from impact_lint.rules.rule import Rule, Scope, finding_at
 if TYPE_CHECKING:
     from impact_lint.graph.index import Index
 
-COVERAGE_GAP = Message("W7802", "coverage-gap", "No test reaches a definition that other files use or that is public.")
+COVERAGE_GAP = Message("W7802", "coverage-gap", "No test reaches a function that other files use or that is public.")
 
 
 class CoverageGap(Rule):
@@ -35,17 +35,15 @@ def _gaps_in(index: Index, path: str) -> Iterator[Finding]:
     from impact_lint.analysis.surface import is_public
     from impact_lint.analysis.testing import coverage_gaps
     from impact_lint.facts.records import Kind
-    from impact_lint.graph.nodes import name_of, node_of, path_of
+    from impact_lint.graph.nodes import node_of, path_of
     from impact_lint.rules.reach import Reach
 
-    # A constant has nothing to run, and a class is told of by its methods, where it has any.
-    definitions = index.facts(path).definitions
-    functions = {name for name, found in definitions.items() if found.kind == Kind.FUNCTION}
-    owners = {name.rpartition(".")[0] for name in functions}
-    bare_classes = {name for name, found in definitions.items() if found.kind == Kind.CLASS and name not in owners}
-    for node in coverage_gaps(index, [node_of(path, name) for name in functions | bare_classes]):
+    # Only a function has code for a test to run, and `__repr__` is there for debugging.
+    definitions = index.facts(path).definitions.values()
+    functions = [found.name for found in definitions if found.kind == Kind.FUNCTION]
+    for node in coverage_gaps(index, [node_of(path, name) for name in functions if not name.endswith(".__repr__")]):
         files = set(map(path_of, find_consumers(index, [node], 1))) - {path}
-        reasons = ["public"] if name_of(node) in functions and is_public(index, node) else []
+        reasons = ["public"] if is_public(index, node) else []
         reasons += [f"used by {counted(len(files), 'other file')}"] if files else []
         if reasons:
             predicate = f"is {' and '.join(reasons)}, but no test reaches it"

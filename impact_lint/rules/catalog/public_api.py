@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from impact_lint.rules import options
@@ -92,7 +91,7 @@ class PublicApi(ModulesRule):
         uses = f"; {counted(len(found.stale_uses), 'stale use')}" if found.stale_uses else ""
         text = f"{found.name} breaks the API of {self.base or self.snapshot}: {found.reason}{uses}"
         text += f"; needs a {found.bump} version bump"
-        advice = f"{found.migration} Or restore it; or, if it is meant, add {found.name} to accepted_breaks."
+        advice = f"Undo the break, or add {found.name} to accepted_breaks and migrate: {found.migration}"
         steps = [Step(use.path, use.line, f"stale use in {use.symbol}: {use.reason}") for use in found.stale_uses]
         yield Finding(API_BREAK.name, found.name, found.path, found.line, text, advice, steps, found.reason)
         cause = [Step(found.path, found.line, f"{found.name}: {found.reason}")]
@@ -119,7 +118,7 @@ class PublicApi(ModulesRule):
         from impact_lint.rules.reach import describe_risk, steps_of
 
         index, modules = scope.index, self.api_modules()
-        reach = replace(self.reach(index, index.settings.depth), api_modules=modules)
+        reach = self.reach(index, index.settings.depth)
         for risky in reach.risky(reach.of_symbols(scope.among(self.files(index))), "high"):
             if not (is_public(index, risky.node, modules) or counts_as_public(index, risky.node)):
                 continue
