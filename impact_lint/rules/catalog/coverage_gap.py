@@ -1,15 +1,9 @@
 """Code that others rely on and that no test reaches."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from impact_lint.rules.findings import Finding, Message
 from impact_lint.rules.rule import Rule, Scope, finding_at
-
-if TYPE_CHECKING:
-    from impact_lint.graph.index import Index
 
 COVERAGE_GAP = Message("W7802", "coverage-gap", "No test reaches a function that other files use or that is public.")
 
@@ -26,22 +20,23 @@ class CoverageGap(Rule):
             return
         for path in scope.source_files():
             if not index.layout.is_auxiliary(path):
-                yield from _gaps_in(index, path)
+                yield from _gaps(scope, path)
 
 
-def _gaps_in(index: Index, path: str) -> Iterator[Finding]:
+def _gaps(scope: Scope, path: str) -> Iterator[Finding]:
     from impact_lint.analysis.consumers import find_consumers
     from impact_lint.analysis.risk import counted
     from impact_lint.analysis.surface import is_public
-    from impact_lint.analysis.testing import coverage_gaps
     from impact_lint.facts.records import Kind
     from impact_lint.graph.nodes import node_of, path_of
     from impact_lint.rules.reach import Reach
+    from impact_lint.rules.tested import gaps_in
 
+    index = scope.index
     # Only a function has code for a test to run, and `__repr__` is there for debugging.
     definitions = index.facts(path).definitions.values()
     functions = [found.name for found in definitions if found.kind == Kind.FUNCTION]
-    for node in coverage_gaps(index, [node_of(path, name) for name in functions if not name.endswith(".__repr__")]):
+    for node in gaps_in(scope, [node_of(path, name) for name in functions if not name.endswith(".__repr__")]):
         files = set(map(path_of, find_consumers(index, [node], 1))) - {path}
         reasons = ["public"] if is_public(index, node) else []
         reasons += [f"used by {counted(len(files), 'other file')}"] if files else []

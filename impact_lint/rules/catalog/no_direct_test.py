@@ -14,13 +14,17 @@ class NoDirectTest(Rule):
     messages = (NO_DIRECT_TEST,)
 
     def find(self, scope: Scope) -> Iterator[Finding]:
-        from impact_lint.analysis.testing import direct_tests, tested_among
+        from impact_lint.analysis.testing import direct_tests
         from impact_lint.rules.reach import Reach, describe_risk
+        from impact_lint.rules.tested import tested_in
 
         index = scope.index
         reach = Reach(index, index.settings.depth)
-        for risky in reach.risky(reach.of_runnable(scope.source_files()), "high"):
-            if not direct_tests(index, risky.nodes) and tested_among(index, risky.nodes):
+        found = reach.risky(reach.of_runnable(scope.source_files()), "high")
+        lacking = [risky for risky in found if not direct_tests(index, risky.nodes)]
+        tested = tested_in(scope, (node for risky in lacking for node in risky.nodes))
+        for risky in lacking:
+            if not tested.isdisjoint(risky.nodes):
                 predicate = f"has {describe_risk(risky)}, and tests reach it only indirectly"
                 advice = "Add a test that calls it, so that a failure points here."
                 yield finding_at(index, risky.node, NO_DIRECT_TEST, predicate, advice, reach.evidence(risky.nodes))

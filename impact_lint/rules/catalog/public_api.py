@@ -113,19 +113,21 @@ class PublicApi(ModulesRule):
     def _undertested(self, scope: Scope, least: float) -> Iterator[Finding]:
         from impact_lint.analysis.consumers import find_consumers
         from impact_lint.analysis.surface import counts_as_public, is_public
-        from impact_lint.analysis.testing import tested_among
-        from impact_lint.graph.nodes import path_of
+        from impact_lint.graph.nodes import name_of, path_of
         from impact_lint.rules.reach import describe_risk, steps_of
+        from impact_lint.rules.tested import tested_in
 
         index, modules = scope.index, self.api_modules()
         reach = self.reach(index, index.settings.depth)
-        for risky in reach.risky(reach.of_symbols(scope.among(self.files(index))), "high"):
-            if not (is_public(index, risky.node, modules) or counts_as_public(index, risky.node)):
-                continue
-            found = find_consumers(index, risky.nodes, reach.depth, reach.counts)
-            tested = set(
-                map(path_of, tested_among(index, [node for node in (*risky.nodes, *found) if node[-1] != "|"]))
-            )
+        affected = [
+            (risky, {*risky.nodes, *find_consumers(index, risky.nodes, reach.depth, reach.counts)})
+            for risky in reach.risky(reach.of_symbols(scope.among(self.files(index))), "high")
+            if is_public(index, risky.node, modules) or counts_as_public(index, risky.node)
+        ]
+        # Importing a module is no test of it.
+        reached = tested_in(scope, {node for _, nodes in affected for node in nodes if name_of(node)})
+        for risky, nodes in affected:
+            tested = set(map(path_of, nodes & reached))
             if 100 * len(tested) < least * (files := risky.radius.files):
                 predicate = (
                     f"has {describe_risk(risky)}, and tests reach the affected code in {len(tested)} of {files} files "

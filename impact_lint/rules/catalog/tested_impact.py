@@ -21,9 +21,10 @@ class TestedImpact(ModulesRule):
     base = Option(options.text, "")
 
     def find(self, scope: Scope) -> Iterator[Finding]:
-        from impact_lint.analysis.testing import coverage_gaps, direct_tests, tested_among
+        from impact_lint.analysis.testing import direct_tests
         from impact_lint.graph.nodes import path_of
         from impact_lint.rules.reach import describe_risk
+        from impact_lint.rules.tested import gaps_in, tested_in
 
         index, least = scope.index, self.min_risk or "low"
         paths, changed = scope.among(self.files(index)), None
@@ -37,11 +38,12 @@ class TestedImpact(ModulesRule):
             node: radius for node, radius in reach.of_runnable(paths).items() if changed is None or node in changed
         }
         found = list(reach.risky(radii, least))
-        gaps = set(coverage_gaps(index, [risky.node for risky in found]))
+        gaps = set(gaps_in(scope, (risky.node for risky in found)))
+        tested = tested_in(scope, (risky.node for risky in found if self.direct))
         for risky in found:
             if risky.node in gaps:
                 lack, advice = "no test reaches it", "Add a test that runs it."
-            elif self.direct and tested_among(index, [risky.node]) and not direct_tests(index, risky.nodes):
+            elif risky.node in tested and not direct_tests(index, risky.nodes):
                 lack, advice = "no test refers to it directly", "Add a test that calls it."
             else:
                 continue
