@@ -43,8 +43,19 @@ def to_plain(value: Any) -> Any:
     return {key: to_plain(item) for key, item in value.items()}
 
 
-def problems_of(index: Index) -> list[Problem]:
+def unread_files(index: Index) -> list[Problem]:
     return [Problem(path, reason) for path, reason in index.problems.items()]
+
+
+def problems_of(index: Index) -> list[Problem]:
+    """The files that could not be read, and coverage data that is missing or stale."""
+    problems = unread_files(index)
+    if data_file := index.settings.coverage_data:
+        from impact_lint.analysis.coverage_data import measurement
+
+        if reason := measurement(index).problem:
+            problems.append(Problem(data_file, reason))
+    return problems
 
 
 def place_of(index: Index, node: str) -> Place:

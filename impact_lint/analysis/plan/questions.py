@@ -28,13 +28,18 @@ class Question:
 
 
 def open_questions(index: Index, blast: Blast, reach: Reach) -> list[Question]:
-    return [*_unreadable(blast), *_dynamic_imports(index, blast), *_name_matches(blast), *_unread(reach)]
+    return [*_unreadable(index, blast), *_dynamic_imports(index, blast), *_name_matches(blast), *_unread(reach)]
 
 
-def _unreadable(blast: Blast) -> Iterator[Question]:
+def _unreadable(index: Index, blast: Blast) -> Iterator[Question]:
     targets = named(target.name for target in blast.targets) or "the changed code"
     for problem in blast.problems:
-        yield Question(f"Does `{problem.path}` use {targets}? It {problem.reason}.", problem.path, 1)
+        if problem.path == index.settings.coverage_data:
+            place = blast.targets[0] if blast.targets else None
+            text = f"Which tests really run {targets}? `{problem.path}` {problem.reason}."
+            yield from [Question(text, place.path, place.line)] if place else []
+        else:
+            yield Question(f"Does `{problem.path}` use {targets}? It {problem.reason}.", problem.path, 1)
 
 
 def _name_matches(blast: Blast) -> Iterator[Question]:

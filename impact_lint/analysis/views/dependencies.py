@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from grimp import ImportGraph
 
-from impact_lint.analysis.evidence import Answer, Problem, problems_of
+from impact_lint.analysis.evidence import Answer, Problem, unread_files
 from impact_lint.analysis.targets import Target
 from impact_lint.analysis.views.cycles import Pair, cycle_breakers, shortest_loop, tangles
 from impact_lint.analysis.views.folding import fold
@@ -113,7 +113,7 @@ def _dependencies(index: Index, target: Target | None) -> Dependencies:
         sorted(_warnings(modules, index.settings.coupling_warning), key=lambda warning: -warning.value),
         sorted(cycles, key=lambda cycle: -len(cycle.modules)),
         *_packages(inside, pairs),
-        problems_of(index),
+        unread_files(index),
     )
 
 

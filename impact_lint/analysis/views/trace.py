@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from grimp import ImportGraph
 
-from impact_lint.analysis.evidence import Answer, Problem, place_of, problems_of
+from impact_lint.analysis.evidence import Answer, Problem, place_of, unread_files
 from impact_lint.analysis.targets import Target
 from impact_lint.analysis.views.calls import CallSite, call_sites, every_use, starting_points
 from impact_lint.analysis.views.cycles import tangles
@@ -70,7 +70,7 @@ def trace(index: Index, start: Target, depth: int | None, goal: Target | None) -
     trees = list(roots.values())
     chain = _chain(index, list(roots), set(goal.nodes)) if goal else []
     return Trace(
-        start.name, depth, trees, _summary(trees, levels), goal.name if goal else None, chain, problems_of(index)
+        start.name, depth, trees, _summary(trees, levels), goal.name if goal else None, chain, unread_files(index)
     )
 
 
