@@ -96,6 +96,11 @@ def test_init_extends_the_files_that_the_hosts_read(shop):
     assert [entry["type"] for entry in contracts] == ["layers", "blast_radius"]
 
 
+def test_init_does_not_shadow_a_later_file_of_flake8(shop):
+    command(shop.write({"tox.ini": "[testenv:flake8]\n", ".flake8": "[flake8]\n"}), "init")
+    assert ["ILT" in (shop.root / name).read_text() for name in ("tox.ini", ".flake8")] == [False, True]
+
+
 def test_a_dry_run_and_a_broken_file_leave_everything_alone(shop, capsys):
     assert (command(shop, "init", "--dry-run"), shop.git("status", "--porcelain")) == (0, "")
     shop.write({"tox.ini": "flake8]\n"}).commit()

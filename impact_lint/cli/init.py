@@ -23,6 +23,7 @@ from impact_lint.source.config_files import as_list, table_at
 _PYLINT_OWN_FILES = ("pylintrc", "pylintrc.toml", ".pylintrc", ".pylintrc.toml")
 _PYLINT_FILES = (*_PYLINT_OWN_FILES, "pyproject.toml", "setup.cfg", "tox.ini")
 _FLAKE8_FILES = ("setup.cfg", "tox.ini", ".flake8")
+_FLAKE8_SECTIONS = {"flake8", "flake8:local-plugins"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -110,7 +111,7 @@ class _SetUp:
         yield from _enable(file, section, "load-plugins", "impact_lint", "the pylint plugin")
 
     def _add_flake8(self) -> Iterator[str]:
-        configured = (file for file in self._present(_FLAKE8_FILES) if any("flake8" in key for key in file.document))
+        configured = (file for file in self._present(_FLAKE8_FILES) if _FLAKE8_SECTIONS & file.document.keys())
         file = next(configured, None) or (self._home if self._home.path.name == "setup.cfg" else self._open(".flake8"))
         key = "enable_extensions" if "enable_extensions" in file.document.get("flake8", {}) else "enable-extensions"
         yield from _enable(file, ("flake8",), key, "ILT", "the flake8 plugin")
