@@ -86,7 +86,7 @@ class Differences:
             self._pair(old, new, export.dotted)
 
     def _pair(self, old: Shape, new: Shape, name: str, owner: str = "", *, is_inherited: bool = False) -> None:
-        if path_of(new.node) in self._new.index.problems:
+        if (old.role != Role.CLASS and old == new) or path_of(new.node) in self._new.index.problems:
             return
         faults = [*kind_faults(old, new)]
         is_class = old.role == new.role == Role.CLASS
