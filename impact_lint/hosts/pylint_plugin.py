@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 
 
 def register_checkers(linter: PyLinter) -> None:
-    linter.register_checker(ImpactChecker(linter))
+    """A worker of `-j` registers plugins again, and pylint 4.0 would then run the checker twice."""
+    if not any(isinstance(checker, ImpactChecker) for checker in linter.get_checkers()):
+        linter.register_checker(ImpactChecker(linter))
 
 
 class ImpactChecker(BaseChecker):

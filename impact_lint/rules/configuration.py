@@ -39,7 +39,7 @@ class Configuration(ContractConfig):
                 yield ours[dotted](name, GraphOptions.read(self.top_level), raw)
             elif dotted.startswith("impact_lint."):
                 raise ConfigurationError(f"contract_types: there is no {dotted}.{did_you_mean(dotted, ours)}")
-            elif not dotted and (hint := did_you_mean(spelled, types)):
+            elif not dotted and (hint := did_you_mean(spelled, (key for key in types if types[key] in ours))):
                 raise ConfigurationError(f"Contract '{name}' has the unknown type {spelled!r}.{hint}")
 
 
