@@ -365,3 +365,10 @@ def test_a_dropped_import_is_not_chased_round_a_web_of_cycles(repo):
     siblings = "".join(f"import lib.m{at}\n" for at in range(30))
     files = {f"lib/m{at}.py": f"{siblings}from typing import Any" for at in range(30)}
     assert reasons(changed(repo, files, {"lib/m0.py": siblings})) == {}
+
+
+def test_an_applications_entry_points_keep_their_signatures(repo):
+    entries = '[project.scripts]\na = "lib.m:a"\nb = "lib.m:b"\n[project.entry-points.hooks]\nc = "lib.m:c"'
+    before = {"pyproject.toml": entries, "lib/m.py": "def a(): ...\ndef b(x=1): ...\ndef c(x): ...\ndef d(x): ..."}
+    after = {"lib/m.py": "def a(x): ...\ndef b(): ...\ndef c(): ...\ndef d(): ..."}
+    assert set(reasons(changed(repo, before, after))) == {"lib.m.a", "lib.m.c"}

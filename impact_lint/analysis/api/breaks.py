@@ -204,9 +204,7 @@ class _Teller:
         for script in self._old.scripts():
             entry = now.get((script.group, script.name))
             symbol = script.reference.replace(":", ".")
-            if entry and (
-                entry.node or entry.module_path in index.problems or not script.is_sound or symbol in reported
-            ):
+            if entry and (entry.node or entry.module_path in index.problems or not script.node or symbol in reported):
                 continue
             what = f"the script `{script.name}`" if script.group == SCRIPTS else f"the `{script.group}` entry point"
             path, line = _declared_at(index, entry.folder if entry else script.folder, entry.reference if entry else "")

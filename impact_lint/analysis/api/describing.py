@@ -60,7 +60,7 @@ class Describer:
         return [Export(modules[path], name, node) for path, name in self.surface.export_sites(node)]
 
     def scripts(self) -> list[Script]:
-        return [Script(*entry[:4], entry.node is not None) for entry in self.surface.entry_points]
+        return [Script(*entry[:4], entry.node or "") for entry in self.surface.entry_points]
 
     def version(self, path: str) -> str:
         """What the metadata states, or else the `__version__` of the package."""

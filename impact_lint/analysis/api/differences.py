@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 from impact_lint.analysis.api import foreign
 from impact_lint.analysis.api.describing import Describer, last_part
-from impact_lint.analysis.api.faults import Fault, annotation_changes, kind_faults, parameter_faults
+from impact_lint.analysis.api.faults import Fault, annotation_changes, is_required, kind_faults, parameter_faults
 from impact_lint.analysis.api.lookup import look_up
 from impact_lint.analysis.api.shapes import Export, Release, Role, Shape
+from impact_lint.analysis.public_modules import SCRIPTS
 from impact_lint.analysis.surface import name_rank
 from impact_lint.facts.signatures import Trait
 from impact_lint.graph.nodes import name_of, path_of
@@ -57,11 +58,22 @@ class Differences:
             self._export(export)
             if self._notes > notes:
                 self.differing_modules.add(export.module)
+        if not self._private:
+            self._entry_points()
         for difference in self._found.values():
             if difference.old and difference.old.role == Role.CLASS and difference.new:
                 inherited = self._inherited_faults(difference.old)
                 difference.faults = [fault for fault in difference.faults if fault not in inherited]
         return [difference for difference in self._found.values() if difference.faults or difference.annotations]
+
+    def _entry_points(self) -> None:
+        now = {(script.group, script.name): script.node for script in self._new.scripts()}
+        for script in self._old.scripts():
+            node = now.get((script.group, script.name), "")
+            if name_of(script.node) and name_of(node):
+                old, new = self._old.shape(script.node), self._new.shape(node)
+                if old and new and (script.group != SCRIPTS or _needs_arguments(new)):
+                    self._pair(old, new, script.reference.replace(":", "."))
 
     def _inherited_faults(self, old: Shape) -> set[Fault]:
         above = (found for (node, _), found in self._found.items() if node in old.bases and found.new)
@@ -165,6 +177,11 @@ class Differences:
             return targets.isdisjoint((new.node, *new.bases))
         # A private base is nobody's business. One that was moved or renamed is a break of its own.
         return bool(exports) and all(other in old.bases for other in new.bases)
+
+
+def _needs_arguments(shape: Shape) -> bool:
+    """A script is called with none, so nothing else about its signature matters."""
+    return any(map(is_required, shape.parameters or ()))
 
 
 def _foreign_bases(shape: Shape) -> list[str]:

@@ -61,8 +61,8 @@ class Script(NamedTuple):
     name: str
     reference: str
     folder: str
-    is_sound: bool
-    """Whether the reference leads to code."""
+    node: str
+    """Empty when the reference leads nowhere."""
 
 
 class Release(Protocol):

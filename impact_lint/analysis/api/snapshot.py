@@ -17,7 +17,7 @@ from impact_lint.analysis.public_modules import own_distributions
 from impact_lint.errors import ImpactLintError
 from impact_lint.facts.signatures import Parameter
 from impact_lint.graph.index import Index
-from impact_lint.graph.nodes import path_of
+from impact_lint.graph.nodes import name_of, path_of
 from impact_lint.source.atomic import write_atomically
 from impact_lint.source.trees import content_key
 
@@ -92,7 +92,8 @@ def take_snapshot(index: Index, modules: Collection[str] | None = None) -> Snaps
         if look_up(describer, index.layout.modules[path], name).is_bound
     ]
     shapes: dict[str, Shape] = {}
-    pending = [export.node for export in exports if export.node]
+    pending = [entry.node for entry in exports if entry.node]
+    pending += [script.node for script in describer.scripts() if name_of(script.node)]
     for node in pending:
         if node not in shapes and (shape := describer.shape(node)):
             shapes[node] = shape._replace(hidden={})
