@@ -1,8 +1,9 @@
 """Turns what the user typed into the symbols that it means."""
 
+import os
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -11,6 +12,7 @@ from impact_lint.errors import UnknownTargetError, did_you_mean
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of, node_of, path_of
+from impact_lint.source.discovery import is_analysed
 
 _MOST_CANDIDATES = 10
 
@@ -31,8 +33,13 @@ class Target:
 
 
 def find_target(index: Index, text: str) -> Target:
-    spelled = text.strip().replace("\\", "/")
-    found = _by_path(index, spelled) or _by_dotted_name(index, spelled) or _by_bare_name(index, spelled)
+    spelled = text.strip().replace("\\", "/").removesuffix("()")
+    found = _by_path(index, text, spelled) or _by_dotted_name(index, spelled) or _by_bare_name(index, spelled)
+    if found is None and spelled and os.path.exists(os.path.join(index.root, spelled)):
+        raise UnknownTargetError(
+            f"{text!r} is no Python source or template of the project in {index.root}, or it is ignored or excluded."
+            " For any other file, edit it and run `impact-lint diff`."
+        )
     if found is None:
         hint = did_you_mean(spelled, _names_near(index, spelled), most=3)
         advice = " Name a file, a folder, a module, a dotted symbol, path::name or path:line."
@@ -68,18 +75,30 @@ def node_at(index: Index, path: str, line: int) -> str:
     return node_of(path, min(around)[2] if around else "")
 
 
-def _by_path(index: Index, text: str) -> Target | None:
-    parts = re.fullmatch(r"(.*?)(?:::(.+)|:(\d+))?", text, re.S)
-    path = _relative(index, parts[1]) if parts and parts[1] else None
-    if parts is None or path is None:
-        return None
-    if path not in index.layout.modules and not index.links(path).edges:
-        return None if parts[2] or parts[3] else _folder(index, path)
-    if parts[3]:
-        if not 0 < int(parts[3]) <= index.facts(path).line_count + 1:
-            raise UnknownTargetError(f"{path} has no line {parts[3]}.")
-        return target_of(index, node_at(index, path, int(parts[3])))
-    name = (parts[2] or "").replace("::", ".")
+def _by_path(index: Index, *spellings: str) -> Target | None:
+    for place, name, line in (reading for text in dict.fromkeys(spellings) for reading in _readings(text)):
+        path = _relative(index, re.sub(r"\.pyi$", ".py", place)) if place else None
+        if path and path in index.keys and is_analysed(path):
+            return _in_file(index, path, name, line)
+        if path is not None and not (name or line):
+            return _folder(index, path)
+    return None
+
+
+def _readings(text: str) -> Iterator[tuple[str, str, str]]:
+    """Each way to take the text as a path, a name and a line. A path may itself hold colons."""
+    yield text, "", ""
+    if located := re.fullmatch(r"(.*?):(\d{1,9})(?::\d+)?:?", text, re.S):
+        yield located[1], "", located[2]
+    for colons in re.finditer("::?", text):
+        yield text[: colons.start()], text[colons.end() :].replace("::", "."), ""
+
+
+def _in_file(index: Index, path: str, name: str, line: str) -> Target:
+    if line:
+        if not 0 < int(line) <= len(index.tree.read(path).splitlines()) + 1:
+            raise UnknownTargetError(f"{path} has no line {line}.")
+        return target_of(index, node_at(index, path, int(line)))
     if name not in (definitions := index.facts(path).definitions):
         raise UnknownTargetError(f"{path} defines no {name!r}.{did_you_mean(name, definitions, most=3)}")
     return target_of(index, node_of(path, name))
@@ -89,7 +108,7 @@ def _relative(index: Index, text: str) -> str | None:
     """A path is taken from the current folder where that lies in the project, and else from the root."""
     for base in (Path.cwd(), Path(index.root)):
         place = Path(posixpath.normpath((base / text).as_posix()))
-        for candidate in (place, place.resolve()) if "\0" not in text else ():
+        for candidate in (place, Path(os.path.realpath(place))) if "\0" not in text else ():
             if candidate.is_relative_to(index.root):
                 path = candidate.relative_to(index.root).as_posix()
                 if path in index.keys or path == "." or path in index.layout.folders:

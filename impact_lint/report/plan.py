@@ -1,6 +1,7 @@
 """The plan report, and the sections that the review of a change shares with it."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -33,6 +34,7 @@ from impact_lint.report.document import (
     render_text,
 )
 
+_MARKED = re.compile(r"`((?:[^`]|(?<= )`\w[^`]*`|`(?=\w))*?)`(?!\w)")
 _SCREEN_LINES = 24
 _SMALL_SIZES = ("XS", "S")
 _MOST_STEPS = 4
@@ -89,8 +91,8 @@ def _yaml(value: object) -> str:
 
 
 def marked(text: str) -> list[str]:
-    """A sentence of the analysis, in which backticks mark names."""
-    return [Code(piece) if position % 2 else piece for position, piece in enumerate(text.split("`"))]
+    """A sentence of the analysis, in which backticks mark names. Those that a path itself has are kept."""
+    return [Code(piece) if position % 2 else piece for position, piece in enumerate(_MARKED.split(text))]
 
 
 def _item(text: str, children: Iterable[str] = ()) -> Item:

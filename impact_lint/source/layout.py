@@ -155,7 +155,8 @@ def build_layout(tree: Tree, settings: Settings) -> Layout:
         is_aside = not (_TEST_FOLDERS | _AUXILIARY_FOLDERS).isdisjoint(containers)
         is_contained = any(name in _CONTAINER_FOLDERS or not name.isidentifier() for name in containers)
         named_from = implied if package and is_contained else declared
-        modules[path] = stem_of(path.removeprefix(named_from)).replace("/", ".")
+        # A file's name may be no Unicode, which Grimp refuses.
+        modules[path] = stem_of(path.removeprefix(named_from)).replace("/", ".").encode(errors="replace").decode()
         for folder in above:
             name = stem_of(path.removeprefix(folder)).partition("/")[0]
             is_root = folder in roots or folder in extra_roots

@@ -1,6 +1,7 @@
 """The optional `[impact-lint]` settings."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any
@@ -9,6 +10,8 @@ from impact_lint.errors import ConfigurationError, did_you_mean
 from impact_lint.source.config_files import as_list, parse_config, table_at
 
 KINDS = ("library", "application")
+_LISTS_OF_NAMES = ("public_modules", "entry_points", "protected", "guarded", "subsystems")
+"""Spaces part their entries too, since a dotted name has none."""
 
 
 @dataclass(frozen=True)
@@ -50,21 +53,28 @@ def load_settings(root: str) -> Settings:
         # Most projects have no settings, and then no parser needs loading.
         if b"impact" not in content.lower().replace(b"\0", b""):
             continue
-        for section, table in table_at(parse_config(name, content), *prefix).items():
-            if _canonical(section) == "impact_lint" and isinstance(table, dict):
+        document = parse_config(name, content)
+        if prefix and any(map(_is_ours, document)):
+            raise ConfigurationError(f"{name}: the impact-lint settings belong under [tool.impact-lint].")
+        for section, table in table_at(document, *prefix).items():
+            if _is_ours(section) and isinstance(table, dict):
                 found[name] = table
     if len(found) > 1:
         raise ConfigurationError(
             "Both setup.cfg and pyproject.toml have impact-lint settings. Keep them in one of the two."
         )
-    return next((_read_table(name, table) for name, table in found.items()), Settings())
+    return next((_read_table(root, name, table) for name, table in found.items()), Settings())
+
+
+def _is_ours(section: str) -> bool:
+    return _canonical(section) in ("impact_lint", "tool:impact_lint", "tool.impact_lint")
 
 
 def _canonical(key: str) -> str:
     return key.strip().lower().replace("-", "_")
 
 
-def _read_table(file: str, table: Mapping[str, Any]) -> Settings:
+def _read_table(root: str, file: str, table: Mapping[str, Any]) -> Settings:
     defaults = {field.name: field.default for field in fields(Settings)}
     values: dict[str, Any] = {}
     for spelled, raw in table.items():
@@ -76,6 +86,9 @@ def _read_table(file: str, table: Mapping[str, Any]) -> Settings:
             values[key] = _convert(key, raw, defaults[key])
         except ValueError as error:
             raise ConfigurationError(f"{file}: impact-lint setting {spelled!r} {error}, not {raw!r}.") from None
+    for folder in values.get("source_roots", ()):
+        if not os.path.isdir(os.path.join(root, folder)):
+            raise ConfigurationError(f"{file}: source root {folder!r} is no folder. Give its path from {root}.")
     return Settings(**values)
 
 
@@ -83,11 +96,16 @@ def _convert(key: str, raw: object, default: object) -> object:
     if isinstance(raw, dict):
         raise ValueError("must be a single value or a list")
     if isinstance(default, tuple):
-        entries = tuple(entry.replace("\\", "/") for entry in as_list(raw))
+        if isinstance(raw, str):  # An INI file may hold a list that is typed as in TOML.
+            raw = re.sub(r"""^\s*\[(\s*["'].*|\s*)\]\s*$""", r"\1", raw, flags=re.S)
+        listed = as_list(raw, r"[,\s]") if key in _LISTS_OF_NAMES else as_list(raw)
+        entries = tuple(entry.replace("\\", "/") for entry in listed)
         if key == "edges" and any(entry.count("->") != 1 for entry in entries):
             raise ValueError("must be a list of 'user -> used' pairs")
         return entries
     text = str(raw).strip().strip("\"'")
+    if isinstance(raw, list) or "\n" in text:
+        raise ValueError("must be a single value")
     if key == "kind":
         if text.lower() not in KINDS:
             raise ValueError(f"must be {' or '.join(map(repr, KINDS))}")
@@ -102,4 +120,4 @@ def _convert(key: str, raw: object, default: object) -> object:
         if not number.replace(".", "", 1).isdecimal() or float(number) > 100:
             raise ValueError("must be a percentage from 0 to 100")
         return float(number)
-    return text
+    return text.replace("\\", "/")

@@ -165,5 +165,7 @@ def _prepare_folder(folder: str, name: str) -> None:
         if entry.is_symlink() or (entry.name.startswith(f"{interpreter}-") and not entry.name.startswith(name)):
             with suppress(FileNotFoundError):
                 os.unlink(entry.path)
-    with suppress(FileExistsError), open(os.path.join(folder, ".gitignore"), "x", encoding="ascii") as file:
-        file.write("*\n")
+    with open(os.path.join(folder, ".gitignore"), "a", encoding="ascii") as file:
+        # A full disk leaves the file empty.
+        if not file.tell():
+            file.write("*\n")

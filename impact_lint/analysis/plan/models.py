@@ -130,6 +130,7 @@ class _AccessReader:
         self.syntax = syntax
         self.index = syntax.index
         self.variables: dict[str, _Value] = {}
+        self._values: dict[ast.AST | None, _Value | None] = {}
 
     def read(self) -> list[ModelAccess]:
         self._bind_variables()
@@ -167,8 +168,15 @@ class _AccessReader:
                     continue
             if value:
                 self.variables.setdefault(name, value)
+                self._values.clear()
 
     def _value(self, expression: ast.AST | None) -> _Value | None:
+        """Remembered, since each call of a chain asks twice for the one before it."""
+        if expression not in self._values:
+            self._values[expression] = self._evaluate(expression)
+        return self._values[expression]
+
+    def _evaluate(self, expression: ast.AST | None) -> _Value | None:
         if isinstance(expression, ast.Await):
             return self._value(expression.value)
         if isinstance(expression, ast.Call):
