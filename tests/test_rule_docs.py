@@ -1,4 +1,4 @@
-"""Runs the examples of the pages on contracts, messages and adoption."""
+"""Runs the examples of the pages that build on the sample project."""
 
 import re
 import shlex
@@ -9,7 +9,8 @@ import pytest
 from impact_lint.rules.registry import contract_types, messages
 
 DOCS = Path(__file__).parents[1] / "docs"
-PAGES = {name: (DOCS / f"{name}.md").read_text(encoding="utf-8") for name in ("contracts", "messages", "adopting")}
+NAMES = ("contracts", "messages", "adopting", "blast", "coverage", "dead-code", "settings")
+PAGES = {name: (DOCS / f"{name}.md").read_text(encoding="utf-8") for name in NAMES}
 SECTIONS = dict(section.split("\n", 1) for page in PAGES.values() for section in page.split("\n## ")[1:])
 STEP = re.compile(r"(?:(Write|Add to) `([^`]+)`:\n\n```\w+|```console)\n(.*?)```", re.S)
 
