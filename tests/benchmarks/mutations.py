@@ -62,6 +62,16 @@ def mutations(path: Path, body: list[ast.stmt], prefix: str = "") -> Iterator[Mu
                 yield Mutation(path, prefix + target.id, literal, repr(other))
 
 
+def deletions(path: Path, body: list[ast.stmt]) -> Iterator[Mutation]:
+    """Any statement of a module or a class goes: an import, a definition, a field."""
+    for node in body:
+        if isinstance(node, ast.ClassDef):
+            yield from deletions(path, node.body)
+        is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        if not is_docstring and not getattr(node, "decorator_list", None):
+            yield Mutation(path, f"line {node.lineno}", node, "pass")
+
+
 def run_suite(python: str, root: Path, source: str, *words: str) -> Run:
     report = root.parent / "report.xml"
     report.unlink(missing_ok=True)
@@ -85,7 +95,8 @@ def measure(root: Path, options: argparse.Namespace) -> int:
         return run_suite(options.python, root, options.source, *words)
 
     files = sorted((root / options.source).rglob("*.py"))
-    candidates = [found for path in files for found in mutations(path, ast.parse(path.read_bytes()).body)]
+    mutate = deletions if options.delete else mutations
+    candidates = [found for path in files for found in mutate(path, ast.parse(path.read_bytes()).body)]
     # Some projects put the time into their tests' ids.
     healthy = run().passed & run().passed
     if not healthy:
@@ -119,6 +130,7 @@ def main() -> int:
     parser.add_argument("--python", type=os.path.abspath, default=sys.executable)
     parser.add_argument("--count", type=int, default=30)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--delete", action="store_true", help="delete statements, in place of breaking them")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch, "project")

@@ -34,7 +34,7 @@ _INERT = {
         r"|\.(gitignore|gitattributes|gitkeep|git-blame-ignore-revs|mailmap|editorconfig|dockerignore)$)"
     ),
     "a linter's settings": re.compile(
-        r"(^|/)(\.(flake8|importlinter|isort\.cfg|coveragerc)|\.?(pylintrc|mypy\.ini|ruff\.toml)|importlinter\.toml"
+        r"(^|/)(\.(flake8|importlinter|isort\.cfg|coveragerc)|\.?(pylintrc|mypy\.ini|ruff\.toml)|(importlinter|tach)\.toml"
         r"|pyrightconfig\.json|py\.typed)$"
     ),
     "a cache or a tool's output": re.compile(
