@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 from impact_lint.errors import ImpactLintError
 from impact_lint.graph.index import Index
 from impact_lint.graph.loading import open_index
+from impact_lint.source.recursion import deep_recursion
 from impact_lint.source.root import find_root
 from impact_lint.store.database import DamagedCacheError
 
@@ -71,7 +72,8 @@ class Project:
 
     def _answer(self, question: Callable[[Index], Result]) -> Result:
         index = self._index = self._index or open_index(str(self.root))
-        answer = question(index)
+        with deep_recursion():
+            answer = question(index)
         index.save_results()
         return answer
 

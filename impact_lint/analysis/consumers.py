@@ -38,25 +38,27 @@ class Consumer:
     """The dotted name of the symbol one step nearer to the targets."""
 
 
-def uses_of(index: Index, node: str) -> list[Use]:
+def uses_of(index: Index, node: str, *, possible: bool = True) -> list[Use]:
     """The code that uses a symbol directly, tests included, in a fixed order."""
+    if possible:
+        return sorted(_find_uses(index, node, possible))
     known: dict[str, list[Use]] = index.once("uses", dict)
     if node not in known:
-        known[node] = sorted(_find_uses(index, node))
+        known[node] = sorted(_find_uses(index, node, possible))
     return known[node]
 
 
-def _find_uses(index: Index, node: str) -> Iterator[Use]:
+def _find_uses(index: Index, node: str, possible: bool) -> Iterator[Use]:
     pending, seen = [(node, True), (instances_of(node), True)], set()
     while pending:
-        via, is_resolved = pending.pop()
+        via, is_sure = pending.pop()
         for source, link, _ in incoming(index, via):
-            state = source, is_resolved and not is_guess(link)
-            if link & Link.CONSUMES:
-                yield Use(source, via, state[1])
-            if link & Link.FREE and state not in seen:
-                seen.add(state)
-                pending.append(state)
+            if link & (Link.CONSUMES | Link.FREE) and ((is_resolved := is_sure and not is_guess(link)) or possible):
+                if link & Link.CONSUMES:
+                    yield Use(source, via, is_resolved)
+                if link & Link.FREE and (source, is_resolved) not in seen:
+                    seen.add((source, is_resolved))
+                    pending.append((source, is_resolved))
 
 
 def find_consumers(
@@ -74,8 +76,8 @@ def find_consumers(
         level += 1
         following = []
         for node in frontier:
-            for user, via, is_resolved in uses_of(index, node):
-                if user in seen or not (is_resolved or possible):
+            for user, via, is_resolved in uses_of(index, node, possible=possible):
+                if user in seen:
                     continue
                 path = path_of(user)
                 if path in layout.test_files or (counts and not counts(path, path_of(node))):

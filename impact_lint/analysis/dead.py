@@ -1,24 +1,23 @@
 """Code that nothing reaches: not the public API, an entry point, a framework or a test."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from impact_lint.analysis.evidence import Answer, Problem, is_code, problems_of
+from impact_lint.analysis.evidence import Answer, Problem, is_code, unread_files
 from impact_lint.analysis.surface import public_api
-from impact_lint.facts.records import Kind
+from impact_lint.facts.records import Definition, Kind
+from impact_lint.graph.flow import FlowGraph
 from impact_lint.graph.index import Index
-from impact_lint.graph.nodes import ENTRY, Link, dispatch, instances_of, is_test, name_of, path_of
+from impact_lint.graph.nodes import ENTRY, Link, dispatch, instances_of, name_of, path_of
 from impact_lint.graph.reach import whole_graph
-from impact_lint.source.discovery import is_template
+from impact_lint.source.discovery import is_analysed
+from impact_lint.source.trees import content_key
 
-_STARTED, _PUBLIC, _TESTED, _INTERNAL = 1, 2, 4, 8
-_NO_USE = (Link.IMPORTS, Link.FAMILY)
-_DEPLOYMENT_FILE = re.compile(
-    r"(^|/)(Procfile[^/]*|[^/]*(Docker|Container)file[^/]*|Makefile|[^/]+\.(ya?ml|sh|service|ini|conf))$"
-)
+_DEAD, _STARTED, _PUBLIC, _TESTED = range(4)
+_DEPLOYMENT_FILE = re.compile(r"Procfile.*|Makefile|.*(Dockerfile.*|Containerfile|\.(ya?ml|sh|service|ini|conf))")
 _DOTTED_NAME = re.compile(rb"\b[A-Za-z_]\w*(?:[.:][A-Za-z_]\w*)+")
-_MOST_NAMED_USERS = 3
+_MOST_NAMED_USERS = 2
 
 
 @dataclass(frozen=True)
@@ -45,64 +44,66 @@ def dead_code(index: Index) -> DeadCode:
 
 
 def _find(index: Index) -> DeadCode:
-    deployed = sorted(_deployed(index))
-    public = public_api(index)
-    valid_for = ascii((index.shape, deployed, sorted(public)))
-    found = index.cached("dead", _digest(valid_for), lambda: _unused_marks(index, deployed, public))
-    lists: tuple[list[Unused], ...] = [], [], []
-    has_entry_points, used = found
-    for path in index.layout.source_files if has_entry_points else ():
+    deployed, public = sorted(_deployed(index)), sorted(public_api(index))
+    valid_for = content_key(ascii((index.shape, deployed, public)).encode())
+    unused = index.cached("dead", valid_for, lambda: _unused(index, deployed, public))
+
+    def listed(wanted: int) -> list[Unused]:
+        return [_describe(index, node, mark) for node, mark in unused or () if mark == wanted]
+
+    return DeadCode(unused is not None, listed(_DEAD), listed(_TESTED), listed(_PUBLIC), unread_files(index))
+
+
+def _unused(index: Index, deployed: list[str], public: list[str]) -> list[tuple[str, int]] | None:
+    """Each symbol that the project itself does not use, with what keeps it; None if there is no way in."""
+    graph = whole_graph(index, 0)
+    if not (graph.outgoing.get(ENTRY) or deployed or public):
+        return None
+    marks = _marks(index, graph, deployed, public)
+    unused_public = {node for node in public if marks[node] == _PUBLIC}
+    for source in [node for node, mark in marks.items() if mark != _TESTED] if unused_public else ():
+        flows = graph.outgoing.get(source, ())
+        unused_public.difference_update(
+            [to for to, gate, _ in flows if not gate or marks.get(gate, _TESTED) != _TESTED]
+        )
+    found = []
+    for path in index.layout.source_files:
         if path in index.problems or index.layout.is_auxiliary(path):
             continue
         reported: dict[str, int] = {}
         for name, definition in index.facts(path).definitions.items():
-            node = f"{path}|{name}"
-            if definition.kind in (Kind.MODULE, Kind.STATEMENT, Kind.ATTRIBUTE) or used.get(node, 0) & _STARTED:
+            mark = marks.get(node := f"{path}|{name}", _DEAD)
+            if mark == _STARTED or (mark == _PUBLIC and node not in unused_public) or _is_exempt(definition):
                 continue
-            marks = used.get(node, 0)
-            which = (2 if node in public and not marks & _INTERNAL else None) if marks & _PUBLIC else 1 if marks else 0
-            if which is not None:
-                reported[name] = which
-                if reported.get(name.rpartition(".")[0]) != which:
-                    evidence = _evidence(index, node, which)
-                    lists[which].append(Unused(index.dotted(node), path, definition.line, definition.kind, evidence))
-    return DeadCode(has_entry_points, *lists, problems_of(index))
+            reported[name] = mark
+            if reported.get(name.rpartition(".")[0]) != mark:
+                found.append((node, mark))
+    return found
 
 
-def _digest(text: str) -> str:
-    from impact_lint.source.trees import content_key
+def _is_exempt(definition: Definition) -> bool:
+    """Tools read a module's `__version__` and its like, and deleting `self.x = ...` may lose a side effect."""
+    is_metadata = definition.kind == Kind.VARIABLE and definition.name.rpartition(".")[2].startswith("__")
+    return is_metadata or definition.kind in (Kind.MODULE, Kind.STATEMENT, Kind.ATTRIBUTE)
 
-    return content_key(text.encode())
 
-
-def _unused_marks(index: Index, deployed: list[str], public: Iterable[str]) -> tuple[bool, dict[str, int]]:
-    """Whether the project shows a way in, and what reaches each symbol."""
-    graph = whole_graph(index, 0, _NO_USE)
-    exposed = [root for node in public for root in _ways_to_use(index, node)]
-    has_entry_points = bool(graph.outgoing.get(ENTRY) or deployed or exposed)
+def _marks(index: Index, graph: FlowGraph, deployed: list[str], public: list[str]) -> dict[str, int]:
+    """The first of entry points, public API and tests that reaches each node."""
     layout = index.layout
-    seeds = dict.fromkeys(exposed, _PUBLIC)
-    # Any module may be run as a script or imported by a tool, so its own code counts as started.
-    modules = [f"{path}|" for path in index.keys if path in layout.modules or is_template(path)]
     auxiliary = [node for path in layout.source_files if layout.is_auxiliary(path) for node in index.symbols(path)]
-    for node in (ENTRY, *modules, *(root for node in deployed + auxiliary for root in _ways_to_use(index, node))):
-        seeds[node] = seeds.get(node, 0) | _STARTED
-    for node in list(graph.outgoing):
-        if path_of(node) in layout.test_files and (is_code(node) or is_test(node) or node[-1] == ")"):
-            seeds[node] = _TESTED
+    # Any module may be run as a script or imported by a tool, so its own code counts as started.
+    modules = [f"{path}|" for path in index.keys if is_analysed(path) and path not in layout.test_files]
+    in_tests = [node for node in graph.outgoing if path_of(node) in layout.test_files] if layout.test_files else []
     marks: dict[str, int] = {}
-    # What a user's instance of a public class meets in a script's code is as alive as the script.
-    graph.flood(marks, {node: mark for node, mark in seeds.items() if mark & _STARTED}, _STARTED)
-    graph.flood(marks, {node: mark for node, mark in seeds.items() if mark & _PUBLIC}, _PUBLIC)
-    inner = [target for source in marks if source[-1] != ")" for target, _, _ in graph.outgoing.get(source, ())]
-    for node in inner:
-        if node in marks:
-            marks[node] |= _INTERNAL
-    graph.flood(marks, seeds, _TESTED)
-    return has_entry_points, marks
+    graph.flood(
+        marks, [ENTRY, *modules, *(root for node in deployed + auxiliary for root in _ways_to_use(node))], _STARTED
+    )
+    graph.flood(marks, [root for node in public for root in _ways_to_use(node)], _PUBLIC)
+    graph.flood(marks, in_tests, _TESTED)
+    return marks
 
 
-def _ways_to_use(index: Index, node: str) -> list[str]:
+def _ways_to_use(node: str) -> list[str]:
     """Outside code may make instances of a class, and call a method on any subclass."""
     owner, dot, name = name_of(node).rpartition(".")
     return [node, instances_of(node), *([dispatch(f"{path_of(node)}|{owner}", name)] if dot else [])]
@@ -112,7 +113,7 @@ def _deployed(index: Index) -> Iterator[str]:
     """The symbols that deployment files name, as in `gunicorn shop.wsgi:application`."""
     tops = {name.encode() for name in index.layout.import_roots}
     names = set()
-    for path in filter(_DEPLOYMENT_FILE.search, index.tree.paths):
+    for path in [path for path in index.tree.paths if _DEPLOYMENT_FILE.fullmatch(path, path.rfind("/") + 1)]:
         try:
             words = _DOTTED_NAME.findall(index.tree.read(path))
         except OSError:
@@ -123,13 +124,18 @@ def _deployed(index: Index) -> Iterator[str]:
             yield from index.symbols(path_of(node)) if node[-1] == "|" else [node]
 
 
-def _evidence(index: Index, node: str, which: int) -> str:
+def _describe(index: Index, node: str, mark: int) -> Unused:
+    definition = index.facts(path_of(node)).definitions[name_of(node)]
+    return Unused(index.dotted(node), path_of(node), definition.line, definition.kind, _evidence(index, node, mark))
+
+
+def _evidence(index: Index, node: str, mark: int) -> str:
     users = [user for via in (node, instances_of(node)) for user in index.users(via) if is_code(user[0])]
     callers = sorted({index.dotted(source) for source, link, _ in users if link & (Link.CONSUMES | Link.NAMES)})
     importers = sorted({path_of(source) for source, link, _ in users if link == Link.IMPORTS})
-    if which == 2:
+    if mark == _PUBLIC:
         return f"public, and used here only by {_some(callers)}" if callers else "public, and not used here"
-    if which == 1:
+    if mark == _TESTED:
         return f"reached only from tests, through {_some(callers)}" if callers else "reached only from tests"
     cause = f"used only by dead code: {_some(callers)}" if callers else "nothing uses it"
     return f"{cause}; still imported in {_some(importers)}" if importers else cause

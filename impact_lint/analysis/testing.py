@@ -10,7 +10,8 @@ from impact_lint.graph import reach as reaching
 from impact_lint.graph.index import Index
 from impact_lint.graph.names import incoming
 from impact_lint.graph.nodes import Link, instances_of, is_test, name_of, path_of, test_id
-from impact_lint.graph.reach import MAYBE, Reach, reach_of, surely_reached
+from impact_lint.graph.reach import MAYBE, Reach
+from impact_lint.graph.reach_upkeep import reach_of, surely_reached
 
 DIRECT, INDIRECT, POSSIBLE = "direct", "indirect", "possible"
 

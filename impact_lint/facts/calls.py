@@ -12,7 +12,6 @@ _SPECIAL_METHODS = {
     "str": "__str__", "repr": "__repr__", "len": "__len__", "bool": "__bool__", "hash": "__hash__",
     "int": "__int__", "float": "__float__", "bytes": "__bytes__", "format": "__format__",
 }  # fmt: skip
-_ABOUT_TEXT = re.compile(r"test|repr(?!e)|__str__")
 _MUTATORS = frozenset({"append", "add", "setdefault", "extend", "insert", "update", "register", "connect"})
 _PATCHERS = frozenset({"patch", "object", "setattr", "delattr", "multiple", "spy"})
 
@@ -63,7 +62,8 @@ class CallReader(ExpressionReader):
         elif type(function) is ast.Attribute:
             name = function.attr
             if name == "format" and type(function.value) is ast.Constant:
-                self._arguments(node)
+                for argument in (*node.args, *(keyword.value for keyword in node.keywords)):
+                    self.convert(self.value(argument), "__str__", node.lineno)
                 return self.text(_FORMAT_FIELD.sub(HOLE, str(function.value.value)))
             if name in _MUTATORS and self.in_function:
                 self.note_store(function.value, node.args)
@@ -149,11 +149,7 @@ class CallReader(ExpressionReader):
         self._arguments(node, 1)
         if node.args:
             operand = self.value(node.args[0])
-            special = _SPECIAL_METHODS[last_name(node)]
-            # Other code makes text of anything, mostly for messages on paths that no test takes.
-            if special in ("__repr__", "__str__") and _ABOUT_TEXT.search(self.owner.name):
-                self.use(self.intern((Op.ATTRIBUTE, UNKNOWN, special)), node.lineno)
-            self.operate(operand, special, node.lineno)
+            self.convert(operand, _SPECIAL_METHODS[last_name(node)], node.lineno)
         return DATA
 
     def _type_test(self, node: ast.Call) -> int:

@@ -105,6 +105,7 @@ class DefinitionReader(StatementReader):
         for draft in drafts:
             draft.uses |= drafts[0].uses
             draft.flags |= drafts[0].flags & Flag.COMPUTED | (Flag.FIELD if type(node) is ast.AnnAssign else 0)
+            draft.flags |= Flag.BARE if node.value is None else 0
         return None
 
     def assign_name(self, name: str, line: int, held: int, declared: int = UNKNOWN) -> None:

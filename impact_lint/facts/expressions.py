@@ -7,10 +7,12 @@ from typing import Any
 
 from impact_lint.facts.builder import FactsBuilder
 from impact_lint.facts.records import DATA, HOLE, NOTHING, OWN_MODULE, OWN_PACKAGE, UNKNOWN, Flag, Kind, Op, Use
+from impact_lint.facts.templates import use_tags
 
 _LONGEST_TEXT = 200
 _PLAIN_TEXT = re.compile(r"[^\s|\0\ud800-\udfff]*").fullmatch
 _PERCENT_FIELD = re.compile(r"%(\(\w*\))?[-+#0-9.]*[a-z]")
+_ABOUT_TEXT = re.compile(r"test|repr(?!e)|__str__")
 _OWN_NAMES = {"__name__": OWN_MODULE, "__package__": OWN_PACKAGE}
 _OPERATORS: dict[type, str] = {
     ast.Add: "__add__", ast.Sub: "__sub__", ast.Mult: "__mul__", ast.Div: "__truediv__", ast.Mod: "__mod__",
@@ -64,6 +66,12 @@ class ExpressionReader(FactsBuilder):
     def operate(self, operand: int, special_method: str, line: int) -> None:
         if operand > DATA and self.expressions[operand][0] != Op.TEXT:
             self.use(self.intern((Op.OPERATOR, operand, special_method)), line)
+
+    def convert(self, operand: int, special_method: str, line: int) -> None:
+        # Other code makes text of anything, mostly for messages on paths that no test takes.
+        if special_method in ("__repr__", "__str__") and _ABOUT_TEXT.search(self.owner.name):
+            self.use(self.intern((Op.ATTRIBUTE, UNKNOWN, special_method)), line)
+        self.operate(operand, special_method, line)
 
     def derive(self, op: int, operand: int) -> int:
         return self.intern((op, operand)) if operand > DATA else UNKNOWN
@@ -132,6 +140,8 @@ class ExpressionReader(FactsBuilder):
 
     def _constant(self, node: ast.Constant) -> int:
         if type(node.value) is str:
+            if "{{" in node.value or "{%" in node.value:
+                use_tags(self, node.value, node.lineno, Use.QUOTED)
             return self.text(node.value)
         return NOTHING if node.value is None else DATA
 
@@ -171,8 +181,9 @@ class ExpressionReader(FactsBuilder):
                     self.use(side, line)
             return self.text((first + second).replace(HOLE * 2, HOLE))
         self.use(right, line)
-        if operator is ast.Mod and first != HOLE:
-            return self.text(_PERCENT_FIELD.sub(HOLE, first))
+        if operator is ast.Mod and (first != HOLE or left == DATA):
+            self.convert(right, "__str__", line)
+            return DATA if left == DATA else self.text(_PERCENT_FIELD.sub(HOLE, first))
         self.operate(self.use(left, line), _OPERATORS[operator], line)
         if operator is ast.BitOr and left != DATA:
             # A union of types, unless an operator of the operands' own makes something else of it.
@@ -203,7 +214,7 @@ class ExpressionReader(FactsBuilder):
         for part in node.values:
             if type(part) is ast.FormattedValue:
                 inserted = self.value(part.value)
-                self.operate(inserted, "__repr__" if part.conversion == ord("r") else "__str__", node.lineno)
+                self.convert(inserted, "__repr__" if part.conversion == ord("r") else "__str__", node.lineno)
                 if part.format_spec:
                     self.read(part.format_spec)
                 parts.append(self.text_of(inserted))

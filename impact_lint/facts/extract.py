@@ -4,11 +4,13 @@ import ast
 import sys
 import warnings
 from collections.abc import Container
+from contextlib import AbstractContextManager
 
 from impact_lint.facts.definitions import DefinitionReader
 from impact_lint.facts.records import FileFacts
 from impact_lint.facts.salvage import salvage
 from impact_lint.facts.templates import read_template
+from impact_lint.source.recursion import recursion_limit
 
 MOST_NESTING = 1000
 """The deepest syntax tree that is read. A chain of operators or of `elif` counts as one level."""
@@ -22,7 +24,7 @@ class UnparsableError(Exception):
 def parse(content: bytes) -> ast.Module:
     """The syntax tree. A byte order mark and a coding line are honoured as Python honours them."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"), _limited_nesting():
             return ast.parse(content)
     except (SyntaxError, ValueError) as error:
         cause = f"line {error.lineno or 1}: {error.msg}" if isinstance(error, SyntaxError) else error
@@ -41,17 +43,16 @@ def _too_deep() -> UnparsableError:
 def extract(content: bytes, watched: Container[str]) -> FileFacts:
     """`watched` names the callees whose arguments are kept inside functions too."""
     reader = DefinitionReader(watched)
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(_stack_depth() + MOST_NESTING * _FRAMES_PER_LEVEL)
     try:
-        reader.read_module(parse(content))
+        with _limited_nesting():
+            reader.read_module(parse(content))
     except (UnparsableError, RecursionError) as error:
         return salvage(_as_text(content), str(error if isinstance(error, UnparsableError) else _too_deep()))
+    else:
+        return reader.finish(max(content.count(b"\n"), content.count(b"\r")))
     finally:
-        sys.setrecursionlimit(limit)
-        # The tables of bound methods are a cycle, which would wait for the garbage collector.
-        reader.readers = reader.runners = reader.builtins = {}  # type: ignore[assignment]
-    return reader.finish(content.count(b"\n"))
+        # Its tables of bound methods are a cycle, which would wait for the garbage collector.
+        vars(reader).clear()
 
 
 def extract_template(content: bytes) -> FileFacts:
@@ -67,8 +68,9 @@ def _as_text(content: bytes) -> str:
     return content.decode("utf-8-sig", errors="replace")
 
 
-def _stack_depth() -> int:
+def _limited_nesting() -> AbstractContextManager[None]:
+    """The same room for recursion, however deep the caller is and whatever limit it has set."""
     depth, frame = 0, sys._getframe().f_back
     while frame:
         depth, frame = depth + 1, frame.f_back
-    return depth
+    return recursion_limit(depth + MOST_NESTING * _FRAMES_PER_LEVEL)

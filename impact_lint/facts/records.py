@@ -59,7 +59,8 @@ class Use:
     TYPE: Final = 1  # As a base class, or in isinstance or except: no instance is made.
     ANNOTATION: Final = 2
     PATCH: Final = 3  # Replaced by a mock, and so not run.
-    COUNT: Final = 4
+    QUOTED: Final = 4  # In a template inside a string: it may run, and makes no certain consumer.
+    COUNT: Final = 5
 
 
 class Kind:
@@ -90,6 +91,7 @@ class Flag:
     FIELD: Final = 1 << 15  # A class variable with an annotation.
     OVERLOAD: Final = 1 << 16  # Only overload stubs were seen.
     UNIMPLEMENTED: Final = 1 << 17  # A stub that raises NotImplementedError.
+    BARE: Final = 1 << 18  # An annotation with no value, which hides nothing that a base class defines.
 
     DECLARATION: Final = ABSTRACT | UNIMPLEMENTED  # Either: an override is what runs.
 

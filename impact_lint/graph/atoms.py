@@ -1,6 +1,5 @@
 """What a name can refer to, and what an expression can evaluate to. A value is a tuple of atoms."""
 
-from collections.abc import Iterable
 from typing import Any, Final
 
 Atom = tuple[int, Any]
@@ -36,7 +35,9 @@ _MOST_ATOMS = 24
 _MOST_NESTING = 3
 
 
-def merge(values: Iterable[Value]) -> Value:
+def merge(values: list[Value]) -> Value:
+    if len(values) == 1 and len(values[0]) <= 1:
+        return values[0]
     merged = tuple(dict.fromkeys([atom for value in values for atom in value]))
     return merged if len(merged) <= _MOST_ATOMS else UNKNOWN
 

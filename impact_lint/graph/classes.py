@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import TYPE_CHECKING, NamedTuple
 
-from impact_lint.facts.records import Flag, Kind
+from impact_lint.facts.records import Flag, Kind, Op
 from impact_lint.graph.atoms import CLASS_ATOMS, Is
 
 if TYPE_CHECKING:
@@ -67,7 +67,8 @@ class Classes:
             for owner in self.mro(node)[skip:]:
                 if member := self.own_members(owner).get(name):
                     found += (member,)
-                    if self._resolver.definition(member).kind != Kind.ATTRIBUTE:
+                    definition = self._resolver.definition(member)
+                    if definition.kind != Kind.ATTRIBUTE and not definition.flags & Flag.BARE:
                         break
             self._found[key] = found
         return found
@@ -77,7 +78,14 @@ class Classes:
         scope = resolver.scope(node.rpartition("|")[0])
         definition = resolver.definition(node)
         bases, external = [], []
+        given = [atom for atom in scope.value(definition.value) if atom != (Is.EXTERNAL, "abc.ABCMeta")]
         for base in definition.bases:
+            if (made := scope.expressions[base])[0] == Op.CALL:
+                # A computed base, as from `with_metaclass(Meta, Base)`, most likely extends the classes it is given.
+                arguments = [scope.value(argument) for argument in made[2]]
+                if arguments and "metaclass" in scope.callee_name(made):
+                    given += arguments.pop(0)
+                bases += [inner for value in arguments for kind, inner in value if kind == Is.CLASS and inner != node]
             for kind, payload in scope.value(base) or [(Is.UNKNOWN, "")]:
                 if kind in CLASS_ATOMS and payload != node:
                     bases.append(payload)
@@ -88,7 +96,6 @@ class Classes:
         is_protocol = any(name in _PROTOCOLS for name in external)
         external = [name for name in external if name not in _INERT_BASES and name not in _PROTOCOLS]
         external += [name for parent in parents for name in parent.external]
-        given = [atom for atom in scope.value(definition.value) if atom != (Is.EXTERNAL, "abc.ABCMeta")]
         metaclasses = [payload for kind, payload in given if kind in CLASS_ATOMS]
         is_built = bool(external or definition.decorators or given)
         reflecting = [own for own in self.own_members(node).values() if resolver.definition(own).flags & Flag.REFLECTS]

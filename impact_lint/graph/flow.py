@@ -2,10 +2,38 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import reduce
 from heapq import heapify, heappop, heappush
+from operator import or_
 
 Flow = tuple[str, str, bool]
 """Target, gate, and whether only the bits of `weak_mask` pass."""
+
+
+class _Sets:
+    """Operations on bit sets that give one object for each distinct result, and remember intersections."""
+
+    def __init__(self) -> None:
+        self._distinct: dict[int, int] = {}
+        # Keeping the operands keeps their identities from being reused.
+        self._common: dict[tuple[int, int], tuple[int, int, int]] = {}
+
+    def union(self, before: int, added: dict[int, int]) -> int:
+        """`before` itself, if nothing is new."""
+        if not before and len(added) == 1:
+            return added.popitem()[1]
+        merged = reduce(or_, added.values(), before)
+        return before if merged == before else self._distinct.setdefault(merged, merged)
+
+    def common(self, first: int, second: int) -> int:
+        if not second or first is second:
+            return second
+        key = id(first), id(second)
+        if (known := self._common.get(key)) is None:
+            both = first & second
+            both = first if both == first else second if both == second else self._distinct.setdefault(both, both)
+            known = self._common[key] = both, first, second
+        return known[0]
 
 
 class FlowGraph:
@@ -18,37 +46,38 @@ class FlowGraph:
             self.outgoing[gate].append((target, source, is_weak))
 
     def spread(self, bits: dict[str, int], seeds: Mapping[str, int], weak_mask: int) -> None:
-        """Adds the seeds to `bits`, and all that follows from them."""
+        """Adds the seeds to `bits`, and all that follows from them.
+
+        Sweeps in topological order visit a node outside any cycle once, however many paths lead to it.
+        Most nodes end with one of a few large sets, so equal sets are shared and told apart by identity.
+        """
         rank = self._ranks(seeds)
         nodes = list(rank)
         outgoing, get = self.outgoing, bits.get
-        for node, seed in seeds.items():
-            bits[node] = get(node, 0) | seed
-        # Sweeps in topological order visit a node outside any cycle once, however many paths lead to it.
-        waiting = {rank[node] for node in seeds}
-        next_sweep = list(waiting)
+        inboxes = {node: {id(seed): seed} for node, seed in seeds.items()}
+        next_sweep = [rank[node] for node in seeds]
         while next_sweep:
             sweep, next_sweep = next_sweep, []
             heapify(sweep)
+            sets = _Sets()
             while sweep:
                 position = heappop(sweep)
-                waiting.remove(position)
-                strong = bits[nodes[position]]
-                weak = strong & weak_mask
-                for target, gate, is_weak in outgoing.get(nodes[position], ()):
-                    passed = weak if is_weak else strong
-                    if gate and not (passed := passed & get(gate, 0)):
+                node = nodes[position]
+                before = get(node, 0)
+                if (strong := sets.union(before, inboxes.pop(node))) is before:
+                    continue
+                bits[node] = strong
+                for target, gate, is_weak in outgoing.get(node, ()):
+                    passed = sets.common(strong, get(gate, 0)) if gate else strong
+                    if is_weak and passed:
+                        passed = sets.common(passed, weak_mask)
+                    if not passed or get(target) is passed:
                         continue
-                    before = get(target)
-                    if before is None:
-                        bits[target] = passed
-                    elif before is passed or (after := before | passed) == before:
-                        continue
+                    if inbox := inboxes.get(target):
+                        inbox[id(passed)] = passed
                     else:
-                        bits[target] = after
-                    if (later := rank[target]) not in waiting:
-                        waiting.add(later)
-                        if later > position:
+                        inboxes[target] = {id(passed): passed}
+                        if (later := rank[target]) > position:
                             heappush(sweep, later)
                         else:
                             next_sweep.append(later)

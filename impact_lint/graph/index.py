@@ -80,7 +80,9 @@ class Index:
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout(*self.tables.state.get("layout") or _EMPTY_LAYOUT)
+        layout = Layout(*self.tables.state.get("layout") or _EMPTY_LAYOUT)
+        layout.folders = self.tables.state.get("folders") or set()
+        return layout
 
     @cached_property
     def shape(self) -> str:

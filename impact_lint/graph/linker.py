@@ -1,6 +1,7 @@
 """One file's edges as they are gathered, with the helpers that the linking rules and frameworks share."""
 
 from collections.abc import Iterator
+from sys import intern
 from typing import NamedTuple
 
 from impact_lint.facts.records import UNKNOWN, Definition, Expression, Op, Use
@@ -36,6 +37,8 @@ class Linker:
         self.references = References(self.scope, watched_packages)
         self.module = f"{path}|"
         self.is_test = path in self.layout.test_files
+        self.placed: set[str] = set()
+        """Module-level statements that a framework has linked to their triggers, and so are no bare side effects."""
         self.tests: list[str] = []
         self.routes: list[Route] = []
         self.imports: list[tuple[str, int, bool]] = []
@@ -136,4 +139,9 @@ class Linker:
         return any(entry.module.partition(".")[0] in packages and not entry.level for entry in self.facts.imports)
 
     def finish(self) -> Links:
-        return Links([(*edge, line) for edge, line in self._edges.items()], self.tests, self.routes, self.imports)
+        # Interned, each name is written once in a row of the cache, and shared by all rows when read.
+        edges = [
+            (intern(source), intern(target), link, intern(gate), line)
+            for (source, target, link, gate), line in self._edges.items()
+        ]
+        return Links(edges, self.tests, self.routes, self.imports)

@@ -92,17 +92,17 @@ def _link_imports(linker: Linker) -> None:
                     linker.add(owner, payload, Link.IMPORTS, line=entry.line)
             for _, fallback in () if found else resolver.imported(linker.path, *entry[2:4], "__getattr__", reads):
                 linker.add(owner, fallback, Link.USES, line=entry.line)
-    for name in ("__getattr__", "__dir__", "__version__", "__author__", "__unittest", "__tracebackhide__"):
+    for name in ("__getattr__", "__dir__"):
         if name in linker.facts.definitions:
             linker.add(linker.module, linker.module + name, Link.KEEPS)
 
 
 def _imported_files(linker: Linker, entry: Import) -> list[str]:
     """As Grimp sees it: the module named, or else its parent. A name imported from a package may be a module."""
-    named = ".".join(filter(None, (entry.module, entry.name if entry.name != HOLE else "")))
+    named = f"{entry.module}.{entry.name}".strip(f".{HOLE}")
     for dotted in (named, named.rpartition(".")[0]):
         stems = linker.resolver.modules(entry.level, dotted, linker.path, linker.scope.reads)
-        if files := [path for stem in stems if (path := linker.layout.file_of(stem))]:
+        if files := [path for stem in stems if (path := linker.resolver.file_of(stem))]:
             return files
     return []
 
@@ -146,7 +146,7 @@ def _link_as_plugin(linker: Linker) -> None:
         return
     for name, node in linker.scope.members.get("", {}).items():
         if name[0] != "_":
-            linker.run_symbol(attribute_hub(name), node, Link.MAY_RUN, ANY_MODULE)
+            linker.add(attribute_hub(name), linker.references.of_symbol(node)[-1][0], Link.MAY_RUN, ANY_MODULE)
 
 
 def _link_template(linker: Linker) -> None:

@@ -19,22 +19,22 @@ def open_index(root: str, previous: Index | None = None) -> Index:
     """The index of the files as they are now. `previous` is handed back if nothing has changed."""
     settings = load_settings(root)
     if previous is not None and previous.settings == settings and isinstance(previous.tree, DiskTree):
-        tree = DiskTree(root, settings, previous.tree.stamps)
-        if tree.keys == previous.tree.keys and tree.paths == previous.tree.paths:
+        tree = DiskTree(root, settings, previous.tree.scan)
+        if tree.keys == previous.tree.keys and tree.scan[0] == previous.tree.scan[0]:
             return previous
     database = Database(os.path.join(root, CACHE_FOLDER), _cache_name(settings))
     tables = Tables.of(database)
-    stamps = tables.state.get("stamps") or {}
-    tree = DiskTree(root, settings, stamps)
+    scan = tables.state.get("scan")
+    tree = DiskTree(root, settings, scan)
     is_current = tables.state.get("keys") == tree.keys
-    if is_current and stamps == tree.stamps:
+    if is_current and scan == tree.scan:
         return Index(root, settings, tree, database, tables, is_saved_state=True)
     # Whoever gets the lock first does the work; parallel runs wait, and then find it done.
     with database.writing(wait=not is_current) as writer:
         database.refresh()
         index = Index(root, settings, tree, database, Tables.of(database), is_saved_state=True)
         index = _advance(index, tree, is_saved_state=True)
-        index.tables.state.put("stamps", tree.stamps)
+        index.tables.state.put("scan", tree.scan)
         for table in vars(index.tables).values():
             table.save(writer)
     return index

@@ -28,10 +28,10 @@ def link_class(linker: Linker, definition: Definition) -> None:
     hierarchy = classes.hierarchy(node)
     linker.scope.read_classes.add(node)
     linker.add(instances, node)
-    linker.run_symbol(class_hub(definition.name.rpartition(".")[2]), node, Link.MAY_RUN)
+    linker.add(class_hub(definition.name.rpartition(".")[2]), instances, Link.MAY_RUN)
     for base in hierarchy.bases:
         linker.add(instances, instances_of(base))
-        linker.run_symbol(dispatch(base, "__subclasses__"), node)
+        linker.add(dispatch(base, "__subclasses__"), instances)
         linker.add(dispatch(base, "__subclasses__"), dispatch(node, "__subclasses__"), Link.MAY_RUN)
     _link_creation(linker, definition, hierarchy)
     is_nested = "." in definition.name
@@ -66,9 +66,9 @@ def _link_member(linker: Linker, hierarchy: Hierarchy, name: str, member: str, *
     if linker.is_test and name.startswith("test") and definition.kind == Kind.FUNCTION:
         return
     linker.scope.reads.names.add(name)
-    overridden = [owner for owner in hierarchy.mro[1:] if classes.lookup(owner, name)]
-    for owner in overridden:
-        linker.add(dispatch(owner, name), member, _OVERRIDE, instances)
+    overridden = [(owner, found[-1]) for owner in hierarchy.mro[1:] if (found := classes.lookup(owner, name))]
+    for owner, hidden in overridden:
+        linker.add(_asked_through(linker, owner, name, hidden), member, _OVERRIDE, instances)
     if name.startswith("__") and name.endswith("__"):
         is_incidental = name in _INCIDENTAL or definition.flags & Flag.DECLARATION
         linker.add(instances, member, Link.MAY_RUN if is_incidental else Link.RUNS)
@@ -92,6 +92,11 @@ def _link_member(linker: Linker, hierarchy: Hierarchy, name: str, member: str, *
             linker.add(method, member, Link.MAY_RUN, instances)
 
 
+def _asked_through(linker: Linker, owner: str, name: str, member: str) -> str:
+    """What a use of the attribute on that class reaches. Only methods tell one receiver's class from another's."""
+    return dispatch(owner, name) if linker.resolver.definition(member).kind == Kind.FUNCTION else member
+
+
 def _link_hook(linker: Linker, hierarchy: Hierarchy, name: str, method: str) -> None:
     """A base class outside the project may call any method, unless a framework says which ones it calls."""
     flags = linker.resolver.definition(method).flags
@@ -111,7 +116,7 @@ def _link_mixins(linker: Linker, hierarchy: Hierarchy) -> None:
         is_unaware = set(hierarchy.external) - set(classes.external_bases(owner))
         for name, member in classes.own_members(owner).items():
             kind = linker.resolver.definition(member).kind
-            if kind != Kind.ATTRIBUTE:
+            if kind != Kind.ATTRIBUTE and not linker.resolver.definition(member).flags & Flag.BARE:
                 definers.setdefault(name, []).append(owner)
             if is_unaware and kind == Kind.FUNCTION and not (linker.is_test and name.startswith("test")):
                 _link_hook(linker, hierarchy, name, member)
@@ -121,8 +126,10 @@ def _link_mixins(linker: Linker, hierarchy: Hierarchy) -> None:
             continue
         winner = owners[0]
         for owner in hierarchy.mro[1:]:
-            if owner not in lineage[winner] and winner not in lineage[owner] and not lineage[owner].isdisjoint(owners):
-                linker.add(dispatch(owner, name), f"{winner}.{name}", _OVERRIDE, instances)
+            is_unrelated = owner not in lineage[winner] and winner not in lineage[owner]
+            if is_unrelated and (hidden := classes.lookup(owner, name)):
+                linker.add(_asked_through(linker, owner, name, hidden[-1]), f"{winner}.{name}", _OVERRIDE, instances)
         for caller, following in pairwise(owners):
-            if following not in lineage[caller]:
+            is_calling = linker.resolver.definition(f"{caller}.{name}").kind == Kind.FUNCTION
+            if is_calling and following not in lineage[caller]:
                 linker.add(dispatch(caller, f"super.{name}"), f"{following}.{name}", _OVERRIDE, instances)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from impact_lint.facts.records import HOLE, Definition, Flag
+from impact_lint.facts.records import HOLE, Definition, Flag, Kind
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import PATTERNS, Link, User, attribute_hub, family_hub
 
@@ -15,9 +15,9 @@ _KEY_LENGTH = 4
 _Patterns = dict[str, list[tuple[str, str, str]]]
 
 
-def is_one_family(name: str, families: int) -> bool:
-    """Whether an attribute of that name on an unknown object can only be the project's."""
-    return families == 1 and name not in _BUILTIN_ATTRIBUTES
+def is_one_family(index: Index, name: str) -> bool:
+    """Whether an attribute of that name on an unknown object can only be the project's, and only one of them."""
+    return name not in _BUILTIN_ATTRIBUTES and len(index.users(family_hub(name))) == 1
 
 
 def link_by_name(name: str, definition: Definition) -> int:
@@ -26,10 +26,10 @@ def link_by_name(name: str, definition: Definition) -> int:
     A test that reaches both the class and a use of a distinctive name is taken to run the definition.
     """
     is_distinctive = "_" in name.strip("_") or name.isupper() or len(definition.parameters) > 1
-    is_runnable = not definition.flags & Flag.DECLARATION
-    return (
-        _SURELY | Link.GUESS | (0 if is_distinctive and is_runnable and name not in _BUILTIN_ATTRIBUTES else Link.WEAK)
-    )
+    link = _SURELY | Link.GUESS
+    if name in _BUILTIN_ATTRIBUTES or not (is_distinctive or definition.kind in (Kind.FUNCTION, Kind.CLASS)):
+        return link | Link.WEAK | Link.COMMON
+    return link if is_distinctive and not definition.flags & Flag.DECLARATION else link | Link.WEAK
 
 
 def matches_pattern(pattern: str, name: str) -> bool:
@@ -51,9 +51,9 @@ def settle(index: Index, node: str, users: Sequence[User]) -> Sequence[User]:
     if node[0] == "|":
         return users if HOLE in node else [*users, *((pattern, _SURELY, "") for pattern in _patterns_of(index, node))]
     for position, (source, link, gate) in enumerate(users):
-        if link & Link.GUESS:
+        if link & Link.GUESS and gate:
             name = source.removeprefix(_ATTRIBUTE_HUB)
-            if is_one_family(name, len(index.users(family_hub(name)))):
+            if not link & Link.COMMON and is_one_family(index, name):
                 return [*users[:position], (source, _SURELY, gate), *users[position + 1 :]]
             return [*users, *((pattern, _SURELY, gate) for pattern in _patterns_of(index, source))]
     return users

@@ -32,6 +32,7 @@ class Link:
     FAMILY: Final = 64  # Bookkeeping: the source is the topmost definition of an attribute name.
     AT_IMPORT: Final = 128  # Importing the source runs the target, whether or not anything uses the result.
     GUESS: Final = 256  # A match by name: weak for consumers, even where it is good enough for tests.
+    COMMON: Final = 512  # A guess that stays one, even where only one class family has the name.
 
     USES: Final = CONSUMES | RUNS
     MAY_USE: Final = CONSUMES | RUNS | WEAK

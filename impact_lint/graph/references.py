@@ -46,6 +46,8 @@ class References:
         found = self._evaluated(expression)
         if how == Use.TYPE:
             return found
+        if how == Use.QUOTED:
+            return [(node, link | Link.GUESS if link & Link.CONSUMES else link) for node, link in found]
         consumed = [(node, link) for node, link in found if link & Link.CONSUMES]
         if how == Use.PATCH:
             return [(node, Link.CONSUMES | Link.NAMES | Link.WEAK) for node, _ in consumed]
@@ -157,7 +159,9 @@ class References:
             return self._module_attribute(payload, name)
         if kind == Is.DATA or kind == Is.COLLECTION or (kind == Is.EXTERNAL and payload.count(".") == 0):
             return []
-        return [(attribute_hub(name), Link.MAY_USE)]
+        # A test that names something distinctive on a foreign object has put the project's object there.
+        is_meant = self._is_test and kind == Is.OPEN and "_" in name.strip("_")
+        return [(attribute_hub(name), Link.USES | Link.GUESS if is_meant else Link.MAY_USE)]
 
     def _module_attribute(self, stem: str, name: str) -> list[Reference]:
         reads = self._scope.reads
@@ -172,8 +176,11 @@ class References:
         members = self._scope.lookup(holder, name)
         hierarchy = self._classes.hierarchy(node)
         found = [(member, Link.USES) for member in members]
-        if kind in (Is.INSTANCE, Is.SUBCLASS):
-            if members and self._resolver.definition(members[-1]).flags & Flag.DECLARATION:
+        declared = self._resolver.definition(members[-1]) if members else None
+        if name == "__subclasses__":
+            found.append((dispatch(node, name), Link.RUNS))
+        elif declared and declared.kind == Kind.FUNCTION and kind in (Is.INSTANCE, Is.SUBCLASS):
+            if declared.flags & Flag.DECLARATION:
                 # The caller depends on the declaration, and an override is what runs.
                 found[-1:] = (members[-1], Link.CONSUMES), (members[-1], Link.MAY_RUN)
             found.append((dispatch(node, name), Link.USES))

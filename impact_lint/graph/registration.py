@@ -64,7 +64,7 @@ def link_statement(linker: Linker, definition: Definition) -> None:
     """A statement with no holder in the project is a bare side effect, which every importer gets."""
     node = linker.node(definition)
     holders = holders_of(linker, definition.stores[0])
-    linker.add(linker.module, node, Link.AT_IMPORT if holders else Link.RUNS | Link.AT_IMPORT)
+    linker.add(linker.module, node, Link.AT_IMPORT if holders or node in linker.placed else Link.RUNS | Link.AT_IMPORT)
     for holder in holders:
         linker.add(holder, node)
     if linker.layout.is_auxiliary(linker.path):

@@ -2,10 +2,9 @@
 
 import builtins
 import posixpath
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from fnmatch import fnmatchcase
+from functools import cache
 
 from impact_lint.facts.records import HOLE, Definition, FileFacts, Kind, Op
 from impact_lint.graph.atoms import Is, Value, merge
@@ -14,20 +13,9 @@ from impact_lint.graph.fixtures import Fixtures
 from impact_lint.graph.reads import Reads
 from impact_lint.graph.scope import Cycles, Scope
 from impact_lint.source.layout import Layout, folder_of, stem_of
+from impact_lint.source.recursion import deep_recursion
 
 _BUILTINS = frozenset(dir(builtins))
-_DEEPEST_RECURSION = 1_000_000
-
-
-@contextmanager
-def deep_recursion() -> Iterator[None]:
-    """Types pass along chains of any length. Calls between Python functions use no C stack."""
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(_DEEPEST_RECURSION)
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(limit)
 
 
 class Resolver:
@@ -41,6 +29,8 @@ class Resolver:
         self.cycles = Cycles()
         self._scopes: dict[str, Scope] = {}
         self._definitions: dict[str, Definition] = {}
+        self._modules: dict[tuple[int, str, str], tuple[list[str], list[str]]] = {}
+        self.file_of = cache(layout.file_of)
         self._exports: dict[tuple[str, str], tuple[Value, Reads]] = {}
 
     def scope(self, path: str) -> Scope:
@@ -75,20 +65,30 @@ class Resolver:
         return self.modules(0, dotted, "", Reads())
 
     def module_node(self, stem: str) -> str | None:
-        path = self.layout.file_of(stem)
+        path = self.file_of(stem)
         return path and f"{path}|"
 
     def modules(self, level: int, dotted: str, importer: str, reads: Reads) -> list[str]:
         """The stems that an import names: none for a module outside the project, or a missing one."""
+        top = "" if level else dotted.partition(".")[0]
+        # Where a name leads depends on the importer only through its folder, and seldom at all.
+        key = level, dotted, folder_of(importer) if level or self._is_local(top) else ""
+        if (known := self._modules.get(key)) is None:
+            stems = self._stems(level, dotted, importer)
+            known = self._modules[key] = stems, [stem for stem in stems if stem == "." or self.layout.has_module(stem)]
+        reads.top_levels.add(top)
+        reads.stems.update(known[0])
+        return known[1]
+
+    def _is_local(self, top_level: str) -> bool:
+        providers = self.layout.import_roots.get(top_level, ())
+        return len(providers) > 1 or (len(providers) == 1 and not providers[0][1])
+
+    def _stems(self, level: int, dotted: str, importer: str) -> list[str]:
         if level:
-            base = posixpath.normpath(folder_of(importer) + "../" * (level - 1))
-            stems = [posixpath.normpath(f"{base}/{dotted.replace('.', '/')}")]
-        else:
-            top, dot, below = dotted.partition(".")
-            reads.top_levels.add(top)
-            stems = [stem + (dot + below).replace(".", "/") for stem in self.layout.top_level(top, importer)]
-        reads.stems.update(stems)
-        return [stem for stem in stems if stem == "." or self.layout.has_module(stem)]
+            return [posixpath.normpath(f"./{folder_of(importer)}{'../' * (level - 1)}{dotted.replace('.', '/')}")]
+        top, dot, below = dotted.partition(".")
+        return [stem + (dot + below).replace(".", "/") for stem in self.layout.top_level(top, importer)]
 
     def modules_matching(self, pattern: str, reads: Reads) -> list[str]:
         reads.top_levels.add(HOLE)
@@ -134,12 +134,17 @@ class Resolver:
         return found
 
     def global_name(self, path: str, name: str, reads: Reads) -> Value:
+        facts = self.scope(path).facts
+        bound = facts.imported.get(name, ())
+        if len(bound) == 1 and name not in facts.definitions:
+            _, level, module, original = facts.expressions[bound[0]]
+            return self.imported(path, level, module, original, reads)
         found = self._bound(path, name, reads, set())
         return found or (((Is.EXTERNAL, f"builtins.{name}"),) if name in _BUILTINS else ())
 
     def _export(self, stem: str, name: str, reads: Reads, seen: set[tuple[str, str]] | None = None) -> Value:
         reads.stems.add(stem)
-        path = self.layout.file_of(stem)
+        path = self.file_of(stem)
         found = self._bound(path, name, reads, seen or set()) if path else ()
         found = found or self._submodule(stem, name, reads)
         return self._lazy(path, name, reads) if path and not found else found
@@ -166,7 +171,7 @@ class Resolver:
         for expression in () if found else reversed(facts.star_imports):
             _, level, module, _ = facts.expressions[expression]
             for stem in self.modules(level, module, path, reads):
-                source = self.layout.file_of(stem)
+                source = self.file_of(stem)
                 if source and is_starred(self.scope(source).facts, name):
                     found.append(self._bound(source, name, reads, seen))
         return found[0] if len(found) == 1 else merge(found)
@@ -185,13 +190,13 @@ class Resolver:
         below = [stem_of(other) for other in self.layout.modules if other.startswith(folder_of(path))]
         reads.top_levels.add(HOLE)
         reads.stems.update(below)
-        owners = (self.layout.file_of(stem) for stem in below)
+        owners = (self.file_of(stem) for stem in below)
         return merge([((Is.SYMBOL, f"{own}|{name}"),) for own in owners if own and name in self.facts(own).definitions])
 
     def module_symbols(self, stem: str, reads: Reads) -> list[str]:
         """The symbols that are attributes of a module, imported ones too."""
         reads.note_every_name(stem)
-        path = self.layout.file_of(stem)
+        path = self.file_of(stem)
         if path is None:
             return []
         scope = self.scope(path)

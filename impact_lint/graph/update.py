@@ -12,10 +12,10 @@ from impact_lint.graph.index import Index
 from impact_lint.graph.invalidation import files_to_relink
 from impact_lint.graph.linking import link_file
 from impact_lint.graph.nodes import NO_LINKS, Edge, Links, User, shard_of
-from impact_lint.graph.resolver import deep_recursion
 from impact_lint.graph.workers import FEWEST_FILES, map_chunks
 from impact_lint.source.discovery import is_analysed
 from impact_lint.source.layout import Layout, build_layout, shapes_layout
+from impact_lint.source.recursion import deep_recursion
 from impact_lint.store.table import encode
 
 _JOURNAL_ENTRIES = 30
@@ -28,11 +28,13 @@ _Linked = tuple[str, bytes, bytes, str]
 def update(old: Index, new: Index) -> None:
     """`new` starts as a copy of `old`'s tables, with a tree of its own."""
     keys, state = new.tree.keys, new.tables.state
-    changed = {path for path, _ in old.keys.items() ^ keys.items()}
+    changed = {path for path, key in keys.items() if old.keys.get(path) != key} | (old.keys.keys() - keys.keys())
     state.put("keys", keys)
+    new.keys = keys
     if keys.keys() != old.keys.keys() or any(map(shapes_layout, changed)) or not old.shape:
         new.layout = build_layout(new.tree, new.settings)
         state.put("layout", new.layout.to_plain())
+        state.put("folders", new.layout.folders)
     else:
         new.layout = old.layout
     changed = set(filter(is_analysed, changed))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from impact_lint.analysis.testing import coverage_gaps, has_tests, tested_among
 from impact_lint.graph.index import Index
-from impact_lint.graph.reach import reach_of
+from impact_lint.graph.reach_upkeep import reach_of
 from impact_lint.rules.rule import Scope
 
 _MOST_SEARCHED_FILES = 3

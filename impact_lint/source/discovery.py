@@ -21,13 +21,13 @@ _FOREIGN_PATH = re.compile("|".join(f"/{re.escape(folder)}/" for folder in sorte
 _BUILD_OUTPUT = re.compile(r"(.*/)?(build/(lib[^/]*|bdist[^/]*)|dist)/")
 
 
-def list_files(root: str) -> list[str]:
-    """Every file that is not ignored, as a path relative to `root`."""
+def list_files(root: str) -> bytes:
+    """Every file that is not ignored, as a path relative to `root` and ended by a null."""
     with suppress(GitError):
         # git lists nothing when the project lies in an ignored folder of some other repository.
         if listed := working_files(root):
             return listed
-    return list(_walk(root, "", ()))
+    return os.fsencode("".join(f"{path}\0" for path in _walk(root, "", ())))
 
 
 def _walk(root: str, folder: str, ignores: Sequence[Callable[[str], bool | None]]) -> Iterator[str]:

@@ -21,10 +21,9 @@ def run_git(root: str, *arguments: str, feed: bytes = b"") -> bytes:
     return done.stdout
 
 
-def working_files(root: str) -> list[str]:
-    """Tracked files and untracked ones that are not ignored, relative to `root`."""
-    listing = run_git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    return os.fsdecode(listing).split("\0")[:-1]
+def working_files(root: str) -> bytes:
+    """Tracked files and untracked ones that are not ignored, relative to `root`, each ended by a null."""
+    return run_git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
 
 
 def committed_blobs(root: str, commit: str) -> dict[str, str]:

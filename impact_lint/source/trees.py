@@ -16,9 +16,12 @@ from impact_lint.source.discovery import indexed_files, list_files
 from impact_lint.source.settings import Settings
 
 Stamp = tuple[int, int, int]
+Scan = tuple[str, list[str], dict[str, tuple[Stamp, str]]]
+"""The checksum of the listing, the indexed files in it, and the stamp and key of each."""
 # File systems round their clocks, so a file this young can change again and keep its stamp.
 _FINE_TICK_NS = 50_000_000
 _COARSE_TICK_NS = 2_000_000_000
+_UNREAD = "unread"
 _SECOND_NS = 1_000_000_000
 
 
@@ -45,15 +48,20 @@ def content_key(content: bytes) -> str:
 
 
 class DiskTree:
-    """`remembered` holds the stamp and key of each file at an earlier scan; equal stamps save a read."""
+    """An earlier scan saves work: an equal listing needs no sorting out, and an equal stamp no read."""
 
-    def __init__(self, root: str, settings: Settings, remembered: Mapping[str, tuple[Stamp, str]]) -> None:
+    def __init__(self, root: str, settings: Settings, earlier: Scan | None) -> None:
         self.root = root
-        self.paths = list_files(root)
+        self._most_bytes = settings.max_file_bytes
+        self._listing = list_files(root)
+        checksum = content_key(self._listing + ascii(settings.exclude).encode())
+        listed, indexed, remembered = earlier or ("", [], {})
+        indexed = indexed if checksum == listed else indexed_files(self.paths, settings.exclude)
         self.keys: dict[str, str] = {}
         self.stamps: dict[str, tuple[Stamp, str]] = {}
+        self.scan: Scan = checksum, indexed, self.stamps
         started = time.time_ns()
-        for path in indexed_files(self.paths, settings.exclude):
+        for path in indexed:
             try:
                 status = os.stat(f"{root}/{path}")
             except OSError:  # Deleted but still tracked, or a link that leads nowhere.
@@ -63,20 +71,26 @@ class DiskTree:
             if known is None or known[0] != stamp:
                 if not stat.S_ISREG(status.st_mode):
                     continue
-                known = (stamp, self._key(path, stamp, settings.max_file_bytes))
+                known = (stamp, self._key(path, stamp))
             self.keys[path] = known[1]
             if started - stamp[1] > (_FINE_TICK_NS if stamp[1] % _SECOND_NS else _COARSE_TICK_NS):
                 self.stamps[path] = known
 
-    def _key(self, path: str, stamp: Stamp, most_bytes: int) -> str:
+    @cached_property
+    def paths(self) -> list[str]:
+        return os.fsdecode(self._listing).split("\0")[:-1]
+
+    def _key(self, path: str, stamp: Stamp) -> str:
         try:
-            return content_key(self.read(path)) if stamp[2] <= most_bytes else f"unread {stamp}"
+            return content_key(self.read(path)) if stamp[2] <= self._most_bytes else f"{_UNREAD} {stamp}"
         except OSError:
-            return f"unread {stamp}"
+            return f"{_UNREAD} {stamp}"
 
     def read(self, path: str) -> bytes:
+        """A file that is over the size limit is cut just past it."""
         with open(f"{self.root}/{path}", "rb", buffering=0) as file:
-            return file.readall()
+            is_too_large = self.keys.get(path, "").startswith(_UNREAD)
+            return file.read(self._most_bytes + 1) if is_too_large else file.readall()
 
     def prefetch(self, paths: Iterable[str]) -> None:
         pass
@@ -113,8 +127,11 @@ class BufferTree:
     def __init__(self, saved: Tree, buffers: Mapping[str, bytes]) -> None:
         self._saved = saved
         self._buffers = buffers
-        self.paths = saved.paths + [path for path in buffers if path not in saved.keys]
         self.keys = saved.keys | {path: content_key(content) for path, content in buffers.items()}
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return self._saved.paths + [path for path in self._buffers if path not in self._saved.keys]
 
     def read(self, path: str) -> bytes:
         return self._buffers[path] if path in self._buffers else self._saved.read(path)

@@ -1,0 +1,175 @@
+"""Cold, warm and incremental runs give equal answers, whatever the edits."""
+
+import random
+import shutil
+
+import pytest
+
+from impact_lint import Project
+from impact_lint.analysis.testing import affected_tests
+from impact_lint.analysis.testing import tested_among as reached_among
+from impact_lint.graph import update
+from impact_lint.graph.loading import with_buffers
+
+SOURCES = ["shop/__init__.py", "shop/a.py", "shop/b.py", "shop/c.py", "shop/sub/__init__.py", "shop/sub/a.py", "b.py"]
+TESTS = ["tests/conftest.py", "tests/test_one.py", "tests/test_two.py", "tests/helpers.py", "tests/__init__.py"]
+WORDS = {
+    "module": ["shop", "shop.a", "shop.b", "shop.c", "shop.sub", "shop.sub.a", "b", "tests.helpers", "helpers"],
+    "leaf": ["a", "b", "c", "sub"],
+    "function": ["make", "load", "price"],
+    "class": ["Base", "Cart", "Item"],
+    "method": ["total", "do_save", "run"],
+    "variable": ["SHARED", "REGISTRY"],
+    "fixture": ["cart", "item"],
+    "test": ["test_a", "test_b", "test_c"],
+}
+IMPORTS = [
+    "from {module} import {function}, {class}",
+    "from {module} import {class}, {variable}",
+    "from {module} import {function} as {function}",
+    "from {module} import *",
+    "from . import {leaf}",
+    "import {module}",
+    "from .{leaf} import {class}",
+]
+DEFINITIONS = [
+    "__all__ = ['{function}', '{class}']",
+    "def {function}():\n    return {class}()",
+    "def {function}(x):\n    return x.{method}()",
+    "def {function}():\n    return {function}().{method}()",
+    "def {function}():\n    return {function}()",
+    "def {function}() -> {class}:\n    return {leaf}.{function}()",
+    "def {function}(f):\n    {variable}['k'] = f\n    return f",
+    "def {function}(n):\n    return import_module(f'shop.{{n}}').{function}()",
+    "def {function}(x):\n    return getattr(x, 'do_' + x.name), '{module}.{class}'",
+    "@{function}\ndef {function}():\n    return {variable}.{method}()",
+    "class {class}:\n    def {method}(self):\n        return self.{method}()",
+    "class {class}({class}):\n    def {method}(self):\n        return super().{method}()",
+    "class {class}({class}, {class}):\n    pass",
+    "class {class}:\n    def __init__(self):\n        self.{method} = {function}()",
+    "class {class}({leaf}.{class}):\n    def __init_subclass__(cls):\n        {variable}.append(cls)",
+    "{variable} = {class}()",
+    "{variable} = {function}()",
+    "{variable}.add({function})",
+    "{function}({leaf})",
+    "def broken(:",
+]
+TEST_CODE = [
+    "def {test}({fixture}):\n    {fixture}.{method}()",
+    "def {test}():\n    {function}({class}())",
+    "def {test}():\n    {variable}.{method}()",
+    "@fixture\ndef {fixture}():\n    return {function}()",
+    "@fixture(autouse=True)\ndef {fixture}({fixture}):\n    yield {class}()",
+    "class Test{class}({class}):\n    def {test}(self, {fixture}):\n        self.{method}()",
+    "class {class}:\n    def {test}(self):\n        {function}()",
+    "pytest_plugins = ['{module}']",
+]
+
+
+class Words(dict):
+    def __init__(self, chance):
+        self.chance = chance
+
+    def __missing__(self, kind):
+        return self.chance.choice(WORDS[kind])
+
+
+def statement(chance, path):
+    forms = chance.choice([IMPORTS, TEST_CODE if path in TESTS else DEFINITIONS])
+    weights = [0.1 if "broken" in form else 1 for form in forms]
+    return chance.choices(forms, weights)[0].format_map(Words(chance))
+
+
+def edit(chance, files):
+    path = chance.choice(SOURCES + TESTS)
+    statements = files.setdefault(path, [])
+    roll = chance.random()
+    if roll < 0.1:
+        del files[path]
+    elif roll < 0.4 and statements:
+        del statements[chance.randrange(len(statements))]
+    else:
+        statements.insert(chance.randint(0, len(statements)), statement(chance, path))
+
+
+def save(root, files):
+    for path in SOURCES + TESTS:
+        file = root / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        if path in files:
+            file.write_text("\n".join(files[path]) + "\n")
+        else:
+            file.unlink(missing_ok=True)
+
+
+def answers(index):
+    symbols = [node for path in index.layout.modules for node in index.symbols(path)]
+    return {
+        "searched": reached_among(index, symbols),
+        "links": {path: (sorted(links.edges), links[1:]) for path, links in index.all_links()},
+        "users": {node: sorted(users) for node, users in index.all_users()},
+        "tests": {node: affected_tests(index, [node]) for node in symbols},
+        "tested": reached_among(index, symbols),
+        "problems": index.problems,
+    }
+
+
+def cold_answers(root, files):
+    shutil.rmtree(root, ignore_errors=True)
+    save(root, files)
+    return Project(root).ask(answers)
+
+
+def random_project(chance):
+    return {path: [statement(chance, path) for _ in range(7)] for path in SOURCES + TESTS}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_edits_give_the_answers_of_a_cold_run(tmp_path, seed):
+    chance = random.Random(seed)
+    files = random_project(chance)
+    for _ in range(20):
+        save(tmp_path / "kept", files)
+        incremental, cold = Project(tmp_path / "kept").ask(answers), cold_answers(tmp_path / "cold", files)
+        for part in cold:
+            assert incremental[part] == cold[part], part
+        assert cold["searched"] == cold["tested"]
+        edit(chance, files)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_buffer_gives_the_answers_of_the_saved_file_and_is_not_kept(tmp_path, seed):
+    chance = random.Random(seed)
+    files = random_project(chance)
+    saved = cold_answers(tmp_path / "kept", files)
+    path = chance.choice(SOURCES + TESTS)
+    files[path] = [statement(chance, path) for _ in range(5)]
+    buffers = {path: "\n".join(files[path]).encode()}
+    unsaved = Project(tmp_path / "kept").ask(lambda index: answers(with_buffers(index, buffers)))
+    assert unsaved == cold_answers(tmp_path / "cold", files)
+    assert Project(tmp_path / "kept").ask(answers) == saved
+
+
+@pytest.mark.parametrize(
+    ("edited", "relinked"),
+    [
+        ("def price():\n    print(1)\n    return 5\n", ["shop/core.py"]),
+        ("def price():\n    return 5\ndef unused():\n    pass\n", ["shop/core.py"]),
+        ("def cost():\n    return 5\n", ["shop/cart.py", "shop/core.py"]),
+    ],
+)
+def test_an_edit_relinks_only_the_files_that_read_what_changed(repo, monkeypatch, edited, relinked):
+    repo.write(
+        {
+            "shop/__init__.py": "",
+            "shop/core.py": "def price():\n    return 5\n",
+            "shop/cart.py": "from shop.core import price\ndef total():\n    return price()\n",
+            "shop/web.py": "from shop.cart import total\ndef page():\n    return str(total)\n",
+        }
+    )
+    repo.project().dead()
+    linked, link_file = [], update.link_file
+    monkeypatch.setattr(update, "link_file", lambda *given: linked.append(given[-1]) or link_file(*given))
+    repo.write({"shop/core.py": edited}).project().dead()
+    assert linked[: len(relinked)] == relinked
+    assert len(linked) <= len(relinked) + ("shop/cart.py" in relinked)
