@@ -145,3 +145,10 @@ def test_a_ready_made_set_runs(shop, path):
     shop.git("update-ref", "refs/remotes/origin/main", "HEAD")
     done = shop.run("lint-imports")
     assert f"{path.read_text().count('[importlinter:contract')} kept, 0 broken" in done.stdout
+
+
+def test_init_in_a_monorepo_names_every_folder_of_a_namespace(repo):
+    repo.write({"a/pyproject.toml": "", "a/src/acme/a/__init__.py": "ONE = 1\n"})
+    repo.write({"b/pyproject.toml": "", "b/src/acme/b/__init__.py": "from acme.a import ONE\n"})
+    assert repo.run("impact-lint", "init").stdout.endswith("PYTHONPATH=a/src:b/src\n")
+    assert repo.run("lint-imports", env={"PYTHONPATH": "a/src:b/src"}).returncode == 0

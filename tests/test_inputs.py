@@ -34,7 +34,8 @@ def test_every_file_saved_another_way(repo, way):
     files = SHOP | {"setup.cfg": "[impact-lint]\nprotected =\n    shop.cart\n    shop.core\n"}
     questions = [("blast", "shop/cart.py:5"), ("dead",), ("api",), ("plan", "price", "--allow-edits")]
     clean = [repo.write(files).commit().json(*words) for words in questions]
-    repo.write({path: SAVED_AS[way](text) for path, text in files.items()})
+    # TOML forbids a lone carriage return.
+    repo.write({path: SAVED_AS[way](text) for path, text in files.items() if (way, path) != ("cr", "pyproject.toml")})
     assert {change["category"] for change in repo.json("diff")["changes"]} <= {"cosmetic"}
     assert [repo.commit().json(*words) for words in questions] == clean
 
@@ -44,6 +45,12 @@ def test_a_coding_line_and_names_beyond_ascii(repo):
     repo.write(SHOP | {"shop/größe.py": latin, "shop/価格.py": caller("値", "größe", "café")})
     assert "shop.größe.café" in consumers(repo)
     assert consumers(repo, "café") == {"shop.価格.値"}
+
+
+def test_names_beyond_ascii_in_an_ascii_locale(repo):
+    repo.write(SHOP | {"shop/size.py": caller("größe", "core", "price"), "shop/use.py": caller("use", "size", "größe")})
+    done = repo.run("impact-lint", "blast", "price", env={"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"})
+    assert "shop.use.use" in done.stdout, done.stderr
 
 
 def test_a_stub_beside_its_module_changes_nothing(repo):
@@ -162,7 +169,7 @@ def test_a_path_stays_text_in_json_terminal_and_markdown(awkward, words):
     text = awkward.run("impact-lint", *words, "--all").stdout
     assert text.count(shown) == text.count("%0A") > 0
     markdown = awkward.run("impact-lint", *words, "--all", "--format", "markdown").stdout
-    blocks = MarkdownIt("gfm-like", {"linkify": False}).parse(markdown)
+    blocks = MarkdownIt("gfm-like", {"linkify": False}).parse(markdown.rpartition("\n---\n")[2])
     pieces = [piece for block in blocks for piece in block.children or ()]
     assert not {piece.type for piece in pieces} & {"html_inline", "link_open", "em_open"}
     read = "".join(piece.content for piece in pieces)

@@ -64,12 +64,6 @@ def _star_names(index: Index, path: str, seen: set[str]) -> set[str]:
     return names - {HOLE}
 
 
-def binds(index: Index, path: str, name: str) -> bool:
-    """Whether a statement of the module gives it that attribute."""
-    facts = index.facts(path)
-    return name in facts.definitions or name in facts.imported or name in star_names(index, path)
-
-
 def reads(facts: FileFacts, name: str) -> bool:
     """Whether the file's own code uses a module-level name. If not, an import of it can only be for others."""
     return (Op.GLOBAL, name) in facts.expressions

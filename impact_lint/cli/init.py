@@ -64,7 +64,7 @@ class _SetUp:
             for path, content in contents.items():
                 write_atomically(path, content)
             yield from (f"  {line}" for line in (self._record_today() if contracts else ()))
-            yield self._next_step()
+            yield from self._next_steps()
 
     def _open(self, name: str) -> ConfigFile:
         if name not in self._files:
@@ -124,11 +124,12 @@ class _SetUp:
             yield f"{BASELINE_FILE}: {counted(len(found), 'finding')} of today, accepted so that only new ones fail"
         yield from (f"Note: {path} {reason}." for path, reason in index.problems.items())
 
-    def _next_step(self) -> str:
+    def _next_steps(self) -> Iterator[str]:
         """import-linter finds packages by importing, and adds only the current folder to the path."""
-        folders = sorted({folder.rstrip("/") for folder in root_packages(self._index).values()} - {""})
-        command = f"`lint-imports` with the project installed (or PYTHONPATH={':'.join(folders)})"
-        return f"Commit these files, and run {command if folders else '`lint-imports`'} or `impact-lint check` in CI."
+        folders = {folder.rstrip("/") for found in root_packages(self._index).values() for folder in found} - {""}
+        yield "Commit these files, and run `lint-imports` or `impact-lint check` in CI."
+        if folders:
+            yield f"`lint-imports` needs the project installed, or PYTHONPATH={':'.join(sorted(folders))}"
 
 
 def _pylint_sections(file: ConfigFile) -> list[Section] | None:

@@ -8,6 +8,7 @@ from impact_lint.analysis.api.report import ApiReport, PublicSymbol
 from impact_lint.analysis.api.versions import NO_BUMP
 from impact_lint.analysis.risk import counted
 from impact_lint.report.document import Block, Bullets, Code, Document, Heading, Item, Paragraph, Strong
+from impact_lint.report.prose import with_code
 
 
 def api_document(report: ApiReport) -> Document:
@@ -16,11 +17,6 @@ def api_document(report: ApiReport) -> Document:
         items = [Item([Code(problem.path), f" {problem.reason}"]) for problem in report.problems]
         blocks += [Heading("Files that could not be read"), Bullets(items)]
     return blocks
-
-
-def with_code(text: str) -> list[str]:
-    """A reason or a migration step, with its back-quoted names as code."""
-    return [Code(piece) if at % 2 else piece for at, piece in enumerate(text.split("`"))]
 
 
 def break_items(breaks: Sequence[Break]) -> list[Item]:

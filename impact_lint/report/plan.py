@@ -1,7 +1,6 @@
 """The plan report, and the sections that the review of a change shares with it."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -33,8 +32,8 @@ from impact_lint.report.document import (
     Table,
     render_text,
 )
+from impact_lint.report.prose import with_code
 
-_MARKED = re.compile(r"`((?:[^`]|(?<= )`\w[^`]*`|`(?=\w))*?)`(?!\w)")
 _SCREEN_LINES = 24
 _SMALL_SIZES = ("XS", "S")
 _MOST_STEPS = 4
@@ -90,13 +89,8 @@ def _yaml(value: object) -> str:
     return value if isinstance(value, str) and value.isidentifier() else json.dumps(value)
 
 
-def marked(text: str) -> list[str]:
-    """A sentence of the analysis, in which backticks mark names. Those that a path itself has are kept."""
-    return [Code(piece) if position % 2 else piece for position, piece in enumerate(_MARKED.split(text))]
-
-
 def _item(text: str, children: Iterable[str] = ()) -> Item:
-    return Item(marked(text), [Item(marked(child)) for child in children])
+    return Item(with_code(text), [Item(with_code(child)) for child in children])
 
 
 def _at(place: Place | Consumer | ModelAccess | Endpoint | Workflow) -> str:
@@ -116,7 +110,7 @@ def _section(title: str, *blocks: Block, items: Sequence[Item] = ()) -> list[Blo
 
 
 def _labelled(label: str, text: str) -> Paragraph:
-    return Paragraph([Strong(f"{label}:"), " ", *marked(text)])
+    return Paragraph([Strong(f"{label}:"), " ", *with_code(text)])
 
 
 def _summary(plan: Plan) -> list[Block]:
@@ -133,7 +127,7 @@ def _summary(plan: Plan) -> list[Block]:
         reached = listed(counted(count, kind) for kind, count in kinds.items())
         touched += f"; reached from {'' if plan.workflows_complete else 'at least '}{reached}"
     return [
-        Heading(marked(f"Plan for {named(target.name for target in plan.targets)}"), level=1),
+        Heading(with_code(f"Plan for {named(target.name for target in plan.targets)}"), level=1),
         _labelled("Recommendation", _recommendation(plan)),
         _labelled("Risk", f"{plan.risk.level} - {plan.risk.reason}."),
         size_line(plan),
@@ -239,7 +233,7 @@ def tests_section(assessment: Assessment) -> list[Block]:
     if assessment.test_command:
         blocks.append(Paragraph(["Run: ", Code(assessment.test_command)]))
     if mentions := _mentions(assessment):
-        blocks.append(Paragraph(marked(f"Not counted{mentions.replace(';', ':', 1)}")))
+        blocks.append(Paragraph(with_code(f"Not counted{mentions.replace(';', ':', 1)}")))
     return _section("Tests", *blocks)
 
 
@@ -248,7 +242,7 @@ def subsystems_section(assessment: Assessment, complete: bool = False) -> list[B
     shown = subsystems if complete else subsystems[:MOST_ENTRIES]
     blocks = [block for subsystem in shown for block in _subsystem(subsystem, complete)]
     if rest := [subsystem.name for subsystem in subsystems[len(shown) :]]:
-        blocks.append(Paragraph(marked(f"Also touched (--all shows them): {named(rest)}")))
+        blocks.append(Paragraph(with_code(f"Also touched (--all shows them): {named(rest)}")))
     return _section("Subsystems", *blocks, *_subsystem_graph(assessment))
 
 

@@ -10,7 +10,7 @@ from impact_lint.analysis.change.review import FileReview, Review
 from impact_lint.analysis.change.selection import ALL, THESE
 from impact_lint.analysis.risk import counted
 from impact_lint.report import plan
-from impact_lint.report.api import break_items, with_code
+from impact_lint.report.api import break_items
 from impact_lint.report.blast import consumer_blocks, problem_blocks
 from impact_lint.report.document import (
     Block,
@@ -26,6 +26,7 @@ from impact_lint.report.document import (
     render_markdown,
 )
 from impact_lint.report.github import Annotation
+from impact_lint.report.prose import with_code
 from impact_lint.report.selection import compared, files_section, step
 
 RULES = {

@@ -16,16 +16,16 @@ _HEADROOM = 1.1
 _STEP = 5
 
 
-def root_packages(index: Index) -> dict[str, str]:
-    """The project's top-level packages, each with the folder that it is imported from."""
-    layout, found, loose = index.layout, dict[str, str](), dict[str, str]()
+def root_packages(index: Index) -> dict[str, set[str]]:
+    """The project's top-level packages, each with the folders that it is imported from: several for a namespace."""
+    layout, found, loose = index.layout, dict[str, set[str]](), dict[str, set[str]]()
     for path in layout.source_files:
         module, distribution = layout.modules[path], layout.distribution_of(path)
         top = module.partition(".")[0]
         is_own = distribution in own_distributions(index) and not layout.is_auxiliary(path[len(distribution.folder) :])
         stem = path.removesuffix(".py").removesuffix("/__init__")
         if is_own and top.isidentifier() and (top != module or path.endswith("/__init__.py")):
-            (found if path.endswith("/__init__.py") else loose).setdefault(top, stem[: -len(module)])
+            (found if path.endswith("/__init__.py") else loose).setdefault(top, set()).add(stem[: -len(module)])
     if not (found or loose):
         raise ImpactLintError(
             f"{index.root} has no package, and import-linter checks only packages. Move the modules into one; "

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import weakref
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -38,6 +39,8 @@ class Database:
         except sqlite3.DatabaseError:
             self._discard()
             self._reader = _connect(self._path)
+        # Closing folds the write-ahead log into the file, which the next run would otherwise have to replay.
+        self.close = weakref.finalize(self, self._reader.close)
         self.refresh()
 
     def refresh(self) -> None:
@@ -57,11 +60,8 @@ class Database:
         except OSError:
             self._path = ":memory:"
 
-    def close(self) -> None:
-        self._reader.close()
-
     def get(self, table: str, key: str) -> bytes | None:
-        return next((value for _, value in self._select("AND key = ?", table, os.fsencode(key))), None)
+        return next((value for _, value in self._select("AND key = ?", table, _encoded(key))), None)
 
     def scan(self, table: str) -> list[tuple[str, bytes]]:
         return self._select("", table)
@@ -71,13 +71,13 @@ class Database:
         return self._select(f"AND ({' OR '.join(['instr(value, ?)'] * len(needles))})", table, *needles)
 
     def keys(self, table: str) -> list[str]:
-        return [os.fsdecode(key) for (key,) in self._query("SELECT key FROM entries WHERE kind = ?", table)]
+        return [_decoded(key) for (key,) in self._query("SELECT key FROM entries WHERE kind = ?", table)]
 
     def _select(self, condition: str, *parameters: str | bytes) -> list[tuple[str, bytes]]:
         rows = self._query(f"SELECT key, checksum, value FROM entries WHERE kind = ? {condition}", *parameters)
         if any(not isinstance(value, bytes) or zlib.crc32(value) != checksum for _, checksum, value in rows):
             raise self.damage()
-        return [(os.fsdecode(key), value) for key, _, value in rows]
+        return [(_decoded(key), value) for key, _, value in rows]
 
     def _query(self, statement: str, *parameters: str | bytes) -> list[tuple[Any, ...]]:
         try:
@@ -109,17 +109,15 @@ class Writer:
         statement = "SELECT 1 FROM entries WHERE kind = ? AND key = ? AND value = ?"
         with self._abandoning_on_failure():
             if self._connection:
-                return self._connection.execute(statement, (table, os.fsencode(key), value)).fetchone() is not None
+                return self._connection.execute(statement, (table, _encoded(key), value)).fetchone() is not None
         return False
 
     def clear(self, table: str) -> None:
         self._execute("DELETE FROM entries WHERE kind = ?", [(table,)])
 
     def write(self, rows: Sequence[Row]) -> None:
-        deleted = ((table, os.fsencode(key)) for table, key, value in rows if value is None)
-        stored = (
-            (table, os.fsencode(key), zlib.crc32(value), value) for table, key, value in rows if value is not None
-        )
+        deleted = ((table, _encoded(key)) for table, key, value in rows if value is None)
+        stored = ((table, _encoded(key), zlib.crc32(value), value) for table, key, value in rows if value is not None)
         self._execute("DELETE FROM entries WHERE kind = ? AND key = ?", deleted)
         self._execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", stored)
 
@@ -144,6 +142,15 @@ class Writer:
             yield
         except sqlite3.DatabaseError:
             self.close()
+
+
+def _encoded(key: str) -> bytes:
+    """The same in every locale, and fit for file names that are no Unicode."""
+    return key.encode(errors="surrogatepass")
+
+
+def _decoded(key: bytes) -> str:
+    return key.decode(errors="surrogatepass")
 
 
 def _connect(path: str, wait_seconds: int = _WAIT_SECONDS) -> sqlite3.Connection:

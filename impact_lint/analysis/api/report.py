@@ -6,7 +6,7 @@ from impact_lint.analysis.api.breaks import Break, Comparison, ContractChange, c
 from impact_lint.analysis.api.describing import Describer
 from impact_lint.analysis.api.snapshot import read_snapshot
 from impact_lint.analysis.api.versions import MAJOR, MINOR, NO_BUMP
-from impact_lint.analysis.evidence import Answer, Problem, place_of, problems_of
+from impact_lint.analysis.evidence import Answer, Problem, place_of, unread_files
 from impact_lint.analysis.public_modules import entry_points, own_distributions
 from impact_lint.analysis.surface import cli_surface, kind_of, public_api
 from impact_lint.errors import ImpactLintError
@@ -84,7 +84,7 @@ def api_report(index: Index, base: str | None = None, snapshot: str | None = Non
         comparison.contract_changes,
         next((bump for bump in (MAJOR, MINOR) if bump in bumps), NO_BUMP),
         [problem.path for problem in comparison.problems],
-        list({problem.path: problem for problem in (*comparison.problems, *problems_of(index))}.values()),
+        list({problem.path: problem for problem in (*comparison.problems, *unread_files(index))}.values()),
     )
 
 

@@ -1,6 +1,5 @@
 """The tests of each target, and how to run them."""
 
-import os
 import re
 import shlex
 from collections.abc import Iterable, Sequence
@@ -68,7 +67,9 @@ def _row(name: str, tests: Sequence[AffectedTest], mentions: list[Mention]) -> T
 
 
 def _mentions(index: Index, target: Target, tests: Sequence[AffectedTest]) -> list[Mention]:
-    name = os.fsencode(target.name if target.kind in ("module", "folder", "template") else last_part(target.name))
+    name = (target.name if target.kind in ("module", "folder", "template") else last_part(target.name)).encode(
+        errors="replace"
+    )
     word = re.compile(rb"\b%s\b" % re.escape(name))
     affected = {file_of_test(test.id) for test in tests} | {target.path}
     paths = [path for path in sorted(index.layout.test_files - affected) if index.layout.is_collected(path)]

@@ -1,0 +1,12 @@
+"""Sentences that an analysis words itself, in which backticks mark names and paths."""
+
+import re
+
+from impact_lint.report.document import Code
+
+_MARKED = re.compile(r"`((?:(?<= )`\w[^`]*`|`(?=\w)|[^`])*?)`(?!\w)")
+
+
+def with_code(text: str) -> list[str]:
+    """The sentence's pieces, with the marked ones as code. Backticks inside a path are kept."""
+    return [Code(piece) if position % 2 else piece for position, piece in enumerate(_MARKED.split(text))]
