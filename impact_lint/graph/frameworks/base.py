@@ -7,6 +7,10 @@ from impact_lint.graph.classes import Hierarchy
 from impact_lint.graph.linker import Call, Linker
 
 
+def keep_arguments(linker: Linker, call: Call) -> None:
+    """The handler of a call that another handler reads."""
+
+
 @dataclass(frozen=True)
 class Framework:
     calls: Mapping[str, Callable[[Linker, Call], None]] = field(default_factory=dict)

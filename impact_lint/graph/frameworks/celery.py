@@ -3,7 +3,7 @@
 from impact_lint.facts.records import HOLE
 from impact_lint.graph.frameworks.base import Framework
 from impact_lint.graph.linker import Call, Linker
-from impact_lint.graph.nodes import Link, hub, name_of
+from impact_lint.graph.nodes import Link, attribute_hub, hub, name_of
 
 
 def _task(linker: Linker, call: Call) -> bool:
@@ -12,6 +12,8 @@ def _task(linker: Linker, call: Call) -> bool:
         return False
     name = linker.text(call.argument(None, "name")) or f"{linker.scope.module_name}.{name_of(call.owner)}"
     linker.add(hub("task", name), call.owner, Link.RUNS | Link.FREE)
+    # `app.tasks["mail.send"]`: a string reaches the hubs of its words.
+    linker.add(attribute_hub(name.rpartition(".")[2]), call.owner, Link.MAY_RUN, attribute_hub("tasks"))
     linker.start_at(call.owner)
     return True
 

@@ -1,16 +1,17 @@
-"""Django: URLconfs, settings, signals, models, the admin, commands and templates."""
+"""Django: URLconfs, settings, signals, models, the admin and commands."""
 
 import re
 
-from impact_lint.facts.records import HOLE, Kind, Op
+from impact_lint.facts.records import HOLE, Kind, Op, Use
 from impact_lint.graph.atoms import Is
 from impact_lint.graph.classes import Hierarchy
 from impact_lint.graph.frameworks.base import Framework
+from impact_lint.graph.frameworks.django_templates import FOREIGN_VIEWS, GENERIC_VIEW, generic_view_hub
 from impact_lint.graph.frameworks.pytest import plugin_fixture
-from impact_lint.graph.frameworks.routing import add_route
+from impact_lint.graph.frameworks.routing import ADMIN_NAME, NAMESPACED, add_route, mount, prefix_hub
 from impact_lint.graph.holders import holders_of
 from impact_lint.graph.linker import Call, Linker
-from impact_lint.graph.nodes import ANY_ROUTE, CLIENT, ENTRY, REQUEST, Link, attribute_hub, hub, instances_of
+from impact_lint.graph.nodes import ANY_ROUTE, CLIENT, ENTRY, REQUEST, Link, attribute_hub, hub, instances_of, is_hub
 from impact_lint.graph.references import package_hub
 from impact_lint.graph.strings import class_hub
 from impact_lint.source.layout import stem_of
@@ -18,48 +19,79 @@ from impact_lint.source.layout import stem_of
 DJANGO = package_hub("django")
 _ADMIN_SITE = hub("django", "admin")
 _DATABASE = hub("django", "database")
+_USER_MODEL = hub("django", "user model")
+_EVERY_MODEL = hub("django", "every model")
 _ANY_COMMAND = hub("command", "")
 _SETTINGS_MARKS = ("INSTALLED_APPS", "ROOT_URLCONF", "MIDDLEWARE", "DATABASES")
 _SETTINGS_PATH = re.compile(r"(^|/)(\w*settings\w*(/\w+)?)\.py$")
-_CONVENTIONAL_TEMPLATE = re.compile(r"(/\d{3}\w*|_list|_detail|_form|_delete)\.html$|/(admin|registration|django)/")
-"""Error pages, the templates of generic views and overrides of Django's own, which no code names."""
+_DISCOVERED_PATH = re.compile(r"/(admin|models|apps|signals|templatetags/\w+)(/__init__)?\.py$")
 _REQUEST_SETTINGS = ("MIDDLEWARE", "ROOT_URLCONF", "WSGI_APPLICATION", "ASGI_APPLICATION")
 _MODEL_SIGNALS = re.compile(r"(pre|post)_(save|delete|init)|m2m_changed")
 _REQUEST_SIGNALS = re.compile(r"request_(started|finished)|got_request_exception")
 _MODEL_HOOKS = (
     "save", "save_base", "delete", "clean", "clean_fields", "full_clean", "validate_*", "from_db", "refresh_from_db",
-    "get_absolute_url", "natural_key", "asave", "adelete", "check", "get_*_display",
+    "get_absolute_url", "natural_key", "asave", "adelete", "check", "get_*_display", "_do_*",
+    "_save_*", "_perform_*", "unique_error_message", "serializable_value", "get_deferred_fields",
+)  # fmt: skip
+_DUCK_SETTINGS = ("MIDDLEWARE", "AUTHENTICATION_BACKENDS", "DATABASE_ROUTERS", "AUTH_PASSWORD_VALIDATORS", "LOGGING")
+_DUCK_HOOKS = (
+    "process_", "sync_capable", "async_capable", "authenticate", "aauthenticate", "get_", "aget_", "has_", "ahas_",
+    "with_perm", "db_for_", "allow_", "validate", "password_changed", "regex", "to_python", "to_url", "filter",
 )  # fmt: skip
 _AUTH_HOOKS = ("get_*", "has_*", "is_*", "*_password", "email_user", "normalize_*")
 _MANAGER_HOOKS = (
-    "get_queryset",
-    "get_by_natural_key",
-    "create*",
-    "*update*",
-    "delete",
-    "get",
-    "filter",
-    "all",
-    "bulk_*",
-)
+    "get_queryset", "get_by_natural_key", "create*", "*update*", "delete", "get", "filter", "all", "bulk_*", "_*",
+    "get_or_create", "exclude", "order_by", "count", "exists", "iterator", "using", "contribute_to_class", "check",
+    "normalize_email",
+)  # fmt: skip
 
 
 def _route(linker: Linker, call: Call) -> None:
     view = call.argument(1, "view")
     if not view or "django" not in linker.packages(call.callee):
         return
-    found = linker.scope.expressions[view]
+    found, pattern = linker.scope.expressions[view], linker.text(call.argument(0, "route"))
     if found[0] == Op.CALL and linker.scope.callee_name(found) == "include":
+        _include(linker, pattern, view)
         return
     given = call.argument(3, "name")
-    route = add_route(linker, linker.text(call.argument(0, "route")), linker.text(given) if given else "", call.line)
+    route = add_route(linker, pattern, linker.text(given) if given else "", call.line)
     linker.reach(route, view, line=call.line)
     linker.reach(route, call.argument(2, "kwargs"), line=call.line)
     if linker.resolver.definition(call.owner).kind == Kind.FUNCTION:
         # The view is put together by a function, whose locals the route cannot see.
         linker.add(route, call.owner)
     if found[0] == Op.ATTRIBUTE and found[2] == "urls":
-        linker.add(route, _ADMIN_SITE)
+        is_admin = "django" in linker.packages(found[1])
+        linker.add(ADMIN_NAME if is_admin else NAMESPACED, route, gate=REQUEST)
+        if is_admin or not linker.packages(found[1]):
+            linker.add(route, _ADMIN_SITE)
+
+
+def _include(linker: Linker, prefix: str | None, call: int) -> None:
+    named = [node for part in linker.parts(call) for node, _ in linker.references.of_value(part)]
+    mount(linker, prefix, [node for node in named if not is_hub(node)])
+    module = linker.text(linker.call("", call, 0).argument(0)) or HOLE
+    if HOLE not in module and all(map(is_hub, named)):
+        for source in (prefix_hub(prefix), ANY_ROUTE):
+            linker.add(source, FOREIGN_VIEWS, Link.MAY_RUN)
+
+
+def _hand_over(linker: Linker, source: str, expression: int) -> None:
+    """Django calls the methods of middleware, backends and converters by name, whatever they inherit from."""
+    for part in linker.parts(expression):
+        for target, _ in linker.references.of_value(part):
+            if target.endswith("()"):
+                linker.scope.note_every_member(node := target.removesuffix("()"))
+                for name, member in linker.resolver.classes.members(node).items():
+                    if name.startswith(_DUCK_HOOKS):
+                        linker.add(source, member, gate=target)
+
+
+def _converter(linker: Linker, call: Call) -> None:
+    for source in (call.owner, REQUEST, attribute_hub("reverse")):
+        linker.reach(source, call.argument(0, "converter"))
+        _hand_over(linker, source, call.argument(0, "converter"))
 
 
 def _connect(linker: Linker, call: Call, signals: int, receivers: list[str]) -> bool:
@@ -93,8 +125,9 @@ def _receiver(linker: Linker, call: Call) -> bool:
 
 
 def _connect_call(linker: Linker, call: Call) -> None:
-    if receivers := linker.symbols(call.argument(0, "receiver")):
-        _connect(linker, call, linker.receiver(call), receivers)
+    receivers = linker.symbols(call.argument(0, "receiver"))
+    if receivers and _connect(linker, call, linker.receiver(call), receivers):
+        linker.placed.add(call.owner)
 
 
 def _register(linker: Linker, call: Call) -> bool:
@@ -102,7 +135,7 @@ def _register(linker: Linker, call: Call) -> bool:
     if "django" not in linker.packages(linker.receiver(call) or call.callee):
         return False
     if linker.resolver.definition(call.owner).kind == Kind.CLASS:
-        linker.run_symbol(_ADMIN_SITE, call.owner)
+        _link_admin(linker, call, call.arguments)
     else:
         for source in (hub("command", "check"), _ANY_COMMAND, attribute_hub("run_checks")):
             linker.add(source, call.owner)
@@ -111,22 +144,42 @@ def _register(linker: Linker, call: Call) -> bool:
     return True
 
 
-def _template_tag(linker: Linker, call: Call) -> bool:
-    if "django" not in linker.packages(linker.receiver(call)):
-        return False
-    given = linker.text(call.argument(None if call.name == "inclusion_tag" else 0, "name"))
-    linker.add(attribute_hub(given or call.owner.rpartition("|")[2]), call.owner, gate=hub("django", "templates"))
-    linker.start_at(call.owner)
-    return True
+def _register_call(linker: Linker, call: Call) -> None:
+    """`admin.site.register(Model, ModelAdmin)`"""
+    is_statement = linker.resolver.definition(call.owner).kind == Kind.STATEMENT
+    if is_statement and (Is.EXTERNAL, "django.contrib.admin.site") in linker.scope.value(linker.receiver(call)):
+        _link_admin(linker, call, call.arguments[:1])
+        linker.placed.add(call.owner)
+
+
+def _link_admin(linker: Linker, call: Call, models: tuple[int, ...]) -> None:
+    """Every page asks each model's admin for its permissions. The model's own pages have its name in their URL."""
+    linker.run_symbol(_ADMIN_SITE, call.owner, Link.MAY_RUN)
+    for source in (attribute_hub("_registry"), attribute_hub("get_model_admin"), hub("command", "check")):
+        linker.add(source, _ADMIN_SITE)
+    for node in (node for model in models for part in linker.parts(model) for node in linker.symbols(part)):
+        linker.run_symbol(prefix_hub(node.rpartition("|")[2].lower()), call.owner, gate=_ADMIN_SITE)
 
 
 def _call_command(linker: Linker, call: Call) -> None:
     name = linker.text(call.argument(0, "command_name"))
     linker.add(call.owner, hub("command", name) if name and HOLE not in name else _ANY_COMMAND, line=call.line)
+    if name in ("loaddata", "dumpdata"):
+        linker.add(call.owner, _EVERY_MODEL, line=call.line)
 
 
 def _user_model(linker: Linker, call: Call) -> None:
     linker.add(call.owner, attribute_hub("AUTH_USER_MODEL"), line=call.line)
+    linker.add(call.owner, _USER_MODEL, line=call.line)
+
+
+def _model_hub(label: str) -> str:
+    return hub("model", label.rpartition(".")[2].lower())
+
+
+def _get_model(linker: Linker, call: Call) -> None:
+    label = linker.text(call.argument(1, "model_name") or call.argument(0, "app_label")) or HOLE
+    linker.add(call.owner, _EVERY_MODEL if HOLE in label else _model_hub(label), line=call.line)
 
 
 def _link_class(linker: Linker, node: str, hierarchy: Hierarchy) -> None:
@@ -140,8 +193,13 @@ def _link_class(linker: Linker, node: str, hierarchy: Hierarchy) -> None:
         linker.run_symbol(DJANGO, node)
     elif any(base.endswith("TestCase") for base in bases):
         linker.add(instances, _DATABASE if any("Simple" not in base for base in bases) else DJANGO)
+        linker.scope.reads.names.add("fixtures")
+        if linker.resolver.classes.lookup(node, "fixtures"):
+            linker.add(instances, _EVERY_MODEL)
     elif any(base.endswith((".Model", "User")) for base in bases):
         _link_model(linker, node)
+    elif any(base.startswith("django.views.generic.") for base in bases):
+        linker.add(instances, GENERIC_VIEW)
 
 
 def _link_model(linker: Linker, node: str) -> None:
@@ -149,6 +207,9 @@ def _link_model(linker: Linker, node: str) -> None:
     linker.start_at(node)
     linker.add(instances_of(node), _DATABASE)
     name = node.rpartition("|")[2]
+    linker.add(instances_of(node), generic_view_hub(name.lower()), gate=GENERIC_VIEW)
+    linker.run_symbol(_model_hub(name), node)
+    linker.run_symbol(_EVERY_MODEL, node, Link.MAY_RUN)
     for accessor in (f"{name.lower()}_set", name.lower()):
         linker.run_symbol(attribute_hub(accessor), node, Link.MAY_RUN, _DATABASE)
     for member in linker.resolver.classes.own_members(node).values():
@@ -156,6 +217,7 @@ def _link_model(linker: Linker, node: str) -> None:
             call = linker.call(member, expression, line)
             if call.name.endswith(("ForeignKey", "OneToOneField", "ManyToManyField")):
                 if related_name := linker.text(call.argument(None, "related_name")):
+                    related_name = related_name.replace("%(class)s", name.lower())
                     linker.run_symbol(attribute_hub(related_name), node, Link.MAY_RUN, _DATABASE)
                 # Deleting the related row cascades to this one.
                 linker.run_symbol(attribute_hub("delete"), node, Link.MAY_RUN, _DATABASE)
@@ -166,9 +228,6 @@ def _link_model(linker: Linker, node: str) -> None:
 def _link_file(linker: Linker) -> None:
     path, top = linker.path, linker.scope.members.get("", {})
     if not path.endswith(".py"):
-        linker.add(linker.module, hub("django", "templates"))
-        if _CONVENTIONAL_TEMPLATE.search(path):
-            linker.add(REQUEST, linker.module, Link.MAY_RUN)
         return
     if any(name in top for name in _SETTINGS_MARKS) or (_SETTINGS_PATH.search(path) and _stars_settings(linker)):
         _link_settings(linker, top)
@@ -183,9 +242,7 @@ def _link_file(linker: Linker) -> None:
         linker.run_symbol(_DATABASE, top["Migration"], Link.MAY_RUN)
     if path.endswith(("wsgi.py", "asgi.py")) and "application" in top:
         linker.start_at(top["application"])
-    if re.search(r"/(admin|models|apps|signals|templatetags/\w+)(/__init__)?\.py$", path) and linker.imports_any(
-        "django"
-    ):
+    if _DISCOVERED_PATH.search(path) and linker.imports_any("django"):
         linker.add(DJANGO, linker.module, Link.MAY_RUN)
     if path.rpartition("/")[2] == "conftest.py" or "INSTALLED_APPS" in top:
         _link_plugin_fixtures(linker)
@@ -199,12 +256,16 @@ def _stars_settings(linker: Linker) -> bool:
 
 
 def _link_settings(linker: Linker, top: dict[str, str]) -> None:
+    if user := linker.facts.definitions.get("AUTH_USER_MODEL"):
+        linker.add(_USER_MODEL, _model_hub(linker.text(user.value) or HOLE))
     linker.add(DJANGO, linker.module, Link.MAY_RUN)
     for name, node in top.items():
         if name.isupper():
             linker.add(ENTRY, node, Link.KEEPS)
             linker.add(attribute_hub(name), node, Link.RUNS | Link.FREE)
             linker.add(REQUEST if name in _REQUEST_SETTINGS else DJANGO, node)
+            for use in linker.resolver.definition(node).uses if name in _DUCK_SETTINGS else ():
+                _hand_over(linker, node, use // Use.COUNT)
 
 
 def _link_urlconf(linker: Linker, top: dict[str, str]) -> None:
@@ -230,6 +291,8 @@ def _link_plugin_fixtures(linker: Linker) -> None:
         linker.add(plugin_fixture(name), _DATABASE)
     for name in ("client", "async_client", "rf", "async_rf", "settings", "mailoutbox"):
         linker.add(plugin_fixture(name), DJANGO)
+    for name in ("admin_user", "admin_client", "django_user_model"):
+        linker.add(plugin_fixture(name), _USER_MODEL)
     linker.add(_DATABASE, DJANGO)
     linker.add(REQUEST, DJANGO)
 
@@ -239,6 +302,12 @@ def _configure(linker: Linker, call: Call) -> None:
     if "INSTALLED_APPS" in call.keywords:
         for name, given in call.keywords.items():
             linker.reach(REQUEST if name in _REQUEST_SETTINGS else DJANGO, given, line=call.line)
+        _override_settings(linker, call, DJANGO)
+
+
+def _override_settings(linker: Linker, call: Call, source: str = "") -> None:
+    for name in filter(call.keywords.__contains__, _DUCK_SETTINGS):
+        _hand_over(linker, source or call.owner, call.keywords[name])
 
 
 def _reverse(linker: Linker, call: Call) -> None:
@@ -252,12 +321,15 @@ FRAMEWORK = Framework(
         "connect": _connect_call,
         "call_command": _call_command,
         "get_user_model": _user_model,
+        **dict.fromkeys(("get_model", "get_models"), _get_model),
         "configure": _configure,
+        "register": _register_call,
+        "register_converter": _converter,
+        **dict.fromkeys(("override_settings", "modify_settings", "settings"), _override_settings),
     },
     decorators={
         "receiver": _receiver,
         "register": _register,
-        **dict.fromkeys(("filter", "simple_tag", "inclusion_tag", "simple_block_tag", "tag"), _template_tag),
     },
     wrappers=("django.utils.*", "django.views.*", "django.db.*", "django.test.*", "django.contrib.auth.decorators.*"),
     hooks={

@@ -1,10 +1,21 @@
 """Flask: routes, request hooks and the application factory."""
 
+import re
 from functools import partial
 
+from impact_lint.graph.atoms import Is
 from impact_lint.graph.frameworks.base import Framework
-from impact_lint.graph.frameworks.routing import on_every_request, route_by_call, route_by_decorator
+from impact_lint.graph.frameworks.routing import (
+    REMOUNTED,
+    mount,
+    on_every_request,
+    prefix_hub,
+    route_by_call,
+    route_by_decorator,
+    start_application,
+)
 from impact_lint.graph.linker import Call, Linker
+from impact_lint.graph.nodes import Link, hub
 
 _PACKAGES = {"flask", "quart", "flask_smorest", "apiflask"}
 _VERBS = ("route", "get", "post", "put", "patch", "delete")
@@ -14,6 +25,8 @@ _REQUEST_HOOKS = (
     "template_filter", "app_template_filter", "template_global", "app_template_global", "url_value_preprocessor",
 )  # fmt: skip
 _FOUND_BY_THE_CLI = ("create_app", "make_app", "app", "application")
+_CONFIGURATION = hub("flask", "configuration")
+_CONFIGURATION_PATH = re.compile(r"(config|settings)(/\w+)?\.py$")
 
 
 def _add_url_rule(linker: Linker, call: Call) -> None:
@@ -21,12 +34,29 @@ def _add_url_rule(linker: Linker, call: Call) -> None:
         route_by_call(linker, call, view, linker.text(call.argument(1, "endpoint")))
 
 
-def _application(linker: Linker, call: Call) -> None:
-    if not linker.is_test and linker.packages(call.callee) & _PACKAGES:
-        linker.start_at(call.owner)
+def _register_blueprint(linker: Linker, call: Call) -> None:
+    prefix = call.argument(None, "url_prefix")
+    mount(linker, linker.text(prefix), linker.symbols(call.argument(0, "blueprint")))
+    if prefix:
+        linker.add(prefix_hub(linker.text(prefix)), REMOUNTED)
+
+
+def _load_configuration(linker: Linker, call: Call) -> None:
+    """Flask copies every upper-case attribute. Which object it is given is often decided at run time."""
+    linker.add(call.owner, _CONFIGURATION, Link.MAY_RUN, line=call.line)
+    for kind, node in linker.scope.value(call.argument(0, "obj")):
+        if Is.CLASS <= kind <= Is.INSTANCE:
+            linker.scope.note_every_member(node)
+            for name, member in linker.resolver.classes.members(node).items():
+                if name.isupper():
+                    linker.add(call.owner, member, line=call.line)
 
 
 def _link_file(linker: Linker) -> None:
+    for owner, members in linker.scope.members.items() if _CONFIGURATION_PATH.search(linker.path) else ():
+        for node in (node for name, node in members.items() if name.isupper()):
+            linker.add(_CONFIGURATION, node)
+            linker.add(_CONFIGURATION, linker.module + owner)
     if not linker.is_test and linker.path.endswith(("app.py", "wsgi.py")):
         for name, node in linker.scope.members.get("", {}).items():
             if name in _FOUND_BY_THE_CLI:
@@ -34,7 +64,12 @@ def _link_file(linker: Linker) -> None:
 
 
 FRAMEWORK = Framework(
-    calls={"add_url_rule": _add_url_rule, "Flask": _application, "Quart": _application},
+    calls={
+        **dict.fromkeys(("Flask", "Quart"), partial(start_application, packages=_PACKAGES)),
+        **dict.fromkeys(("from_object", "from_pyfile", "from_envvar"), _load_configuration),
+        "add_url_rule": _add_url_rule,
+        "register_blueprint": _register_blueprint,
+    },
     decorators={
         **dict.fromkeys(_VERBS, partial(route_by_decorator, packages=_PACKAGES)),
         **dict.fromkeys(_REQUEST_HOOKS, partial(on_every_request, packages=_PACKAGES)),

@@ -1,34 +1,85 @@
 """The test clients of web frameworks: which routes a test's request may enter."""
 
-from impact_lint.facts.records import HOLE, Op
-from impact_lint.graph.frameworks.base import Framework
-from impact_lint.graph.frameworks.routing import route_name_hub, url_hubs
+import re
+from collections.abc import Iterator
+
+from impact_lint.facts.records import HOLE, UNKNOWN, Op, Use
+from impact_lint.graph.frameworks.base import Framework, keep_arguments
+from impact_lint.graph.frameworks.routing import ANY_METHOD, method_hub, name_hubs, url_hubs
 from impact_lint.graph.linker import Call, Linker
 from impact_lint.graph.nodes import ANY_ROUTE, CLIENT, NAMED_ROUTE, REQUEST, Link
 from impact_lint.graph.strings import is_telling
 
-_VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "trace", "open", "websocket_connect")
-_VERBS_GIVEN_A_METHOD = ("generic", "request", "stream")
+_METHODS = {
+    **{verb: (verb,) for verb in ("get", "post", "put", "patch", "delete")},
+    "head": ("head", "get"),
+    "websocket_connect": ("websocket",),
+}
+_GIVEN_A_METHOD = ("generic", "request", "stream")
+_SENDERS = frozenset((*_METHODS, *_GIVEN_A_METHOD, "options", "trace", "open"))
 _REVERSERS = ("reverse", "reverse_lazy", "url_for", "url_path_for", "resolve_url")
 _CLIENT_CLASSES = ("Client", "AsyncClient", "APIClient", "TestClient", "test_client", "TestApp", "RequestsClient")
+_CLIENT_NAME = re.compile(r".*client.*|app|browser|a?c")
+_URL_NAME = re.compile(r"(.*_)?(url|uri|endpoint|address|link|location)")
 
 
-def _request(linker: Linker, call: Call) -> None:
+def _link_file(linker: Linker) -> None:
+    """Whatever is given a URL once is a client throughout the file."""
     if not linker.is_test:
         return
-    url = call.argument(1 if call.name in _VERBS_GIVEN_A_METHOD else 0, "path", "url")
-    receiver = _spelling(linker, linker.receiver(call)).lower()
-    hubs = _hubs_named(linker, url)
-    is_client = (
-        "client" in receiver or receiver in ("app", "browser", "c", "ac") or (not receiver and call.name == "post")
-    )
-    if "factory" in receiver or receiver == "rf" or not (is_client or hubs):
-        return
-    is_following = any(call.argument(None, keyword) for keyword in ("follow", "follow_redirects"))
-    for target in (REQUEST, NAMED_ROUTE, *hubs) if hubs else (REQUEST, ANY_ROUTE):
+    sent = [(call, _spelling(linker, linker.receiver(call)), _hubs_named(linker, _url(call))) for call in _sent(linker)]
+    _link_passed_clients(linker)
+    clients = {receiver for _, receiver, hubs in sent if hubs and receiver}
+    for call, receiver, hubs in sent:
+        is_client = receiver in clients or _CLIENT_NAME.fullmatch(receiver) or call.name == "post"
+        is_request = is_client or hubs or any(map(_URL_NAME.fullmatch, _url_spellings(linker, call)))
+        if is_request and "factory" not in receiver and receiver != "rf":
+            _link_request(linker, call, hubs)
+
+
+def _link_passed_clients(linker: Linker) -> None:
+    """A test case's own client may be handed to code that sends requests unseen."""
+    expressions = linker.scope.expressions
+    for definition in linker.facts.definitions.values():
+        for use, line in definition.uses.items():
+            found = expressions[use // Use.COUNT]
+            if (
+                found[0] == Op.ATTRIBUTE
+                and found[2] in ("client", "async_client")
+                and expressions[found[1]][0] == Op.SELF
+            ):
+                linker.add(linker.node(definition), CLIENT, line=line)
+
+
+def _sent(linker: Linker) -> Iterator[Call]:
+    for definition in linker.facts.definitions.values():
+        for expression, line in definition.calls:
+            name = linker.scope.callee_name(linker.scope.expressions[expression])
+            if name in _SENDERS and expression not in definition.decorators:
+                yield linker.call(linker.node(definition), expression, line)
+
+
+def _url(call: Call) -> int:
+    return call.argument(1 if call.name in _GIVEN_A_METHOD else 0, "path", "url")
+
+
+def _url_spellings(linker: Linker, call: Call) -> tuple[str, ...]:
+    """A helper's parameters are unknown values, so an unknown argument may be any of them."""
+    if call.arguments[:1] == (UNKNOWN,):
+        return linker.resolver.definition(call.owner).parameters
+    return (_spelling(linker, _url(call)),)
+
+
+def _link_request(linker: Linker, call: Call, hubs: list[str]) -> None:
+    methods = [method_hub(method) for method in _METHODS.get(call.name, ())] or [ANY_METHOD]
+    for target in (REQUEST, *methods, *([NAMED_ROUTE, *hubs] if hubs else [ANY_ROUTE])):
         linker.add(call.owner, target, line=call.line)
-    if is_following:
+    if not _is_off(linker, call, "follow", "follow_redirects") and {"follow", "follow_redirects"} & set(call.keywords):
         linker.add(call.owner, ANY_ROUTE, Link.MAY_RUN, line=call.line)
+
+
+def _is_off(linker: Linker, call: Call, *keywords: str) -> bool:
+    return linker.scope.expressions[call.argument(None, *keywords)] == (Op.FLAG, False)
 
 
 def _hubs_named(linker: Linker, url: int) -> list[str]:
@@ -40,25 +91,33 @@ def _hubs_named(linker: Linker, url: int) -> list[str]:
     if found[0] == Op.CALL and linker.scope.callee_name(found) in _REVERSERS and found[2]:
         name = linker.text(found[2][0]) or HOLE
         last = name.replace(":", ".").rpartition(".")[2]
-        return [route_name_hub(name)] if HOLE not in last or is_telling(last) else []
+        return name_hubs(name) if HOLE not in last or is_telling(last) else []
     text = linker.text(url) or ""
-    path = text.partition("?")[0]
-    is_url = path.startswith(("/", "http://", "https://")) and not path.rstrip("/").endswith(f"/{HOLE}/{HOLE}")
-    return url_hubs(text) if is_url and path.strip("/") != HOLE else []
+    return url_hubs(text) if text.startswith(("/", "http://", "https://")) else []
 
 
 def _spelling(linker: Linker, expression: int) -> str:
     found = linker.scope.expressions[expression]
     while found[0] in (Op.CALL, Op.ENTERED, Op.TYPED):
         found = linker.scope.expressions[found[1]]
-    return str(found[-1]) if found[0] in (Op.GLOBAL, Op.ATTRIBUTE, Op.PARAMETER, Op.IMPORT) else ""
+    return str(found[-1]).lower() if found[0] in (Op.GLOBAL, Op.ATTRIBUTE, Op.PARAMETER, Op.IMPORT) else ""
 
 
-def _follows_redirect(linker: Linker, call: Call) -> None:
-    """Django's `assertRedirects` fetches the page that it is sent to."""
-    if linker.scope.expressions[call.argument(None, "fetch_redirect_response")] != (Op.FLAG, False):
-        for target in _hubs_named(linker, call.argument(1, "expected_url")) or [ANY_ROUTE]:
-            linker.add(call.owner, target, line=call.line)
+def _follow(linker: Linker, call: Call, url: int, link: int) -> None:
+    hubs = _hubs_named(linker, url)
+    for target in (*hubs, method_hub("get")) if hubs else (ANY_ROUTE,):
+        linker.add(call.owner, target, Link.RUNS if hubs else link, line=call.line)
+
+
+def _assert_redirects(linker: Linker, call: Call) -> None:
+    """Django's assertion fetches the page that it is sent to."""
+    if not _is_off(linker, call, "fetch_redirect_response"):
+        _follow(linker, call, call.argument(1, "expected_url"), Link.RUNS)
+
+
+def _redirect_response(linker: Linker, call: Call) -> None:
+    """Starlette's test client follows a redirect without being asked."""
+    _follow(linker, call, call.argument(0, "url"), Link.MAY_RUN)
 
 
 def _client(linker: Linker, call: Call) -> None:
@@ -68,9 +127,10 @@ def _client(linker: Linker, call: Call) -> None:
 
 FRAMEWORK = Framework(
     calls={
-        **dict.fromkeys(_REVERSERS, lambda linker, call: None),
-        **dict.fromkeys((*_VERBS, *_VERBS_GIVEN_A_METHOD), _request),
+        **dict.fromkeys((*_REVERSERS, *sorted(_SENDERS)), keep_arguments),
         **dict.fromkeys(_CLIENT_CLASSES, _client),
-        "assertRedirects": _follows_redirect,
-    }
+        "assertRedirects": _assert_redirects,
+        "RedirectResponse": _redirect_response,
+    },
+    link_file=_link_file,
 )

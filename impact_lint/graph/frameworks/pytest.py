@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
-from impact_lint.facts.records import UNKNOWN, Definition, Kind, Op, Use
+from impact_lint.facts.records import HOLE, Definition, Flag, Kind, Op, Use
 from impact_lint.graph.fixtures import Visible
 from impact_lint.graph.frameworks.base import Framework
 from impact_lint.graph.linker import Call, Linker
-from impact_lint.graph.nodes import ENTRY, Link, attribute_hub, hub, instances_of, path_of, test_node
+from impact_lint.graph.nodes import ENTRY, Link, attribute_hub, hub, instances_of, name_of, path_of, test_node
 from impact_lint.graph.scope import Scope
 from impact_lint.source.layout import stem_of
 
@@ -22,33 +22,85 @@ _CLASS_SET_UP = (
 )  # fmt: skip
 _UNITTEST_HOOKS = ("setUp*", "tearDown*", "run", "debug", "id", "shortDescription", "_*setup*", "_*teardown*")
 _ANY_FIXTURE = hub("fixture", "any")
+_UNLISTED_PLUGINS = hub("fixture", "unlisted")
 
 
 def _link_file(linker: Linker) -> None:
     for name, node in linker.scope.members.get("", {}).items():
         if name.startswith("pytest_") or (linker.is_test and name.startswith("collect_ignore")):
             linker.add(linker.module, node, Link.RUNS if linker.is_test and name != "pytest_plugins" else Link.KEEPS)
+            _link_hook(linker, name, node)
     if linker.layout.is_collected(linker.path):
         _Collector(linker).collect()
+
+
+def _link_hook(linker: Linker, name: str, node: str) -> None:
+    definition, expressions = linker.resolver.definition(node), linker.scope.expressions
+    used = [use // Use.COUNT for use in definition.uses]
+    if name == "pytest_plugins":
+        if definition.flags & Flag.COMPUTED or any(HOLE in (linker.text(part) or "") for part in used):
+            linker.add(linker.module, _UNLISTED_PLUGINS)
+        return
+    linker.add(_hooks_in(linker.path), node)
+    calls = [linker.call(node, part, 0) for part in used if expressions[part][0] == Op.CALL]
+    changed = [expressions[linker.receiver(call)] for call in calls if call.name in ("append", "insert", "extend")]
+    if any(found[-1] == "fixturenames" for found in changed):
+        for text in filter(None, map(linker.text, used)):
+            linker.add(node, _named_fixture(text))
+
+
+def _hooks_in(path: str) -> str:
+    return hub("pytest hooks", path.replace("|", "_"))
+
+
+def _named_fixture(name: str) -> str:
+    """Every fixture of that name, for a place that cannot tell which is the nearest."""
+    return hub("fixture", f"named {name}")
 
 
 def _fixture(linker: Linker, call: Call) -> bool:
     fixture = linker.resolver.fixtures.fixture(call.owner)
     if fixture is None:
         return False
-    linker.add(hub("fixture", f"named {fixture.name}"), fixture.node)
+    linker.add(_named_fixture(fixture.name), fixture.node)
     linker.add(attribute_hub(fixture.name), fixture.node, Link.MAY_RUN, _ANY_FIXTURE)
     for name in fixture.requests:
-        linker.add(hub("fixture", f"named {fixture.name}"), hub("fixture", f"named {name}"))
-        linker.add(attribute_hub(fixture.name), hub("fixture", f"named {name}"), Link.MAY_RUN, _ANY_FIXTURE)
+        linker.add(_named_fixture(fixture.name), _named_fixture(name))
+        linker.add(attribute_hub(fixture.name), _named_fixture(name), Link.MAY_RUN, _ANY_FIXTURE)
+    if not linker.layout.is_collected(linker.path) and not linker.path.endswith("conftest.py"):
+        # The module may be loaded as a plugin by a name that is computed, or given on the command line.
+        linker.add(plugin_fixture(fixture.name), _named_fixture(fixture.name))
+        if fixture.is_autouse:
+            linker.add(_UNLISTED_PLUGINS, _named_fixture(fixture.name), Link.MAY_RUN)
     if not linker.is_test:
         linker.add(ENTRY, fixture.node, Link.KEEPS)
     return True
 
 
+def _assigned_fixture(linker: Linker, call: Call) -> None:
+    """`name = pytest.fixture(function)`"""
+    if linker.resolver.definition(call.owner).kind == Kind.VARIABLE and "pytest" in linker.packages(call.callee):
+        name = linker.text(call.argument(None, "name")) or name_of(call.owner).rpartition(".")[2]
+        linker.add(plugin_fixture(name), _named_fixture(name))
+        linker.add(_named_fixture(name), call.owner)
+        for function in linker.symbols(call.argument(0)):
+            linker.scope.reads.note_every_change(stem_of(path_of(function)))
+            for request in linker.resolver.definition(function).parameters:
+                linker.add(call.owner, _named_fixture(request))
+
+
+def _shared_mark(linker: Linker, call: Call) -> None:
+    """A `usefixtures` mark that is kept in a variable, or that a hook adds."""
+    name = name_of(call.owner).rpartition(".")[2]
+    is_variable = linker.resolver.definition(call.owner).kind == Kind.VARIABLE
+    if name.startswith("pytest_") or (is_variable and name != "pytestmark"):
+        for fixture in _names(linker.scope, call.arguments):
+            linker.add(call.owner, _named_fixture(fixture), line=call.line)
+
+
 def _request_by_name(linker: Linker, call: Call) -> None:
     name = linker.text(call.argument(0, "argname", "name"))
-    linker.add(call.owner, hub("fixture", f"named {name}") if name else _ANY_FIXTURE, line=call.line)
+    linker.add(call.owner, _named_fixture(name) if name else _ANY_FIXTURE, line=call.line)
 
 
 class _Collector:
@@ -63,6 +115,7 @@ class _Collector:
         shared = f"{linker.module}>set-up"
         for path in self._resolver.fixtures.providers(linker.scope):
             linker.add(shared, f"{path}|")
+            linker.add(shared, _hooks_in(path))
         for name in _MODULE_SET_UP:
             if name in self._top:
                 linker.add(shared, self._top[name])
@@ -118,6 +171,8 @@ class _Collector:
             if hook in members:
                 linker.add(shared, members[hook])
         self._collect_from(members, f"{name}.", node, shared, marks)
+        if "runTest" in members and not any(member.startswith("test") for member in members):
+            self._add_test(f"{name}.runTest", members["runTest"], node, shared, marks)
 
     def _add_test(self, name: str, function: str, owner: str, shared: str, marks: list[str]) -> None:
         linker = self._linker
@@ -146,10 +201,12 @@ class _Collector:
         ]
         for mark in (scope.expressions[expression] for expression in marks):
             name = scope.callee_name(mark) if mark[0] == Op.CALL else ""
-            if name == "usefixtures":
+            if "django_db" in (name, mark[-1]):
+                used.append("db")
+            elif name == "usefixtures":
                 used += _names(scope, mark[2])
-            elif name == "parametrize" and dict(mark[3]).get("indirect", UNKNOWN) == UNKNOWN:
-                given += _names(scope, mark[2][:1])
+            elif name == "parametrize":
+                given += _given_directly(scope, mark[2][:1], dict(mark[3]).get("indirect"))
         return used, given
 
 
@@ -160,6 +217,14 @@ def _names(scope: Scope, expressions: Iterable[int]) -> Iterator[str]:
             yield from _names(scope, found[1])
         else:
             yield from filter(None, (scope.text(expression) or "").split(","))
+
+
+def _given_directly(scope: Scope, names: Iterable[int], indirect: int | None) -> set[str]:
+    if indirect is None or scope.expressions[indirect] == (Op.FLAG, False):
+        return set(_names(scope, names))
+    listed = scope.expressions[indirect]
+    is_known = listed[0] == Op.COLLECTION and all(map(scope.text, listed[1]))
+    return set(_names(scope, names)) - set(_names(scope, [indirect])) if is_known else set()
 
 
 def _is_named(name: str, patterns: Iterable[str]) -> bool:
@@ -188,7 +253,11 @@ def plugin_fixture(name: str) -> str:
 
 
 FRAMEWORK = Framework(
-    calls=dict.fromkeys(("getfixturevalue", "lazy_fixture", "lf", "fixture_ref"), _request_by_name),
+    calls={
+        **dict.fromkeys(("getfixturevalue", "lazy_fixture", "lf", "fixture_ref"), _request_by_name),
+        "fixture": _assigned_fixture,
+        "usefixtures": _shared_mark,
+    },
     decorators=dict.fromkeys(("fixture", "yield_fixture", "async_fixture"), _fixture),
     wrappers=("pytest.*", "hypothesis.*", "freezegun.*", "parameterized.*", "responses.*", "time_machine.*"),
     hooks={"*TestCase": _UNITTEST_HOOKS},

@@ -9,6 +9,7 @@ from impact_lint.graph.frameworks import (
     celery,
     click,
     django,
+    django_templates,
     fastapi,
     flask,
     http_clients,
@@ -23,8 +24,8 @@ from impact_lint.graph.scope import IMPORT_FUNCTIONS, MODULE_FINDERS
 FRAMEWORKS = tuple(
     module.FRAMEWORK
     for module in (
-        standard_library, pytest, http_clients, django, rest_framework, flask, fastapi, celery, click,
-        sqlalchemy, pydantic,
+        standard_library, pytest, http_clients, django, django_templates, rest_framework, flask, fastapi, celery,
+        click, sqlalchemy, pydantic,
     )
 )  # fmt: skip
 

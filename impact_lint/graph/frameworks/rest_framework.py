@@ -3,16 +3,20 @@
 from impact_lint.facts.records import HOLE
 from impact_lint.graph.frameworks.base import Framework
 from impact_lint.graph.frameworks.django import DJANGO
-from impact_lint.graph.frameworks.routing import add_route
+from impact_lint.graph.frameworks.routing import COMPUTED_NAME, add_route, basename_hub
 from impact_lint.graph.linker import Call, Linker
+from impact_lint.graph.nodes import REQUEST
 from impact_lint.graph.references import package_hub
 
 
 def _register(linker: Linker, call: Call) -> None:
     viewset = call.argument(1, "viewset")
     if viewset and "rest_framework" in linker.packages(linker.receiver(call)):
-        basename = linker.text(call.argument(2, "basename")) or ""
-        route = add_route(linker, linker.text(call.argument(0, "prefix")), f"{basename}-{HOLE}", call.line)
+        basename = linker.text(call.argument(2, "basename")) or HOLE
+        name = None if HOLE in basename else f"{basename}-list"
+        route = add_route(linker, linker.text(call.argument(0, "prefix")), name, call.line)
+        for source in (basename_hub(basename), COMPUTED_NAME) if name else ():
+            linker.add(source, route, gate=REQUEST)
         linker.reach(route, viewset, line=call.line)
 
 

@@ -2,7 +2,7 @@
 
 from impact_lint.graph.atoms import Is
 from impact_lint.graph.classes import Hierarchy
-from impact_lint.graph.frameworks.base import Framework
+from impact_lint.graph.frameworks.base import Framework, keep_arguments
 from impact_lint.graph.holders import holders_of
 from impact_lint.graph.linker import Call, Linker
 from impact_lint.graph.nodes import Link, attribute_hub, instances_of, name_of
@@ -15,6 +15,8 @@ _MIGRATION_NAMES = ("upgrade", "downgrade", "revision", "down_revision", "branch
 def _listen(linker: Linker, call: Call, listeners: list[str]) -> None:
     target = call.argument(0, "target")
     classes = [instances_of(node) for kind, node in linker.scope.value(target) if kind == Is.CLASS]
+    if listeners and (classes or holders_of(linker, target)):
+        linker.placed.add(call.owner)
     for listener in listeners:
         linker.start_at(listener)
         for source in classes or holders_of(linker, target) or [linker.module]:
@@ -43,9 +45,15 @@ def _relationship(linker: Linker, call: Call) -> None:
 
 def _link_class(linker: Linker, node: str, hierarchy: Hierarchy) -> None:
     """A table exists once its class is imported, and `create_all` makes it."""
-    if "__tablename__" in linker.resolver.classes.own_members(node):
+    members = linker.resolver.classes.own_members(node)
+    if "__tablename__" in members or (hierarchy.external and any(_is_column(linker, one) for one in members.values())):
         linker.start_at(node)
         linker.add(attribute_hub("create_all"), node, Link.MAY_RUN)
+
+
+def _is_column(linker: Linker, member: str) -> bool:
+    calls = (linker.scope.expressions[call] for call in linker.resolver.definition(member).eager)
+    return any(linker.scope.callee_name(call) in ("Column", "mapped_column") for call in calls)
 
 
 def _link_file(linker: Linker) -> None:
@@ -57,7 +65,7 @@ def _link_file(linker: Linker) -> None:
 
 
 FRAMEWORK = Framework(
-    calls={"listen": _listen_call, "relationship": _relationship, "backref": lambda linker, call: None},
+    calls={"listen": _listen_call, "relationship": _relationship, "backref": keep_arguments},
     decorators={"listens_for": _listens_for},
     hooks={"sqlalchemy.*DeclarativeBase*": ()},
     packages=("alembic",),
