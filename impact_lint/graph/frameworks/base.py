@@ -3,12 +3,24 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from impact_lint.facts.records import HOLE, UNKNOWN, Op
 from impact_lint.graph.classes import Hierarchy
 from impact_lint.graph.linker import Call, Linker
+from impact_lint.graph.scope import Scope
 
 
 def keep_arguments(linker: Linker, call: Call) -> None:
     """The handler of a call that another handler reads."""
+
+
+def listed_texts(scope: Scope, expression: int) -> list[str] | None:
+    """The strings of a list or tuple that is written out in full; None for anything else."""
+    found = scope.expressions[expression]
+    if found[0] != Op.COLLECTION:
+        return None
+    # The facts end every list with an unknown element, since more may be appended.
+    texts = [scope.text(item) or HOLE for item in (found[1][:-1] if found[1][-1:] == (UNKNOWN,) else found[1])]
+    return None if any(HOLE in text for text in texts) else texts
 
 
 @dataclass(frozen=True)

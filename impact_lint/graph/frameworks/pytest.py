@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 from impact_lint.facts.records import HOLE, Definition, Flag, Kind, Op, Use
 from impact_lint.graph.fixtures import Visible
-from impact_lint.graph.frameworks.base import Framework
+from impact_lint.graph.frameworks.base import Framework, listed_texts
 from impact_lint.graph.linker import Call, Linker
 from impact_lint.graph.nodes import ENTRY, Link, attribute_hub, hub, instances_of, name_of, path_of, test_node
 from impact_lint.graph.scope import Scope
@@ -222,9 +222,8 @@ def _names(scope: Scope, expressions: Iterable[int]) -> Iterator[str]:
 def _given_directly(scope: Scope, names: Iterable[int], indirect: int | None) -> set[str]:
     if indirect is None or scope.expressions[indirect] == (Op.FLAG, False):
         return set(_names(scope, names))
-    listed = scope.expressions[indirect]
-    is_known = listed[0] == Op.COLLECTION and all(map(scope.text, listed[1]))
-    return set(_names(scope, names)) - set(_names(scope, [indirect])) if is_known else set()
+    listed = listed_texts(scope, indirect)
+    return set(_names(scope, names)).difference(listed) if listed else set()
 
 
 def _is_named(name: str, patterns: Iterable[str]) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from impact_lint.facts.records import HOLE, Op
+from impact_lint.graph.frameworks.base import listed_texts
 from impact_lint.graph.holders import holders_of
 from impact_lint.graph.linker import Call, Linker
 from impact_lint.graph.nodes import (
@@ -184,9 +185,7 @@ def _methods(linker: Linker, call: Call) -> tuple[str, ...]:
         return (call.name.upper(),)
     if "methods" not in call.keywords:
         return () if "" in call.keywords or len(call.arguments) > 1 else ("GET",)
-    listed = linker.scope.expressions[call.keywords["methods"]]
-    methods = [linker.text(item) or HOLE for item in listed[1]] if listed[0] == Op.COLLECTION else [HOLE]
-    return tuple(sorted(map(str.upper, methods))) if all(map(str.isalpha, methods)) else ()
+    return tuple(sorted(map(str.upper, listed_texts(linker.scope, call.keywords["methods"]) or ())))
 
 
 def _own_prefix(linker: Linker, call: Call) -> str | None:
