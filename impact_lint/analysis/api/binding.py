@@ -34,7 +34,8 @@ def bind(call: ast.Call, shape: Shape, *, on_class: bool = False) -> Binding:
     if refused:
         return Binding(f"passes `{refused[0]}=`, which is no longer accepted", by_position, refused)
     if len(arguments) > len(slots) and not takes(parameters, Passing.REST):
-        return Binding(f"passes {counted(len(arguments), 'positional argument')}, over {len(slots)}", by_position)
+        passed = counted(len(arguments), "positional argument")
+        return Binding(f"passes {passed}, where it takes {len(slots) or 'none'}", by_position)
     if twice := [name for name in named if name in by_position.values() and name in accepted]:
         return Binding(f"passes `{twice[0]}` both by position and by keyword", by_position)
     if on_class and shape.role == Role.METHOD and not call.args:
