@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from impact_lint.facts.records import Kind, Use
+from impact_lint.facts.records import Kind, Op, Use
 from impact_lint.graph.atoms import Is
 from impact_lint.graph.frameworks.base import Framework
 from impact_lint.graph.frameworks.routing import (
@@ -13,7 +13,9 @@ from impact_lint.graph.frameworks.routing import (
     start_application,
 )
 from impact_lint.graph.linker import Call, Linker
-from impact_lint.graph.nodes import dispatch
+from impact_lint.graph.nodes import dispatch, path_of
+from impact_lint.graph.strings import class_hub
+from impact_lint.source.layout import stem_of
 
 _PACKAGES = {"fastapi", "starlette"}
 _VERBS = ("get", "post", "put", "patch", "delete", "head", "options", "route", "api_route", "websocket")
@@ -57,6 +59,18 @@ def _inject(linker: Linker, call: Call, provider: int) -> None:
     for kind, node in linker.scope.value(provider):
         if Is.FUNCTION <= kind <= Is.INSTANCE:
             linker.add(call.owner, _signature(node), line=call.line)
+        if kind == Is.FUNCTION:
+            _inject_from_afar(linker, call, node)
+
+
+def _inject_from_afar(linker: Linker, call: Call, function: str) -> None:
+    """A file that never imports FastAPI does not link its signatures, so their classes are found by name."""
+    scope = linker.resolver.scope(path_of(function))
+    linker.scope.reads.note_every_change(stem_of(scope.path))
+    if not any(entry.module.partition(".")[0] in _PACKAGES for entry in scope.facts.imports):
+        for use in linker.resolver.definition(function).uses:
+            if use % Use.COUNT == Use.ANNOTATION and (name := scope.callee_name((Op.CALL, use // Use.COUNT))):
+                linker.add(call.owner, class_hub(name), line=call.line)
 
 
 def _signature(provider: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from impact_lint.facts.records import HOLE, UNKNOWN, Op, Use
 from impact_lint.graph.frameworks.base import Framework, keep_arguments
-from impact_lint.graph.frameworks.routing import ANY_METHOD, method_hub, name_hubs, url_hubs
+from impact_lint.graph.frameworks.routing import ANY_METHOD, REMOUNTED, method_hub, name_hubs, url_hubs
 from impact_lint.graph.linker import Call, Linker
 from impact_lint.graph.nodes import ANY_ROUTE, CLIENT, NAMED_ROUTE, REQUEST, Link
 from impact_lint.graph.strings import is_telling
@@ -28,27 +28,30 @@ def _link_file(linker: Linker) -> None:
     if not linker.is_test:
         return
     sent = [(call, _spelling(linker, linker.receiver(call)), _hubs_named(linker, _url(call))) for call in _sent(linker)]
-    _link_passed_clients(linker)
     clients = {receiver for _, receiver, hubs in sent if hubs and receiver}
+    _link_unseen_requests(linker, clients)
     for call, receiver, hubs in sent:
-        is_client = receiver in clients or _CLIENT_NAME.fullmatch(receiver) or call.name == "post"
+        is_client = _is_client(receiver, clients) or call.name == "post"
         is_request = is_client or hubs or any(map(_URL_NAME.fullmatch, _url_spellings(linker, call)))
         if is_request and "factory" not in receiver and receiver != "rf":
             _link_request(linker, call, hubs)
 
 
-def _link_passed_clients(linker: Linker) -> None:
-    """A test case's own client may be handed to code that sends requests unseen."""
+def _link_unseen_requests(linker: Linker, clients: set[str]) -> None:
+    """A test case's own client may be handed to other code, and `getattr(client, method)` hides the call."""
     expressions = linker.scope.expressions
     for definition in linker.facts.definitions.values():
         for use, line in definition.uses.items():
             found = expressions[use // Use.COUNT]
-            if (
-                found[0] == Op.ATTRIBUTE
-                and found[2] in ("client", "async_client")
-                and expressions[found[1]][0] == Op.SELF
-            ):
+            if found[0] == Op.ATTRIBUTE and found[2].endswith("client") and expressions[found[1]][0] == Op.SELF:
                 linker.add(linker.node(definition), CLIENT, line=line)
+            elif found[0] == Op.DYNAMIC and _is_client(_spelling(linker, found[1]), clients):
+                for target in (REQUEST, ANY_ROUTE):
+                    linker.add(linker.node(definition), target, Link.MAY_RUN, line=line)
+
+
+def _is_client(spelling: str, clients: set[str]) -> bool:
+    return spelling in clients or bool(_CLIENT_NAME.fullmatch(spelling))
 
 
 def _sent(linker: Linker) -> Iterator[Call]:
@@ -123,6 +126,9 @@ def _redirect_response(linker: Linker, call: Call) -> None:
 def _client(linker: Linker, call: Call) -> None:
     if linker.is_test:
         linker.add(call.owner, CLIENT, line=call.line)
+        if base := call.argument(None, "base_url"):
+            for target in _hubs_named(linker, base) or [REMOUNTED]:
+                linker.add(call.owner, target, line=call.line)
 
 
 FRAMEWORK = Framework(

@@ -26,7 +26,7 @@ ANY_NAME = hub("route", "")
 NAMESPACED = hub("routes named", ":")
 COMPUTED_NAME = hub("routes named", "")
 REMOUNTED = hub("url", "remounted")
-"""A URL under a prefix that may have replaced a blueprint's own."""
+"""A URL that may not show a router's own prefix: another has replaced it, or the client holds it."""
 _ROUTE_TABLE = hub("url", "table")
 _READERS_OF_THE_TABLE = (
     *map(attribute_hub, ("url_map", "view_functions", "routes", "openapi")),
