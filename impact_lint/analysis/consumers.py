@@ -1,5 +1,6 @@
 """Who depends on a symbol, and who depends on them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -38,18 +39,14 @@ class Consumer:
     """The dotted name of the symbol one step nearer to the targets."""
 
 
-def uses_of(index: Index, node: str, *, possible: bool = True) -> list[Use]:
+def uses_of(index: Index, node: str) -> list[Use]:
     """The code that uses a symbol directly, tests included, in a fixed order."""
-    if possible:
-        return sorted(_find_uses(index, node, possible))
-    known: dict[str, list[Use]] = index.once("uses", dict)
-    if node not in known:
-        known[node] = sorted(_find_uses(index, node, possible))
-    return known[node]
+    return sorted(_find_uses(index, node, True, set()))
 
 
-def _find_uses(index: Index, node: str, possible: bool) -> Iterator[Use]:
-    pending, seen = [(node, True), (instances_of(node), True)], set()
+def _find_uses(index: Index, node: str, possible: bool, seen: set[tuple[str, bool]]) -> Iterator[Use]:
+    """`seen` holds the hubs and dispatches that were already followed, perhaps from another symbol."""
+    pending = [(node, True), (instances_of(node), True)]
     while pending:
         via, is_sure = pending.pop()
         for source, link, _ in incoming(index, via):
@@ -72,11 +69,14 @@ def find_consumers(
     frontier = sorted(nodes)
     seen, found, level = set(frontier), dict[str, Reached](), 0
     doubtful: dict[str, Reached] = {}
+    followed: dict[str, set[tuple[str, bool]]] = defaultdict(set)
     while frontier and level != depth:
         level += 1
         following = []
         for node in frontier:
-            for user, via, is_resolved in uses_of(index, node, possible=possible):
+            # A thousand overrides share one hub, whose users need finding only once.
+            relays = followed[path_of(node) if counts else ""]
+            for user, via, is_resolved in sorted(_find_uses(index, node, possible, relays)):
                 if user in seen:
                     continue
                 path = path_of(user)

@@ -136,7 +136,7 @@ def _stale(paths: list[str]) -> str:
 
 def _changed_since(index: Index, paths: Iterable[str], moment_ns: int) -> set[str]:
     """A buffer or a revision counts as changed wherever it differs from the disk."""
-    saved = {} if index.is_saved_state else index.tables.state.get("stamps") or {}
+    saved = {} if index.is_saved_state else (index.tables.state.get("scan") or ("", [], {}))[2]
 
     def is_unchanged(path: str) -> bool:
         file = os.path.join(index.root, path)

@@ -62,10 +62,9 @@ def _unused(index: Index, deployed: list[str], public: list[str]) -> list[tuple[
     marks = _marks(index, graph, deployed, public)
     unused_public = {node for node in public if marks[node] == _PUBLIC}
     for source in [node for node, mark in marks.items() if mark != _TESTED] if unused_public else ():
-        flows = graph.outgoing.get(source, ())
-        unused_public.difference_update(
-            [to for to, gate, _ in flows if not gate or marks.get(gate, _TESTED) != _TESTED]
-        )
+        for target, gate, _ in graph.outgoing.get(source, ()):
+            if target in unused_public and (not gate or marks.get(gate, _TESTED) != _TESTED):
+                unused_public.remove(target)
     found = []
     for path in index.layout.source_files:
         if path in index.problems or index.layout.is_auxiliary(path):

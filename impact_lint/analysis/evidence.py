@@ -1,12 +1,13 @@
 """The steps of a chain of evidence, and the JSON form of every answer."""
 
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import is_dispatch, name_of, path_of
 
 SCHEMA_VERSION = 1
+_SCALARS = (str, int, float, type(None))
 
 
 @dataclass(frozen=True, order=True)
@@ -34,13 +35,16 @@ class Answer:
 
 
 def to_plain(value: Any) -> Any:
-    if isinstance(value, str | int | float | None):
+    if isinstance(value, _SCALARS):
         return value
     if isinstance(value, list | tuple):
-        return [to_plain(item) for item in value]
-    if is_dataclass(value):
-        return {field.name: to_plain(getattr(value, field.name)) for field in fields(value) if field.name[0] != "_"}
-    return {key: to_plain(item) for key, item in value.items()}
+        return [item if isinstance(item, _SCALARS) else to_plain(item) for item in value]
+    is_record = not isinstance(value, dict)
+    return {
+        key: item if isinstance(item, _SCALARS) else to_plain(item)
+        for key, item in (vars(value) if is_record else value).items()
+        if not is_record or key[0] != "_"
+    }
 
 
 def unread_files(index: Index) -> list[Problem]:

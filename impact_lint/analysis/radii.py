@@ -1,4 +1,4 @@
-"""The blast radius of many targets at once. Each count equals that of `measure_radius`, and a test holds it so.
+"""The blast radius of many targets at once. Each count equals that of `find_consumers`, and a test holds it so.
 
 That function keeps the evidence of each use. This one keeps only a set of files, as the bits of an integer.
 """

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from impact_lint.analysis.consumers import EdgeFilter, find_consumers
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
 
@@ -29,8 +28,3 @@ def radius_files(index: Index, nodes: Collection[str], consumers: Collection[str
     layout = index.layout
     own = {path for path in map(path_of, nodes) if path in layout.modules and path not in layout.test_files}
     return own, set(map(path_of, consumers)) - own
-
-
-def measure_radius(index: Index, nodes: Collection[str], depth: int | None, counts: EdgeFilter | None = None) -> Radius:
-    own, others = radius_files(index, nodes, find_consumers(index, nodes, depth, counts))
-    return radius_of(index, len(own), len(others))

@@ -14,6 +14,7 @@ from impact_lint.graph.reach import MAYBE, Reach
 from impact_lint.graph.reach_upkeep import reach_of, surely_reached
 
 DIRECT, INDIRECT, POSSIBLE = "direct", "indirect", "possible"
+_KINDS = {"00": "", "10": POSSIBLE, "11": INDIRECT}
 
 
 @dataclass(frozen=True)
@@ -40,14 +41,15 @@ def affected_tests(index: Index, nodes: Collection[str]) -> list[AffectedTest]:
     reach = reach_of(index)
     bits = _reaching(index, reach, nodes)
     bits |= _one_importer_each(index, reach, nodes, bits) | _measured(index, reach, nodes)
-    direct = direct_tests(index, nodes)
-    for test in direct:
-        bits |= reach.bits(test)
     digits = f"{bits:b}"[::-1].ljust(2 * len(reach.tests), "0")
+    kinds = [_KINDS[maybe + surely] for maybe, surely in zip(digits[::2], digits[1::2], strict=True)]
+    for test in direct_tests(index, nodes):
+        kinds[reach.positions[test] // 2] = DIRECT
+    made: dict[tuple[str, str], AffectedTest] = index.once("affected tests", dict)
     return [
-        AffectedTest(test_id(test), DIRECT if test in direct else INDIRECT if surely == "1" else POSSIBLE)
-        for test, maybe, surely in zip(reach.tests, digits[::2], digits[1::2], strict=True)
-        if maybe == "1"
+        made.get(key := (test, kind)) or made.setdefault(key, AffectedTest(test_id(test), kind))
+        for test, kind in zip(reach.tests, kinds, strict=True)
+        if kind
     ]
 
 

@@ -3,10 +3,10 @@
 import argparse
 
 from impact_lint.cli.options import add_depth, add_format, show
-from impact_lint.graph.resolver import deep_recursion
 from impact_lint.project import Project
 from impact_lint.report.diagrams import DIAGRAM_FORMATS
 from impact_lint.report.trace import trace_diagram, trace_document
+from impact_lint.source.recursion import deep_recursion
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -287,7 +287,9 @@ def _function_flags(node: _Function) -> int:
     flags = _documented(node.body)
     rest = node.body[1:] if flags else node.body
     if not rest or (len(rest) == 1 and _is_placeholder(rest[0])):
-        flags |= Flag.STUB | (Flag.UNIMPLEMENTED if rest and type(rest[0]) is ast.Raise else 0)
+        flags |= Flag.STUB
+    elif _raises_unimplemented(rest[-1]) and all(type(step) is ast.Assign for step in rest[:-1]):
+        flags |= Flag.STUB | Flag.UNIMPLEMENTED
     for decorator in node.decorator_list:
         name = last_name(decorator)
         flags |= _DECORATOR_FLAGS.get(name, Flag.PROPERTY if name.lower().endswith("property") else 0)
@@ -297,9 +299,11 @@ def _function_flags(node: _Function) -> int:
 
 
 def _is_placeholder(node: ast.stmt) -> bool:
-    if type(node) is ast.Raise:
-        return node.exc is not None and last_name(node.exc) == "NotImplementedError"
     return type(node) is ast.Pass or (type(node) is ast.Expr and type(node.value) is ast.Constant)
+
+
+def _raises_unimplemented(node: ast.stmt) -> bool:
+    return type(node) is ast.Raise and node.exc is not None and last_name(node.exc) == "NotImplementedError"
 
 
 def _required_parameters(arguments: ast.arguments) -> tuple[str, ...]:

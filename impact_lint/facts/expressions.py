@@ -69,8 +69,8 @@ class ExpressionReader(FactsBuilder):
 
     def convert(self, operand: int, special_method: str, line: int) -> None:
         # Other code makes text of anything, mostly for messages on paths that no test takes.
-        if special_method in ("__repr__", "__str__") and _ABOUT_TEXT.search(self.owner.name):
-            self.use(self.intern((Op.ATTRIBUTE, UNKNOWN, special_method)), line)
+        if operand != DATA and special_method in ("__repr__", "__str__") and _ABOUT_TEXT.search(self.owner.name):
+            self.use(self.intern((Op.ATTRIBUTE, operand, special_method)), line)
         self.operate(operand, special_method, line)
 
     def derive(self, op: int, operand: int) -> int:

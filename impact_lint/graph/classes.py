@@ -33,6 +33,7 @@ class Classes:
         self._resolver = resolver
         self._hierarchies: dict[str, Hierarchy] = {}
         self._found: dict[tuple[str, str, int], tuple[str, ...]] = {}
+        self._body_names: dict[str, list[str]] = {}
         self._own: dict[str, dict[str, str]] = {}
 
     def hierarchy(self, node: str) -> Hierarchy:
@@ -54,6 +55,16 @@ class Classes:
             self._own[node] = self._resolver.scope(path).members.get(name, {})
         return self._own[node]
 
+    def body_names(self, node: str) -> list[str]:
+        """The names that the class's own body gives a value, and that so hide those of its bases."""
+        if node not in self._body_names:
+            self._body_names[node] = [name for name, member in self.own_members(node).items() if self._hides(member)]
+        return self._body_names[node]
+
+    def _hides(self, member: str) -> bool:
+        definition = self._resolver.definition(member)
+        return definition.kind != Kind.ATTRIBUTE and not definition.flags & Flag.BARE
+
     def members(self, node: str) -> dict[str, str]:
         """Every attribute of a class, inherited ones too, under the definition that wins."""
         return {name: member for owner in reversed(self.mro(node)) for name, member in self.own_members(owner).items()}
@@ -67,8 +78,7 @@ class Classes:
             for owner in self.mro(node)[skip:]:
                 if member := self.own_members(owner).get(name):
                     found += (member,)
-                    definition = self._resolver.definition(member)
-                    if definition.kind != Kind.ATTRIBUTE and not definition.flags & Flag.BARE:
+                    if self._hides(member):
                         break
             self._found[key] = found
         return found

@@ -10,6 +10,9 @@ Flow = tuple[str, str, bool]
 """Target, gate, and whether only the bits of `weak_mask` pass."""
 
 
+_MOST_REMEMBERED = 5000
+
+
 class _Sets:
     """Operations on bit sets that give one object for each distinct result, and remember intersections."""
 
@@ -20,9 +23,7 @@ class _Sets:
 
     def union(self, before: int, added: dict[int, int]) -> int:
         """`before` itself, if nothing is new."""
-        if not before and len(added) == 1:
-            return added.popitem()[1]
-        merged = reduce(or_, added.values(), before)
+        merged = reduce(or_, added.values(), before) if before else reduce(or_, added.values())
         return before if merged == before else self._distinct.setdefault(merged, merged)
 
     def common(self, first: int, second: int) -> int:
@@ -30,8 +31,10 @@ class _Sets:
             return second
         key = id(first), id(second)
         if (known := self._common.get(key)) is None:
+            if len(self._common) > _MOST_REMEMBERED:
+                self._common.clear()
             both = first & second
-            both = first if both == first else second if both == second else self._distinct.setdefault(both, both)
+            both = first if both == first else second if both == second else both
             known = self._common[key] = both, first, second
         return known[0]
 

@@ -10,10 +10,17 @@ from impact_lint.graph.scope import Scope
 def holders_of(linker: Linker, expression: int) -> list[str]:
     """The project's objects that calling or assigning through an expression may put something into."""
     holders = _objects(linker, linker.scope, expression)
+    has_object = bool(holders)
     for kind, function in linker.scope.value(expression):
         if kind == Is.FUNCTION:
-            holders += holders_written_by(linker, function)
+            # What a method keeps on `self` stays with the one object that it was called on.
+            written = holders_written_by(linker, function)
+            holders += [node for node in written if not (has_object and _is_instance_attribute(linker, node))]
     return list(dict.fromkeys(holders))
+
+
+def _is_instance_attribute(linker: Linker, node: str) -> bool:
+    return node[-1] != ")" and linker.resolver.definition(node).kind == Kind.ATTRIBUTE
 
 
 def holders_written_by(linker: Linker, function: str) -> list[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from impact_lint.facts.records import UNKNOWN, Definition, Expression, Op, Use
 from impact_lint.graph.atoms import Is
 from impact_lint.graph.nodes import ENTRY, Link, Links, Route, instances_of, path_of
-from impact_lint.graph.references import References
+from impact_lint.graph.references import Reference, References
 from impact_lint.graph.resolver import Resolver
 
 
@@ -42,6 +42,7 @@ class Linker:
         self.tests: list[str] = []
         self.routes: list[Route] = []
         self.imports: list[tuple[str, int, bool]] = []
+        self._references_of_uses: dict[int, list[Reference]] = {}
         self._edges: dict[tuple[str, str, int, str], int] = {}
 
     def node(self, definition: Definition) -> str:
@@ -52,9 +53,11 @@ class Linker:
             self._edges.setdefault((source, target, link, gate), line)
 
     def add_uses(self, definition: Definition) -> None:
-        source, edges, of_use = self.module + definition.name, self._edges, self.references.of_use
+        source, edges, known = self.module + definition.name, self._edges, self._references_of_uses
         for use, line in definition.uses.items():
-            for target, link in of_use(use):
+            if (references := known.get(use)) is None:
+                references = known[use] = self.references.of_use(use)
+            for target, link in references:
                 if target != source:
                     edges.setdefault((source, target, link, ""), line)
 

@@ -159,5 +159,5 @@ def _link_loaded_modules(linker: Linker) -> None:
     for stem, attributes in linker.references.loaded_modules.items():
         for node in linker.resolver.module_symbols(stem, linker.scope.reads):
             linker.run_symbol(attributes, node, Link.KEEPS)
-            link = link_by_name(name_of(node), linker.resolver.definition(node)) & Link.MAY_RUN
+            link = link_by_name(name_of(node), linker.resolver.definition(node)) & Link.WEAK | Link.RUNS
             linker.run_symbol(attributes, node, link, attribute_hub(name_of(node)))

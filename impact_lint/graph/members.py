@@ -28,7 +28,8 @@ def link_class(linker: Linker, definition: Definition) -> None:
     hierarchy = classes.hierarchy(node)
     linker.scope.read_classes.add(node)
     linker.add(instances, node)
-    linker.add(class_hub(definition.name.rpartition(".")[2]), instances, Link.MAY_RUN)
+    imported = linker.module if linker.layout.is_collected(linker.path) else ""
+    linker.add(class_hub(definition.name.rpartition(".")[2]), instances, Link.MAY_RUN, imported)
     for base in hierarchy.bases:
         linker.add(instances, instances_of(base))
         linker.add(dispatch(base, "__subclasses__"), instances)
@@ -76,6 +77,8 @@ def _link_member(linker: Linker, hierarchy: Hierarchy, name: str, member: str, *
             linker.add(attribute_hub(name), member, Link.RUNS, instances)
         return
     linker.add(attribute_hub(name), member, link_by_name(name, definition), instances)
+    if definition.flags & Flag.DECLARATION:
+        linker.add(attribute_hub(name), member, Link.MAY_RUN, instances)
     if not (overridden or linker.is_test or hierarchy.is_protocol):
         linker.add(member, family_hub(name), Link.FAMILY)
     if definition.kind == Kind.CLASS:
@@ -113,13 +116,13 @@ def _link_mixins(linker: Linker, hierarchy: Hierarchy) -> None:
     linker.scope.note_every_member(node)
     definers: dict[str, list[str]] = {}
     for owner in hierarchy.mro:
-        is_unaware = set(hierarchy.external) - set(classes.external_bases(owner))
-        for name, member in classes.own_members(owner).items():
-            kind = linker.resolver.definition(member).kind
-            if kind != Kind.ATTRIBUTE and not linker.resolver.definition(member).flags & Flag.BARE:
-                definers.setdefault(name, []).append(owner)
-            if is_unaware and kind == Kind.FUNCTION and not (linker.is_test and name.startswith("test")):
-                _link_hook(linker, hierarchy, name, member)
+        names = classes.body_names(owner)
+        for name in names:
+            definers.setdefault(name, []).append(owner)
+        for name in names if hierarchy.external != classes.external_bases(owner) else ():
+            is_method = linker.resolver.definition(f"{owner}.{name}").kind == Kind.FUNCTION
+            if is_method and not (linker.is_test and name.startswith("test")):
+                _link_hook(linker, hierarchy, name, f"{owner}.{name}")
     lineage = {owner: set(classes.mro(owner)) for owner in hierarchy.mro}
     for name, owners in definers.items():
         if len(owners) < 2:

@@ -6,7 +6,7 @@ from impact_lint.facts.records import HOLE, Definition, Flag, Kind
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import PATTERNS, Link, User, attribute_hub, family_hub
 
-_BUILTIN_ATTRIBUTES = frozenset(
+BUILTIN_ATTRIBUTES = frozenset(
     name for builtin in (str, bytes, list, dict, set, tuple, int, float, type, BaseException) for name in dir(builtin)
 ) | {"read", "write", "close", "flush", "name", "send"}
 _ATTRIBUTE_HUB = attribute_hub("")
@@ -17,7 +17,7 @@ _Patterns = dict[str, list[tuple[str, str, str]]]
 
 def is_one_family(index: Index, name: str) -> bool:
     """Whether an attribute of that name on an unknown object can only be the project's, and only one of them."""
-    return name not in _BUILTIN_ATTRIBUTES and len(index.users(family_hub(name))) == 1
+    return name not in BUILTIN_ATTRIBUTES and len(index.users(family_hub(name))) == 1
 
 
 def link_by_name(name: str, definition: Definition) -> int:
@@ -27,9 +27,14 @@ def link_by_name(name: str, definition: Definition) -> int:
     """
     is_distinctive = "_" in name.strip("_") or name.isupper() or len(definition.parameters) > 1
     link = _SURELY | Link.GUESS
-    if name in _BUILTIN_ATTRIBUTES or not (is_distinctive or definition.kind in (Kind.FUNCTION, Kind.CLASS)):
+    if name in BUILTIN_ATTRIBUTES:
         return link | Link.WEAK | Link.COMMON
-    return link if is_distinctive and not definition.flags & Flag.DECLARATION else link | Link.WEAK
+    if definition.flags & Flag.DECLARATION:
+        return link ^ Link.RUNS
+    if definition.kind not in (Kind.FUNCTION, Kind.CLASS) and (not is_distinctive or name.endswith("_set")):
+        # Frameworks make such attributes too, as Django does for the reverse side of a relation.
+        return link | Link.WEAK | Link.COMMON
+    return link if is_distinctive else link | Link.WEAK
 
 
 def matches_pattern(pattern: str, name: str) -> bool:
@@ -54,8 +59,8 @@ def settle(index: Index, node: str, users: Sequence[User]) -> Sequence[User]:
         if link & Link.GUESS and gate:
             name = source.removeprefix(_ATTRIBUTE_HUB)
             if not link & Link.COMMON and is_one_family(index, name):
-                return [*users[:position], (source, _SURELY, gate), *users[position + 1 :]]
-            return [*users, *((pattern, _SURELY, gate) for pattern in _patterns_of(index, source))]
+                return [*users[:position], (source, link & _SURELY, gate), *users[position + 1 :]]
+            return [*users, *((pattern, link & _SURELY, gate) for pattern in _patterns_of(index, source))]
     return users
 
 

@@ -1,6 +1,5 @@
 """What linking a file looked up elsewhere, and so which changes oblige it to be linked again."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -40,16 +39,20 @@ class Reads:
     def encode(self) -> bytes:
         """One searchable string, so that the cache can find the readers of a module without decoding any."""
         parts = (("/", self.stems), (".", self.names), ("^", self.top_levels))
-        return os.fsencode("".join([f"\0{mark}" + f"\0{mark}".join(words) for mark, words in parts]) + "\0")
+        return _encoded("".join([f"\0{mark}" + f"\0{mark}".join(words) for mark, words in parts]) + "\0")
 
 
 def stem_needle(stem: str) -> bytes:
-    return os.fsencode(f"\0/{stem}\0")
+    return _encoded(f"\0/{stem}\0")
 
 
 def name_needle(name: str) -> bytes:
-    return os.fsencode(f"\0.{name}\0")
+    return _encoded(f"\0.{name}\0")
 
 
 def top_level_needle(name: str) -> bytes:
-    return os.fsencode(f"\0^{name}\0")
+    return _encoded(f"\0^{name}\0")
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")

@@ -60,9 +60,10 @@ class References:
     def of_value(self, expression: int) -> list[Reference]:
         """The expression is evaluated, and its value may go anywhere."""
         found = self._evaluated(expression)
-        if self._scope.expressions[expression][0] not in _NAMING:
-            return found
-        return found + [use for atom in self._scope.denote(expression) for use in self._escape(atom)]
+        if self._scope.expressions[expression][0] in _NAMING:
+            for atom in self._scope.denote(expression):
+                found = found + self._escape(atom)
+        return found
 
     def _escape(self, atom: Atom) -> list[Reference]:
         kind, payload = atom
@@ -160,7 +161,7 @@ class References:
         if kind == Is.DATA or kind == Is.COLLECTION or (kind == Is.EXTERNAL and payload.count(".") == 0):
             return []
         # A test that names something distinctive on a foreign object has put the project's object there.
-        is_meant = self._is_test and kind == Is.OPEN and "_" in name.strip("_")
+        is_meant = self._is_test and kind == Is.OPEN and "_" in name
         return [(attribute_hub(name), Link.USES | Link.GUESS if is_meant else Link.MAY_USE)]
 
     def _module_attribute(self, stem: str, name: str) -> list[Reference]:

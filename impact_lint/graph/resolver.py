@@ -4,7 +4,7 @@ import builtins
 import posixpath
 from collections.abc import Callable
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, cached_property
 
 from impact_lint.facts.records import HOLE, Definition, FileFacts, Kind, Op
 from impact_lint.graph.atoms import Is, Value, merge
@@ -71,8 +71,8 @@ class Resolver:
     def modules(self, level: int, dotted: str, importer: str, reads: Reads) -> list[str]:
         """The stems that an import names: none for a module outside the project, or a missing one."""
         top = "" if level else dotted.partition(".")[0]
-        # Where a name leads depends on the importer only through its folder, and seldom at all.
-        key = level, dotted, folder_of(importer) if level or self._is_local(top) else ""
+        # Where a name leads seldom depends on the importer.
+        key = level, dotted, importer if top in self._local_names else folder_of(importer) if level else ""
         if (known := self._modules.get(key)) is None:
             stems = self._stems(level, dotted, importer)
             known = self._modules[key] = stems, [stem for stem in stems if stem == "." or self.layout.has_module(stem)]
@@ -80,15 +80,21 @@ class Resolver:
         reads.stems.update(known[0])
         return known[1]
 
-    def _is_local(self, top_level: str) -> bool:
-        providers = self.layout.import_roots.get(top_level, ())
-        return len(providers) > 1 or (len(providers) == 1 and not providers[0][1])
+    @cached_property
+    def _local_names(self) -> set[str]:
+        roots = self.layout.import_roots.items()
+        return {name for name, providers in roots if len(providers) > 1 or not providers[0][1]}
 
     def _stems(self, level: int, dotted: str, importer: str) -> list[str]:
         if level:
             return [posixpath.normpath(f"./{folder_of(importer)}{'../' * (level - 1)}{dotted.replace('.', '/')}")]
         top, dot, below = dotted.partition(".")
-        return [stem + (dot + below).replace(".", "/") for stem in self.layout.top_level(top, importer)]
+        stems = self.layout.top_level(top, importer)
+        if not stems and importer in self.layout.test_files:
+            # Tests put folders of their own on `sys.path`, in ways that only running them would show.
+            stems = [folder + top for folder, _ in self.layout.import_roots.get(top, ())]
+            stems = [stem for stem in stems if self.file_of(stem) in self.layout.test_files]
+        return [stem + (dot + below).replace(".", "/") for stem in stems]
 
     def modules_matching(self, pattern: str, reads: Reads) -> list[str]:
         reads.top_levels.add(HOLE)

@@ -63,9 +63,6 @@ class Table(Generic[Value]):
             self._blobs = dict(self._database.scan(self._name)) | self._blobs
             self._is_loaded = True
 
-    def forget_values(self) -> None:
-        self._values = {}
-
     def keys(self) -> set[str]:
         stored = set() if self._is_loaded else set(self._database.keys(self._name))
         deleted = {key for key, blob in self._blobs.items() if blob is None}
@@ -77,6 +74,10 @@ class Table(Generic[Value]):
         for key, blob in (stored | self._blobs).items():
             if blob is not None and any(needle in blob for needle in needles):
                 yield key, self._revive(decode(blob))
+
+    def keys_differing_from(self, other: "Table[Value]") -> set[str]:
+        """For two tables that were forked from one another."""
+        return {key for key in self._blobs.keys() | other._blobs.keys() if self.blob(key) != other.blob(key)}
 
     def fork(self) -> "Table[Value]":
         """A copy whose changes this table does not see."""

@@ -70,7 +70,7 @@ class Misfits:
         if kinds.isdisjoint(_UNCERTAIN) or any(Is.CLASS <= kind <= Is.SUPER for kind in kinds):
             return False
         families = [user for user, _, _ in self._index.users(family_hub(self._name))]
-        if Is.UNKNOWN in kinds and is_one_family(self._name, len(families)) and families == [self._new.node]:
+        if Is.UNKNOWN in kinds and is_one_family(self._index, self._name) and families == [self._new.node]:
             return True
         refused = set(bind(call, self._new).refused) & keywords(self._old.parameters or ()).keys() if call else set()
         others = (self._describer.shape(other) for other in families if refused and other != self._new.node)

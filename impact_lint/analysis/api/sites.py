@@ -19,7 +19,7 @@ from impact_lint.graph import atoms
 from impact_lint.graph.atoms import Is, Value
 from impact_lint.graph.frameworks.registry import WATCHED_CALLS
 from impact_lint.graph.index import Index
-from impact_lint.graph.resolver import deep_recursion
+from impact_lint.source.recursion import deep_recursion
 
 _IMPORT_ERRORS = frozenset({"ImportError", "ModuleNotFoundError", "AttributeError"})
 

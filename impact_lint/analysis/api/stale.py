@@ -139,7 +139,7 @@ class StaleUses:
         definition = earlier.definition(old.node) if earlier and old else None
         if earlier is None or definition is None or definition.kind != Kind.FUNCTION:
             return False
-        return is_one_family(name, len(earlier.users(family_hub(name)))) and not self._index.users(family_hub(name))
+        return is_one_family(earlier, name) and not self._index.users(family_hub(name))
 
 
 def _line_of(node: ast.AST) -> int:

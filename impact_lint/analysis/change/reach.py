@@ -114,8 +114,8 @@ def relinked_code(comparison: Comparison) -> set[str]:
     """
     old, new = comparison.old, comparison.new
     sources = set()
-    for path in new.keys.keys() & old.keys.keys() if old.shape != new.shape else ():
-        if old.tables.links.blob(path) != new.tables.links.blob(path):
+    for path in old.tables.links.keys_differing_from(new.tables.links) if old.shape != new.shape else ():
+        if path in old.keys and path in new.keys:
             before, after = (_running(index.links(path).edges) for index in (old, new))
             gone = set(old.links(path).tests) - set(new.links(path).tests)
             sources |= {source for source, _ in before ^ after} - gone

@@ -10,7 +10,7 @@ from impact_lint.analysis.views.measures import definitions_in, function_reach
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
-from impact_lint.graph.reach import reach_of
+from impact_lint.graph.reach_upkeep import reach_of
 
 
 @dataclass(frozen=True)

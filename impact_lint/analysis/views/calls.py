@@ -10,7 +10,7 @@ from impact_lint.facts.records import Kind, Op, Use
 from impact_lint.graph.atoms import Is
 from impact_lint.graph.callees import callees
 from impact_lint.graph.index import Index
-from impact_lint.graph.names import is_one_family
+from impact_lint.graph.names import BUILTIN_ATTRIBUTES
 from impact_lint.graph.nodes import name_of, node_of, path_of
 
 _MOST_NAMESAKES = 3
@@ -56,7 +56,7 @@ def _call_sites(index: Index, node: str) -> list[CallSite]:
     sure = [*(site for site in functions if site.is_resolved), *_other_calls(index, node)]
     # A name says little when a known callee or a builtin type has it, or many classes do.
     namesakes = Counter(_last_name(site) for site in functions if not site.is_resolved)
-    explained = {*map(_last_name, sure), *(name for name in namesakes if not is_one_family(name, 1))}
+    explained = {*map(_last_name, sure), *BUILTIN_ATTRIBUTES}
     telling = {name for name, count in namesakes.items() if count <= _MOST_NAMESAKES and name not in explained}
     possible = [site for site in functions if _last_name(site) in telling]
     first: dict[str, CallSite] = {}
