@@ -8,7 +8,15 @@ from impact_lint.graph.classes import Hierarchy
 from impact_lint.graph.frameworks.base import Framework
 from impact_lint.graph.frameworks.django_templates import FOREIGN_VIEWS, GENERIC_VIEW, generic_view_hub
 from impact_lint.graph.frameworks.pytest import plugin_fixture
-from impact_lint.graph.frameworks.routing import ADMIN_NAME, NAMESPACED, add_route, mount, prefix_hub
+from impact_lint.graph.frameworks.routing import (
+    ADMIN_NAME,
+    NAMESPACED,
+    add_route,
+    audience,
+    mount,
+    prefix_hub,
+    request_gate,
+)
 from impact_lint.graph.holders import holders_of
 from impact_lint.graph.linker import Call, Linker
 from impact_lint.graph.nodes import ANY_ROUTE, CLIENT, ENTRY, REQUEST, Link, attribute_hub, hub, instances_of, is_hub
@@ -63,7 +71,7 @@ def _route(linker: Linker, call: Call) -> None:
         linker.add(route, call.owner)
     if found[0] == Op.ATTRIBUTE and found[2] == "urls":
         is_admin = "django" in linker.packages(found[1])
-        linker.add(ADMIN_NAME if is_admin else NAMESPACED, route, gate=REQUEST)
+        linker.add(ADMIN_NAME if is_admin else NAMESPACED, route, gate=request_gate(linker))
         if is_admin or not linker.packages(found[1]):
             linker.add(route, _ADMIN_SITE)
 
@@ -270,17 +278,18 @@ def _link_settings(linker: Linker, top: dict[str, str]) -> None:
 
 def _link_urlconf(linker: Linker, top: dict[str, str]) -> None:
     linker.add(ENTRY, top["urlpatterns"], Link.KEEPS)
-    linker.add(ANY_ROUTE, top["urlpatterns"])
+    linker.add(ANY_ROUTE, top["urlpatterns"], gate=audience(linker))
     for name in ("urlpatterns", "url_patterns"):
         linker.add(attribute_hub(name), top["urlpatterns"], Link.MAY_RUN, linker.module)
     # A request, or `reverse`, needs the list and its module; the views run only by their routes.
-    linker.add(REQUEST, top["urlpatterns"], Link.NAMES)
+    linker.add(request_gate(linker), top["urlpatterns"], Link.NAMES)
     linker.add(attribute_hub("reverse"), top["urlpatterns"], Link.NAMES)
-    linker.add(REQUEST, linker.module, Link.MAY_RUN)
+    if not audience(linker):
+        linker.add(REQUEST, linker.module, Link.MAY_RUN)
     for name, node in top.items():
         if name == "app_name" or re.fullmatch(r"handler\d{3}", name):
             linker.add(ENTRY, node, Link.KEEPS)
-            linker.add(REQUEST, node)
+            linker.add(request_gate(linker), node)
 
 
 def _link_plugin_fixtures(linker: Linker) -> None:

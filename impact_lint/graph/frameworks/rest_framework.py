@@ -3,9 +3,8 @@
 from impact_lint.facts.records import HOLE
 from impact_lint.graph.frameworks.base import Framework
 from impact_lint.graph.frameworks.django import DJANGO
-from impact_lint.graph.frameworks.routing import COMPUTED_NAME, add_route, basename_hub
+from impact_lint.graph.frameworks.routing import COMPUTED_NAME, add_route, basename_hub, request_gate
 from impact_lint.graph.linker import Call, Linker
-from impact_lint.graph.nodes import REQUEST
 from impact_lint.graph.references import package_hub
 
 
@@ -16,7 +15,7 @@ def _register(linker: Linker, call: Call) -> None:
         name = None if HOLE in basename else f"{basename}-list"
         route = add_route(linker, linker.text(call.argument(0, "prefix")), name, call.line)
         for source in (basename_hub(basename), COMPUTED_NAME) if name else ():
-            linker.add(source, route, gate=REQUEST)
+            linker.add(source, route, gate=request_gate(linker))
         linker.reach(route, viewset, line=call.line)
 
 

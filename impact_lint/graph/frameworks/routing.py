@@ -106,6 +106,21 @@ def prefix_hub(pattern: str | None) -> str:
     return hub("url", f"/{literals[-1]}") if literals else ANY_URL
 
 
+def audience(linker: Linker) -> str:
+    """The gate of a test file's routes, which exist only for the tests that import it or name it as their URLconf."""
+    return linker.module if linker.layout.is_collected(linker.path) else ""
+
+
+def request_gate(linker: Linker, method: str = "") -> str:
+    """Reached by the tests that send a request, of one method or of any, which this file's routes may answer."""
+    sent = method_hub(method) if method else REQUEST
+    if not audience(linker):
+        return sent
+    own = f"{linker.module}>requested {method}".rstrip()
+    linker.add(sent, own, gate=linker.module)
+    return own
+
+
 def add_route(
     linker: Linker,
     pattern: str | None,
@@ -127,7 +142,7 @@ def add_route(
     literals = _literals(whole)
     for method in methods:
         linker.add(ANY_METHOD, method_hub(method))
-    for gate in list(map(method_hub, methods)) or [REQUEST]:
+    for gate in [request_gate(linker, method) for method in methods or ("",)]:
         linker.add(prefix_hub(whole), node, gate=gate)
         if literals:
             computed = _below_hub(literals[-2]) if len(literals) > 1 else _routes_in(linker.path)
@@ -140,7 +155,7 @@ def add_route(
                 linker.add(source, node, gate=gate)
         elif name:
             linker.add(route_name_hub(name), node, gate=gate)
-    linker.add(ANY_ROUTE, node)
+    linker.add(ANY_ROUTE, node, gate=audience(linker))
     if not linker.is_test:
         linker.add(ENTRY, node, Link.KEEPS)
     return node
