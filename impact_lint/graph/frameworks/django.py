@@ -27,6 +27,7 @@ from impact_lint.source.layout import stem_of
 DJANGO = package_hub("django")
 _ADMIN_SITE = hub("django", "admin")
 _DATABASE = hub("django", "database")
+_COMPUTED_URLCONF = hub("django", "computed URLconf")
 _USER_MODEL = hub("django", "user model")
 _EVERY_MODEL = hub("django", "every model")
 _ANY_COMMAND = hub("command", "")
@@ -264,6 +265,8 @@ def _stars_settings(linker: Linker) -> bool:
 
 
 def _link_settings(linker: Linker, top: dict[str, str]) -> None:
+    if (urlconf := linker.facts.definitions.get("ROOT_URLCONF")) and HOLE in (linker.text(urlconf.value) or HOLE):
+        linker.add(DJANGO, _COMPUTED_URLCONF)
     if user := linker.facts.definitions.get("AUTH_USER_MODEL"):
         linker.add(_USER_MODEL, _model_hub(linker.text(user.value) or HOLE))
     linker.add(DJANGO, linker.module, Link.MAY_RUN)
@@ -284,7 +287,11 @@ def _link_urlconf(linker: Linker, top: dict[str, str]) -> None:
     # A request, or `reverse`, needs the list and its module; the views run only by their routes.
     linker.add(request_gate(linker), top["urlpatterns"], Link.NAMES)
     linker.add(attribute_hub("reverse"), top["urlpatterns"], Link.NAMES)
-    if not audience(linker):
+    if audience(linker):
+        # A name with no dots, or a computed one, is not otherwise followed to its module.
+        for source in (attribute_hub(stem_of(linker.path).rpartition("/")[2]), _COMPUTED_URLCONF):
+            linker.add(source, linker.module, Link.MAY_RUN, REQUEST)
+    else:
         linker.add(REQUEST, linker.module, Link.MAY_RUN)
     for name, node in top.items():
         if name == "app_name" or re.fullmatch(r"handler\d{3}", name):
@@ -315,6 +322,10 @@ def _configure(linker: Linker, call: Call) -> None:
 
 
 def _override_settings(linker: Linker, call: Call, source: str = "") -> None:
+    urlconf = call.argument(None, "ROOT_URLCONF")
+    is_own = linker.scope.expressions[urlconf] == (Op.GLOBAL, "__name__")
+    if "ROOT_URLCONF" in call.keywords and not is_own and HOLE in (linker.text(urlconf) or HOLE):
+        linker.add(source or call.owner, _COMPUTED_URLCONF)
     for name in filter(call.keywords.__contains__, _DUCK_SETTINGS):
         _hand_over(linker, source or call.owner, call.keywords[name])
 
