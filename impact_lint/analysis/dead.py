@@ -70,9 +70,11 @@ def _unused(index: Index, deployed: list[str], public: list[str]) -> list[tuple[
         if path in index.problems or index.layout.is_auxiliary(path):
             continue
         reported: dict[str, int] = {}
-        for name, definition in index.facts(path).definitions.items():
-            mark = marks.get(node := f"{path}|{name}", _DEAD)
-            if mark == _STARTED or (mark == _PUBLIC and node not in unused_public) or _is_exempt(definition):
+        for node in index.symbols(path):
+            mark = marks.get(node, _DEAD)
+            if mark == _STARTED or (mark == _PUBLIC and node not in unused_public):
+                continue
+            if _is_exempt(index.facts(path).definitions[name := name_of(node)]):
                 continue
             reported[name] = mark
             if reported.get(name.rpartition(".")[0]) != mark:
@@ -83,7 +85,7 @@ def _unused(index: Index, deployed: list[str], public: list[str]) -> list[tuple[
 def _is_exempt(definition: Definition) -> bool:
     """Tools read a module's `__version__` and its like, and deleting `self.x = ...` may lose a side effect."""
     is_metadata = definition.kind == Kind.VARIABLE and definition.name.rpartition(".")[2].startswith("__")
-    return is_metadata or definition.kind in (Kind.MODULE, Kind.STATEMENT, Kind.ATTRIBUTE)
+    return is_metadata or definition.kind == Kind.ATTRIBUTE
 
 
 def _marks(index: Index, graph: FlowGraph, deployed: list[str], public: list[str]) -> dict[str, int]:

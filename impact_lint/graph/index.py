@@ -40,6 +40,8 @@ class Tables:
     facts: Table[FileFacts]
     """By content, so that every revision and branch shares them."""
     links: Table[Links]
+    symbols: Table[list[str]]
+    """The names of each file's functions, classes and variables, for those who need no more of its facts."""
     reads: Table[bytes]
     """What linking each file looked up, and so what obliges it to be linked again."""
     users: Table[dict[str, list[User]]]
@@ -52,6 +54,7 @@ class Tables:
             Table(database, "state"),
             Table(database, "facts", FileFacts.from_plain),
             Table(database, "links", _revive_links),
+            Table(database, "symbols"),
             Table(database, "reads"),
             Table(database, "users", _join_pieces),
             Table(database, "reach"),
@@ -137,8 +140,7 @@ class Index:
 
     def symbols(self, path: str) -> list[str]:
         """The nodes of a file's functions, classes and variables, in source order."""
-        definitions = self.facts(path).definitions.values()
-        return [f"{path}|{found.name}" for found in definitions if found.kind not in (Kind.MODULE, Kind.STATEMENT)]
+        return [f"{path}|{name}" for name in self.tables.symbols.peek(path) or ()]
 
     def dotted(self, node: str) -> str:
         """The defining name that users see. Code that is no symbol goes by its module's name."""

@@ -4,9 +4,10 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 from impact_lint.facts.extract import extract, extract_template, refuse
-from impact_lint.facts.records import FileFacts
+from impact_lint.facts.records import FileFacts, Kind
 from impact_lint.graph.frameworks import registry
 from impact_lint.graph.index import Index
 from impact_lint.graph.invalidation import files_to_relink
@@ -21,8 +22,16 @@ from impact_lint.store.table import encode
 _JOURNAL_ENTRIES = 30
 _JOURNAL_EDGES = 500
 _SPARE_FACTS = 1000
-_Linked = tuple[str, bytes, bytes, str]
-"""A file's path, encoded links, encoded reads, and why it could not be read."""
+
+
+class _Linked(NamedTuple):
+    """One file's rows, encoded by the worker that made them."""
+
+    path: str
+    links: bytes | None = None
+    symbols: bytes | None = None
+    reads: bytes | None = None
+    problem: str = ""
 
 
 def update(old: Index, new: Index) -> None:
@@ -83,21 +92,23 @@ def _extract(index: Index, path: str) -> FileFacts:
 def _link(index: Index, path: str) -> tuple[Links, _Linked]:
     links, reads = link_file(index.resolver, index.settings, path)
     plain = links.edges, links.tests, list(map(tuple, links.routes)), links.imports
-    return links, (path, encode(plain), encode(reads), index.facts(path).problem)
+    facts = index.facts(path)
+    symbols = [name for name, found in facts.definitions.items() if found.kind not in (Kind.MODULE, Kind.STATEMENT)]
+    return links, _Linked(path, encode(plain), encode(symbols), encode(reads), facts.problem)
 
 
 def _keep(index: Index, linked: _Linked, problems: dict[str, str]) -> None:
-    path, links, reads, problem = linked
-    index.tables.links.put_blob(path, links)
-    index.tables.reads.put_blob(path, reads)
-    if problem:
-        problems[path] = problem
+    index.tables.links.put_blob(linked.path, linked.links)
+    index.tables.symbols.put_blob(linked.path, linked.symbols)
+    index.tables.reads.put_blob(linked.path, linked.reads)
+    if linked.problem:
+        problems[linked.path] = linked.problem
 
 
 def _link_everything(index: Index) -> None:
     tables = index.tables
     tables.facts.load_all()
-    for table in (tables.links, tables.reads, tables.users):
+    for table in (tables.links, tables.symbols, tables.reads, tables.users):
         table.clear()
     pieces: dict[str, list[bytes]] = defaultdict(list)
     problems: dict[str, str] = {}
@@ -132,13 +143,9 @@ def _relink(old: Index, new: Index, paths: list[str]) -> None:
     balance: Counter[tuple[str, str, int, str]] = Counter()
     is_reshaped = new.layout is not old.layout
     for path in paths:
-        before, after = old.links(path), NO_LINKS
-        if path in new.keys:
-            after, linked = _link(new, path)
-            _keep(new, linked, problems)
-        else:
-            new.tables.links.put_blob(path, None)
-            new.tables.reads.put_blob(path, None)
+        before = old.links(path)
+        after, linked = _link(new, path) if path in new.keys else (NO_LINKS, _Linked(path))
+        _keep(new, linked, problems)
         balance.update(edge[:4] for edge in after.edges)
         balance.subtract(edge[:4] for edge in before.edges)
         is_reshaped = is_reshaped or before.tests != after.tests or _imported(before) != _imported(after)
