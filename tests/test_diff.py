@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from sarif_schema import valid_sarif
 
 ROOT = Path(__file__).parent.parent
 CORE = "def price(amount, rate=2):\n    return amount * rate\n\n\ndef tax(amount):\n    return amount / 5\n"
@@ -113,6 +114,19 @@ def test_a_worktree_and_a_subfolder(repo, tmp_path):
     assert "::error file=my app/shop/cart.py,line=5,title=stale-use::" in done.stdout
 
 
+def test_a_member_of_a_monorepo_says_that_it_sees_only_itself(repo):
+    repo.write({f"libs/shop/{path}": text for path, text in SHOP.items()}).commit()
+    member, note = repo.root / "libs/shop", "only libs/shop/ was read"
+    assert repo.run("impact-lint", "diff", cwd=member).stderr == ""
+    repo.write({"libs/app/pyproject.toml": "", "libs/app/app.py": "from shop.core import tax\n\nDUE = tax(5)\n"})
+    for words in (["diff"], ["tests"], ["blast", "tax"]):
+        done = repo.run("impact-lint", *words, cwd=member)
+        assert (done.returncode, note in done.stderr, "libs/app/" in done.stderr) == (0, True, True)
+    assert note in repo.run("pytest", "--impact", cwd=member, env={"PYTHONPATH": "."}).stdout
+    whole = repo.run("impact-lint", "blast", "tax")
+    assert ("app.DUE" in whole.stdout, whole.stderr) == (True, "")
+
+
 def test_line_endings_that_git_converts_are_no_change(shop):
     shop.write({"shop/rates.json": "[\n]\n", ".gitattributes": "* text eol=crlf\n"}).commit()
     (shop.root / "shop/rates.json").unlink()
@@ -183,6 +197,12 @@ def test_formats_for_ci(shop):
     assert printed["markdown"].startswith("<!-- impact-lint diff -->\n\n**Critical risk**")
     assert "stale-use" in {result["ruleId"] for result in json.loads(printed["sarif"])["runs"][0]["results"]}
     assert all("total" in printed[name] for name in ("mermaid", "dot", "html"))
+
+
+@pytest.mark.parametrize("edit", [{}, RENAMED_KEYWORD | {"shop/b é.py": "def broken(:\n"}, {"shop/core.py": ""}])
+def test_sarif_passes_the_standards_schema(shop, edit):
+    (run,) = valid_sarif(shop.write(edit).run("impact-lint", "diff", "--format", "sarif").stdout)["runs"]
+    assert ("stale-use" in {result["ruleId"] for result in run["results"]}) == bool(edit)
 
 
 def test_the_hook_stops_a_stale_use_under_pre_commit(shop, tmp_path):

@@ -25,6 +25,8 @@ COMMANDS = {
     "init": "add a working set-up to the project's configuration",
     "baseline": "accept today's findings, so that only new ones fail",
 }
+_ABOUT_USERS = ("blast", "plan", "diff", "tests", "dead")
+"""The commands whose answer depends on having read every user of the code."""
 COULD_NOT_RUN = 2
 _INTERRUPTED = 130
 
@@ -39,6 +41,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         code: int = options.run(options)
         sys.stdout.flush()
+        if words[0] in _ABOUT_USERS:
+            _note_unread_siblings(options.root)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return COULD_NOT_RUN
@@ -53,6 +57,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # Python's last collection would take a large graph apart object by object.
     gc.freeze()
     return code
+
+
+def _note_unread_siblings(start: str) -> None:
+    from impact_lint.report.document import printable
+    from impact_lint.source.root import find_root
+    from impact_lint.source.siblings import unread_siblings_note
+
+    if note := unread_siblings_note(find_root(start)):
+        print(f"impact-lint: {printable(note)}", file=sys.stderr)
 
 
 def _fail(message: str) -> int:

@@ -89,8 +89,9 @@ def _test_id(item: pytest.Item, path: str) -> str:
 def _decide(config: pytest.Config) -> Verdict:
     from impact_lint.analysis.change.collection import idle_files, unaffected_tests
     from impact_lint.project import Project
-    from impact_lint.report.document import render_text
+    from impact_lint.report.document import printable, render_text
     from impact_lint.report.selection import run_header
+    from impact_lint.source.siblings import unread_siblings_note
 
     try:
         project = Project.open(config.rootpath)
@@ -102,4 +103,5 @@ def _decide(config: pytest.Config) -> Verdict:
         report = render_text(run_header(selection, why=config.option.impact_why), complete=config.option.impact_why)
     except (ImpactLintError, OSError) as error:
         raise pytest.UsageError(f"impact-lint: {error}") from error
-    return Verdict(str(project.root), unaffected, idle, report.splitlines())
+    notes = [f"impact-lint: {printable(note)}"] if (note := unread_siblings_note(project.root)) else []
+    return Verdict(str(project.root), unaffected, idle, [*report.splitlines(), *notes])

@@ -1,0 +1,28 @@
+"""The other projects of a repository, which a run inside one project does not read."""
+
+import os
+from pathlib import Path
+
+from impact_lint.errors import GitError
+from impact_lint.source.discovery import METADATA_FILES
+from impact_lint.source.git import working_files
+
+
+def unread_siblings_note(root: Path) -> str:
+    """Empty unless the root is a subfolder of a repository that holds another Python project."""
+    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    if top == root:
+        return ""
+    try:
+        paths = os.fsdecode(working_files(str(top))).split("\0")
+    except GitError:
+        return ""
+    own = f"{root.relative_to(top).as_posix()}/"
+    folders = {folder for folder, _, name in (path.rpartition("/") for path in paths) if name in METADATA_FILES}
+    others = sorted(folder for folder in folders if folder and not f"{folder}/".startswith(own))
+    if not others or not any(path.startswith(own) for path in paths):
+        return ""
+    return (
+        f"only {own} was read, so uses and changes in the repository's other projects, such as {others[0]}/, "
+        f"are not seen. Run from {top} to include them."
+    )
