@@ -1,10 +1,14 @@
 """The plan command as a whole: its formats, size, gates and register."""
 
 import json
+import os
 import re
+import shutil
+import sys
 from pathlib import Path
 
 import pytest
+import sample_shop
 import yaml
 
 from impact_lint.errors import ImpactLintError
@@ -85,6 +89,25 @@ def test_tests_are_told_from_mentions_and_the_command_runs_them(shop):
     assert (row.direct, row.indirect) == (["tests/test_money.py::test_price"], ["tests/test_invoice.py::test_total"])
     assert [(mention.path, mention.line) for mention in row.mentions] == [("tests/test_notes.py", 2)]
     assert "2 passed" in shop.run(*plan.test_command.split(), env={"PYTHONPATH": "."}).stdout
+
+
+@pytest.mark.parametrize(("runner", "files"), [("pytest", 3), ("pytest", 7), ("unittest", 2)])
+def test_a_shell_runs_the_command_and_only_the_affected_tests(repo, runner, files):
+    test = "import unittest, core\nclass T(unittest.TestCase):\n    def test_it(self):\n        core.{}()\n"
+    repo.write({"core.py": "def one(): ...\ndef two(): ...\n", "tests/__init__.py": ""})
+    repo.write({f"tests/test_{number}.py": test.format("one" if number else "two") for number in range(files + 1)})
+    repo.write({"pytest.ini": "[pytest]\n"} if runner == "pytest" else {})
+    command = repo.project().plan(["core.one"]).test_command
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = repo.run(shutil.which("sh"), "-c", command, env={"PATH": path})
+    assert done.returncode == 0
+    assert f" {files} passed" in done.stdout if runner == "pytest" else f"Ran {files} tests" in done.stderr
+
+
+def test_namesakes_are_told_apart(repo):
+    repo.write(sample_shop.SHOP | sample_shop.popular())
+    text = render_text(plan_document(repo.project().plan(["price"])))
+    assert "start with summary, shop.user0.use, shop.user1.use and 3 more" in text
 
 
 def test_work_is_in_dependency_order_with_what_to_reuse(shop):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from impact_lint.analysis.consumers import Consumer, describe_consumers, find_consumers
 from impact_lint.analysis.evidence import Answer, Problem, problems_of
+from impact_lint.analysis.naming import parent_of
 from impact_lint.analysis.radius import Radius, radius_files, radius_of
 from impact_lint.analysis.risk import Risk, RiskFactors, assess_risk
 from impact_lint.analysis.surface import counts_as_public
@@ -102,5 +103,5 @@ def subsystem_of(index: Index, path: str) -> str:
     module = index.layout.modules.get(path) or path.rpartition("/")[0].replace("/", ".")
     if named := [name for name in index.settings.subsystems if matches(module, [name])]:
         return max(named, key=len)
-    package = module if path.endswith("/__init__.py") or not path.endswith(".py") else module.rpartition(".")[0]
+    package = module if path.endswith("/__init__.py") or not path.endswith(".py") else parent_of(module)
     return ".".join(package.split(".")[:2]) or module

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from impact_lint.analysis.wording import first_few
 from impact_lint.errors import ConfigurationError
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
@@ -129,14 +130,14 @@ def _unusable(error: Exception) -> str:
 
 
 def _stale(paths: list[str]) -> str:
-    more = f" and {len(paths) - _MOST_NAMED:,} more" if len(paths) > _MOST_NAMED else ""
-    named = ", ".join(paths[:_MOST_NAMED]) + more
+    named = first_few(paths, _MOST_NAMED)
     return f"is stale: it is older than {named}, and is not used there; run the tests again" if paths else ""
 
 
 def _changed_since(index: Index, paths: Iterable[str], moment_ns: int) -> set[str]:
     """A buffer or a revision counts as changed wherever it differs from the disk."""
-    saved = {} if index.is_saved_state else (index.tables.state.get("scan") or ("", [], {}))[2]
+    scan = None if index.is_saved_state else index.tables.state.get("scan")
+    saved = scan[2] if scan else {}
 
     def is_unchanged(path: str) -> bool:
         file = os.path.join(index.root, path)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from impact_lint.analysis.evidence import is_code
 from impact_lint.analysis.exports import is_dunder
+from impact_lint.analysis.naming import last_part
 from impact_lint.analysis.surface import is_public
 from impact_lint.graph.callees import callees
 from impact_lint.graph.index import Index
@@ -22,7 +23,7 @@ def private_uses(index: Index, path: str, owners: Container[str], modules: Colle
     found: dict[tuple[int, str], PrivateUse] = {}
     for use in sorted(_uses(index, path)):
         if path_of(use.used) in owners and is_code(use.used) and _is_private(index, use.used, modules):
-            found.setdefault((use.line, name_of(use.used).rpartition(".")[2]), use)
+            found.setdefault((use.line, last_part(name_of(use.used))), use)
     return list(found.values())
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from impact_lint.analysis.radius import Radius
+from impact_lint.analysis.wording import counted
 from impact_lint.source.settings import Settings
 
 LEVELS = ("low", "medium", "high", "critical")
@@ -41,10 +42,6 @@ class RiskFactors:
 def assess_risk(factors: RiskFactors, settings: Settings) -> Risk:
     level, reason = next(_matching_rules(factors, settings))
     return Risk(level, reason, _ADVICE[level])
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _matching_rules(factors: RiskFactors, settings: Settings) -> Iterator[tuple[str, str]]:

@@ -6,6 +6,7 @@ A question about one symbol is answered backwards from that symbol, so it reads 
 from collections.abc import Collection, Iterator
 
 from impact_lint.analysis.exports import bound_node, exported_names, is_dunder, star_names
+from impact_lint.analysis.naming import last_part
 from impact_lint.analysis.public_modules import SCRIPTS, PublicModules, entry_points
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
@@ -59,7 +60,7 @@ def visible_members(index: Index, class_node: str) -> dict[str, str]:
 
 
 def _is_visible_member(index: Index, node: str) -> bool:
-    name = name_of(node).rpartition(".")[2]
+    name = last_part(name_of(node))
     if not name.startswith("_"):
         return name.isidentifier()
     return is_dunder(name) and name not in _CLASS_MACHINERY and kind_of(index, node) == Kind.FUNCTION

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from impact_lint.analysis.naming import last_part, parent_of
+from impact_lint.analysis.wording import first_few
 from impact_lint.errors import UnknownTargetError, did_you_mean
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
@@ -127,7 +129,7 @@ def _by_dotted_name(index: Index, text: str) -> Target | None:
     files = index.once("files by module", lambda: {name: path for path, name in reversed(index.layout.modules.items())})
     module = text
     while module and module not in files:
-        module = module.rpartition(".")[0]
+        module = parent_of(module)
     if module and (name := text[len(module) + 1 :]) in index.facts(files[module]).definitions:
         return target_of(index, node_of(files[module], name))
     if nodes := index.resolver.find(text):
@@ -137,7 +139,7 @@ def _by_dotted_name(index: Index, text: str) -> Target | None:
 
 
 def _by_bare_name(index: Index, text: str) -> Target | None:
-    last = text.rpartition(".")[2]
+    last = last_part(text)
     if not last.isidentifier():
         return None
     keys = {key for key, _ in index.tables.facts.containing([last.encode()])}
@@ -152,8 +154,7 @@ def _by_bare_name(index: Index, text: str) -> Target | None:
     nodes = [node for node in nodes if path_of(node) not in index.layout.test_files] or nodes
     if len(nodes) > 1:
         names = sorted(map(index.dotted, nodes))
-        more = f" and {len(names) - _MOST_CANDIDATES} more" if len(names) > _MOST_CANDIDATES else ""
-        raise UnknownTargetError(f"{text!r} is ambiguous. Name one of: {', '.join(names[:_MOST_CANDIDATES])}{more}.")
+        raise UnknownTargetError(f"{text!r} is ambiguous. Name one of: {first_few(names, _MOST_CANDIDATES)}.")
     return target_of(index, nodes[0]) if nodes else None
 
 
@@ -175,9 +176,5 @@ def _names_near(index: Index, text: str) -> set[str]:
         }
     return {
         *names,
-        *(
-            name
-            for node in nodes
-            if (name := name_of(node).rpartition(".")[2])[0] == last[:1] or name[-2:] == last[-2:]
-        ),
+        *(name for node in nodes if (name := last_part(name_of(node)))[0] == last[:1] or name[-2:] == last[-2:]),
     }

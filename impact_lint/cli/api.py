@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from impact_lint.analysis.api.snapshot import DEFAULT_SNAPSHOT, write_snapshot
 from impact_lint.analysis.evidence import Answer
-from impact_lint.analysis.risk import counted
+from impact_lint.analysis.wording import counted
 from impact_lint.cli.options import add_format, show
 from impact_lint.errors import ImpactLintError
 from impact_lint.project import Project

@@ -5,7 +5,8 @@ import sys
 from collections.abc import Iterator
 
 from impact_lint.analysis.change.review import Review
-from impact_lint.analysis.risk import LEVELS, counted
+from impact_lint.analysis.risk import LEVELS
+from impact_lint.analysis.wording import counted
 from impact_lint.cli.options import add_depth, add_format, show
 from impact_lint.cli.tests import add_comparison
 from impact_lint.project import Project

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from impact_lint.analysis.api.snapshot import DEFAULT_SNAPSHOT, write_snapshot
-from impact_lint.analysis.risk import counted
+from impact_lint.analysis.wording import counted
 from impact_lint.cli.config_editing import ConfigFile, Section, open_config
 from impact_lint.graph.index import Index
 from impact_lint.project import Project

@@ -6,17 +6,16 @@ from collections.abc import Sequence
 from impact_lint.analysis.api.breaks import Break, ContractChange
 from impact_lint.analysis.api.report import ApiReport, PublicSymbol
 from impact_lint.analysis.api.versions import NO_BUMP
-from impact_lint.analysis.risk import counted
+from impact_lint.analysis.naming import last_part, parent_of
+from impact_lint.analysis.wording import counted
+from impact_lint.report.blast import problem_blocks
 from impact_lint.report.document import Block, Bullets, Code, Document, Heading, Item, Paragraph, Strong
 from impact_lint.report.prose import with_code
 
 
 def api_document(report: ApiReport) -> Document:
     blocks = _comparison(report) if report.compared_with else _listing(report)
-    if report.problems:
-        items = [Item([Code(problem.path), f" {problem.reason}"]) for problem in report.problems]
-        blocks += [Heading("Files that could not be read"), Bullets(items)]
-    return blocks
+    return [*blocks, *problem_blocks(report.problems)]
 
 
 def break_items(breaks: Sequence[Break]) -> list[Item]:
@@ -92,12 +91,12 @@ def _listing(report: ApiReport) -> list[Block]:
     modules: dict[str, list[PublicSymbol]] = defaultdict(list)
     members: dict[str, list[PublicSymbol]] = defaultdict(list)
     for entry in report.public:
-        holder = entry.name.rpartition(".")[0]
+        holder = parent_of(entry.name)
         (members if holder in names else modules)[holder].append(entry)
 
     def item(entry: PublicSymbol) -> Item:
         inside = f", {counted(len(members[entry.name]), 'member')}" if entry.name in members else ""
-        return Item([Code(entry.name.rpartition(".")[2]), f" ({entry.kind}{inside})"])
+        return Item([Code(last_part(entry.name)), f" ({entry.kind}{inside})"])
 
     verdict = [Strong(counted(len(report.public), "public symbol")), f" in {counted(len(modules), 'module')}."]
     blocks: list[Block] = [Paragraph(verdict), *_kinds(report)]

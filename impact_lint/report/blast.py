@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from impact_lint.analysis.blast import SPLIT, WRITE_TESTS, Blast
 from impact_lint.analysis.consumers import Consumer
 from impact_lint.analysis.evidence import Problem
-from impact_lint.analysis.risk import counted
 from impact_lint.analysis.testing import DIRECT, INDIRECT, POSSIBLE, AffectedTest
+from impact_lint.analysis.wording import counted
 from impact_lint.report.document import Block, Bullets, Code, Document, Heading, Item, Paragraph, Strong
 
 _KINDS = (DIRECT, INDIRECT, POSSIBLE)

@@ -1,7 +1,7 @@
 """Dead code as a document."""
 
 from impact_lint.analysis.dead import DeadCode
-from impact_lint.analysis.risk import counted
+from impact_lint.analysis.wording import counted
 from impact_lint.report.blast import problem_blocks
 from impact_lint.report.document import Block, Bullets, Code, Document, Heading, Item, Paragraph, Strong
 

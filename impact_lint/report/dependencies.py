@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from impact_lint.analysis.risk import counted
 from impact_lint.analysis.views.dependencies import Cycle, Dependencies, Package, PackageImport
+from impact_lint.analysis.wording import counted
 from impact_lint.report.blast import problem_blocks
 from impact_lint.report.diagrams import MOST_ARROWS, Arrow, Box, Diagram, Tone, mermaid
 from impact_lint.report.document import Block, Bullets, Code, Document, Heading, Item, Listing, Paragraph, Strong, Table

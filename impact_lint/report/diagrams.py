@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from impact_lint.analysis.risk import counted
+from impact_lint.analysis.naming import parent_of
+from impact_lint.analysis.wording import counted
 from impact_lint.report.document import printable
 
 if TYPE_CHECKING:
@@ -162,7 +163,7 @@ def _drawn_as(consumer: Consumer, blast: Blast, paths: dict[str, str]) -> str:
     """The consumer or target that is, or holds, what a consumer uses."""
     name = consumer.uses
     while name and name not in paths:
-        name = name.rpartition(".")[0]
+        name = parent_of(name)
     if name:
         return name
     # A folder's name is a path, which no dotted name starts with.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from impact_lint.analysis.risk import counted
+from impact_lint.analysis.wording import counted
 from impact_lint.report.document import Block, Bullets, Code, Document, Heading, Item, Paragraph, Strong
 from impact_lint.report.github import Annotation, Level
 from impact_lint.rules.checking import CheckResult

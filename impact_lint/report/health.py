@@ -1,7 +1,7 @@
 """The health grade as a document."""
 
-from impact_lint.analysis.risk import counted
 from impact_lint.analysis.views.health import Health, Issue
+from impact_lint.analysis.wording import counted
 from impact_lint.report.blast import problem_blocks
 from impact_lint.report.document import Block, Bullets, Code, Document, Heading, Item, Paragraph, Strong, Table
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from impact_lint.analysis.blast import Blast
 from impact_lint.analysis.dead import DeadCode
-from impact_lint.analysis.risk import counted
 from impact_lint.analysis.views.overview import Overview
 from impact_lint.analysis.views.recommendations import Recommendation
 from impact_lint.analysis.views.scope import WHOLE_PROJECT
+from impact_lint.analysis.wording import counted
 from impact_lint.report.blast import problem_blocks
 from impact_lint.report.dependencies import coupling_section, cycles_section, dependencies_diagram, graph_verdict
 from impact_lint.report.diagrams import mermaid

@@ -7,16 +7,16 @@ from collections.abc import Iterable, Sequence
 from impact_lint.analysis.blast import SPLIT, WRITE_TESTS
 from impact_lint.analysis.consumers import Consumer
 from impact_lint.analysis.evidence import Place
+from impact_lint.analysis.naming import brief, briefs, file_of_test
 from impact_lint.analysis.plan.assessment import Assessment, Plan
 from impact_lint.analysis.plan.domains import BACKEND
 from impact_lint.analysis.plan.models import READ, WRITE, ModelAccess
 from impact_lint.analysis.plan.risks import OPEN
 from impact_lint.analysis.plan.routes import Endpoint
 from impact_lint.analysis.plan.subsystems import Subsystem
-from impact_lint.analysis.plan.verification import file_of_test
-from impact_lint.analysis.plan.wording import listed, named
 from impact_lint.analysis.plan.workflows import Workflow
-from impact_lint.analysis.risk import LEVELS, counted
+from impact_lint.analysis.risk import LEVELS
+from impact_lint.analysis.wording import counted, listed, named
 from impact_lint.report.diagrams import MOST_ARROWS, MOST_BOXES, Arrow, Box, Diagram, mermaid
 from impact_lint.report.document import (
     MOST_ENTRIES,
@@ -97,13 +97,6 @@ def _at(place: Place | Consumer | ModelAccess | Endpoint | Workflow) -> str:
     return f"`{place.path}:{place.line}`"
 
 
-def _brief(symbol: str, path: str) -> str:
-    """A symbol less its module, which the path beside it already tells."""
-    folders = path.removesuffix(".py").removesuffix("/__init__").split("/")
-    modules = (".".join(folders[start:]) + "." for start in range(len(folders)))
-    return next((symbol.removeprefix(module) for module in modules if symbol.startswith(module)), symbol)
-
-
 def _section(title: str, *blocks: Block, items: Sequence[Item] = ()) -> list[Block]:
     body = [*blocks, *([Bullets(items)] if items else [])]
     return [Heading(title), *body] if body else []
@@ -151,7 +144,7 @@ def _recommendation(plan: Plan) -> str:
         return f"split. Keep today's behaviour available, and move the {plan.radius.files:,} files over in batches."
     if plan.recommendation == WRITE_TESTS:
         untested = f"No test reaches the affected code in {len(plan.untested_files):,} of {plan.radius.files:,} files"
-        first = named([_brief(gap.symbol, gap.path) for gap in plan.gaps] or plan.untested_files)
+        first = named(briefs(plan.gaps) or plan.untested_files)
         return f"write tests first. {untested}; start with {first}."
     return f"{plan.recommendation}."
 
@@ -169,7 +162,7 @@ def _one_screen(plan: Plan) -> list[Block]:
     lines = [
         *(f"Target: {target.kind} at `{target.path}:{target.line}`" for target in plan.targets),
         *(f"{'Used by' if user.depth == 1 else 'Then by'} {_call_site(user)}" for user in plan.consumers),
-        *([f"Overridden by {named(_brief(one.symbol, one.path) for one in plan.overrides)}"] if plan.overrides else []),
+        *([f"Overridden by {named(briefs(plan.overrides))}"] if plan.overrides else []),
         f"Tests: {tests}{_mentions(plan)}",
         *([f"Run: `{plan.test_command}`"] if plan.test_command else []),
         *(f"Model {text}" for text in _models([access for one in subsystems for access in one.models])),
@@ -196,14 +189,14 @@ def _standing(level: str, accepted_by: str) -> str:
 
 def _targets(plan: Plan) -> list[Block]:
     items = [_item(f"`{target.name}`: {target.kind} at `{target.path}:{target.line}`") for target in plan.targets]
-    overrides = [f"`{_brief(place.symbol, place.path)}` at {_at(place)}" for place in plan.overrides]
+    overrides = [f"`{brief(place)}` at {_at(place)}" for place in plan.overrides]
     return _section("Targets", items=[*items, *([_item("Overridden by", overrides)] if overrides else [])])
 
 
 def scope_section(assessment: Assessment) -> list[Block]:
     items = []
     for escape in assessment.outside_scope:
-        steps = (f"`{_brief(step.symbol, step.path)}` ({_at(step)})" for step in escape.chain)
+        steps = (f"`{brief(step)}` ({_at(step)})" for step in escape.chain)
         items.append(_item(" -> ".join(steps) or f"`{escape.path}` is edited"))
     return _section(f"Outside the scope ({len(items):,})", items=items)
 
@@ -214,7 +207,7 @@ def consumers_section(assessment: Assessment) -> list[Block]:
         users = [consumer for consumer in assessment.consumers if consumer.depth == depth]
         files: dict[str, list[str]] = {}
         for user in users:
-            files.setdefault(user.path, []).append(_brief(user.symbol, user.path))
+            files.setdefault(user.path, []).append(brief(user))
         ranked = sorted(files.items(), key=lambda entry: -len(entry[1]))
         title = f"{_DEGREES.get(depth, f'Degree {depth}')}: {len(users):,} in {counted(len(files), 'file')}"
         items.append(_item(title, (f"`{path}`: {named(symbols, most=2)}" for path, symbols in ranked)))
@@ -267,7 +260,7 @@ def _subsystem(subsystem: Subsystem, complete: bool) -> list[Block]:
 
 def _call_site(site: Consumer) -> str:
     through = f", through `{site.uses.removesuffix('.__init__').rpartition('.')[2]}`" if site.depth > 1 else ""
-    return f"`{_brief(site.symbol, site.path)}` at {_at(site)}{through}"
+    return f"`{brief(site)}` at {_at(site)}{through}"
 
 
 def _models(accesses: Sequence[ModelAccess]) -> list[str]:
@@ -305,7 +298,7 @@ def workflows_section(assessment: Assessment) -> list[Block]:
 
 
 def _steps(workflow: Workflow) -> str:
-    steps = [f"`{_brief(place.symbol, place.path)}`" for place in workflow.chain]
+    steps = [f"`{brief(place)}`" for place in workflow.chain]
     shown = steps if len(steps) <= _MOST_STEPS else [steps[0], f"{len(steps) - 3} more", *steps[-2:]]
     return " -> ".join(shown) + (f", only for instances of `{workflow.only_for}`" if workflow.only_for else "")
 
@@ -329,7 +322,7 @@ def work_section(assessment: Assessment) -> list[Block]:
         "Helpers to reuse": [one.symbol for one in assessment.reuse if one.kind == "helper"],
         "Fixtures to reuse": [one.symbol for one in assessment.reuse if one.kind == "fixture"],
         "Keep green": [path for path, _ in direct.most_common()],
-        "Gaps, which no test reaches": [_brief(gap.symbol, gap.path) for gap in assessment.gaps],
+        "Gaps, which no test reaches": briefs(assessment.gaps),
     }
     notes = [_labelled(label, named(names)) for label, names in groups.items() if names]
     return _section("Work breakdown", Bullets(tasks), *notes) if tasks else []

@@ -8,7 +8,8 @@ from impact_lint.analysis.change.complexity import STANDARD
 from impact_lint.analysis.change.records import Affects, Category, Change
 from impact_lint.analysis.change.review import FileReview, Review
 from impact_lint.analysis.change.selection import ALL, THESE
-from impact_lint.analysis.risk import counted
+from impact_lint.analysis.naming import file_of_test
+from impact_lint.analysis.wording import counted
 from impact_lint.report import plan
 from impact_lint.report.api import break_items
 from impact_lint.report.blast import consumer_blocks, problem_blocks
@@ -130,7 +131,7 @@ def _actions(actions: Sequence[Action]) -> list[Block]:
                 Strong(action.priority),
                 ": ",
                 *with_code(action.text),
-                *([" at ", _at(action.path, action.line)] if action.path else []),
+                *([" (", _at(action.path, action.line), ")"] if action.path else []),
             ]
         )
         for action in actions
@@ -168,7 +169,7 @@ def _tests(review: Review) -> list[Block]:
     reason = review.selection_reason
     if review.selection != THESE:
         return [Heading("Tests"), Paragraph(f"Run {'all' if review.selection == ALL else 'none'}: {reason}.")]
-    files = Counter(test.id.partition("::")[0] for test in review.tests)
+    files = Counter(file_of_test(test.id) for test in review.tests)
     kinds = ", ".join(
         f"{count:,} {kind}" for kind, count in sorted(Counter(test.kind for test in review.tests).items())
     )

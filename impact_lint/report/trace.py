@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
-from impact_lint.analysis.risk import counted
 from impact_lint.analysis.views.trace import Call, Trace
+from impact_lint.analysis.wording import counted
 from impact_lint.report.blast import problem_blocks
 from impact_lint.report.diagrams import MOST_ARROWS, Arrow, Box, Diagram, Tone
 from impact_lint.report.document import Bullets, Code, Document, Item, Paragraph, Strong

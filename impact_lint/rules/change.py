@@ -14,7 +14,7 @@ from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
 from impact_lint.rules.contract import ContractRule
 from impact_lint.rules.findings import Step
-from impact_lint.rules.reach import Reach, steps_of
+from impact_lint.rules.gauge import Gauge, steps_of
 
 WHOLE_CHANGE = "<change>"
 
@@ -51,12 +51,12 @@ class ChangedCode:
             lines.setdefault(change.path, change.line if change.node else 1)
         return lines
 
-    def consumers(self, reach: Reach) -> list[Consumer]:
+    def consumers(self, gauge: Gauge) -> list[Consumer]:
         """Those of code that is gone come from the old tree, where they still exist."""
-        found = list(reach.consumers(self.nodes))
+        found = list(gauge.consumers(self.nodes))
         if self._gone:
             old = self.changes.comparison.old
-            former = find_consumers(old, self._gone, reach.depth, reach.counts)
+            former = find_consumers(old, self._gone, gauge.depth, gauge.counts)
             found += describe_consumers(
                 old, {user: use for user, use in former.items() if self._index.definition(user)}
             )
@@ -68,10 +68,10 @@ class ChangedCode:
         api = compare(self.changes.comparison.old, self._index)
         return [found for found in (*api.breaks, *api.internal_breaks) if self._contract.covers(found.symbol)]
 
-    def assess(self, reach: Reach) -> tuple[Radius, Risk]:
+    def assess(self, gauge: Gauge) -> tuple[Radius, Risk]:
         index, old = self._index, self.changes.comparison.old
         own = self.first_lines.keys() & index.keys.keys()
-        radius = radius_of(index, len(own), len({consumer.path for consumer in self.consumers(reach)} - own))
+        radius = radius_of(index, len(own), len({consumer.path for consumer in self.consumers(gauge)} - own))
         now, before = risk_factors(index, self.nodes, radius), risk_factors(old, self._gone, radius)
         factors = replace(
             now,
@@ -82,7 +82,7 @@ class ChangedCode:
         )
         return radius, assess_risk(factors, index.settings)
 
-    def evidence(self, reach: Reach) -> Iterator[Step]:
+    def evidence(self, gauge: Gauge) -> Iterator[Step]:
         for change in self._own:
             yield Step(change.path, change.line, f"{change.symbol} changed ({change.category})")
-        yield from steps_of(self.consumers(reach), self.first_lines)
+        yield from steps_of(self.consumers(gauge), self.first_lines)

@@ -15,7 +15,7 @@ from impact_lint.source.contract_config import without_comment
 if TYPE_CHECKING:
     from impact_lint.graph.index import Index
     from impact_lint.rules.edges import Import
-    from impact_lint.rules.reach import Reach
+    from impact_lint.rules.gauge import Gauge
 
 _COMMON_KEYS = ("id", "name", "type")
 _RENAMED_KEYS = {
@@ -116,15 +116,15 @@ class ContractRule(Rule):
         """The module name of each source file that the contract is about."""
         return self.root_files(index)
 
-    def reach(self, index: Index, depth: int | None) -> Reach:
+    def gauge(self, index: Index, depth: int | None) -> Gauge:
         """Measures with the uses that count for the contract."""
         from impact_lint.rules.edges import edge_filter
-        from impact_lint.rules.reach import Reach
+        from impact_lint.rules.gauge import Gauge
 
         files, ignored, graph_options = self.root_files(index), self.ignored(index), self.graph_options
         key = ascii((graph_options, sorted(ignored)))
         counts = index.once(key, lambda: edge_filter(index, files, graph_options.excludes_type_checking, ignored))
-        return Reach(index, depth, counts, key)
+        return Gauge(index, depth, counts, key)
 
 
 class ModulesRule(ContractRule):

@@ -29,7 +29,9 @@ def pytest_section(name: str, document: Mapping[str, Any]) -> dict[str, Any]:
 def read_pytest_config(documents: Mapping[str, Mapping[str, Any]]) -> PytestConfig | None:
     """The settings among one folder's parsed files, taken in pytest's own order of preference."""
     for name in PYTEST_FILES:
-        if section := pytest_section(name, documents.get(name, {})):
+        section = pytest_section(name, documents.get(name, {}))
+        # A file that is named after pytest counts even when it is empty.
+        if section or ("pytest" in name and name in documents):
             given = (tuple(as_list(section.get(key), r"\s")) for key in _KEYS)
             return PytestConfig(*(value or default for value, default in zip(given, PytestConfig(), strict=True)))
     return None

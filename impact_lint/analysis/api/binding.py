@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from impact_lint.analysis.api.faults import is_required, keywords, positional, takes
 from impact_lint.analysis.api.shapes import Role, Shape
-from impact_lint.analysis.risk import counted
+from impact_lint.analysis.wording import counted
 from impact_lint.facts.signatures import Passing
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from impact_lint.analysis.api.shapes import Export, Role, Script, Shape
 from impact_lint.analysis.exports import bound_node
+from impact_lint.analysis.naming import container_of, last_part
 from impact_lint.analysis.surface import kind_of, surface_of, visible_members
 from impact_lint.facts.extract import UnparsableError, parse
 from impact_lint.facts.records import Definition, Flag, Kind
@@ -18,10 +19,6 @@ _ENUM_BASE = re.compile(r"(Enum|\bFlag|IntFlag|Choices)$").search
 _KEYWORD_RECORDS = ("BaseModel", "BaseSettings")
 _PLAIN_EXCEPTIONS = {"Exception", "KeyError", "LookupError", "RuntimeError", "TypeError", "ValueError"}
 _MOST_ALIAS_STEPS = 8
-
-
-def last_part(dotted: str) -> str:
-    return dotted.rpartition(".")[2]
 
 
 class Describer:
@@ -84,7 +81,7 @@ class Describer:
         if definition is None:
             return None
         declared = self.declaration(node)
-        owner = node_of(path_of(node), definition.name.rpartition(".")[0])
+        owner = container_of(node)
         traits = {*declared.traits, *_flag_traits(definition)}
         if any(Trait.DEPRECATED in self.declaration(outer).traits for outer in (owner, node_of(path_of(node)))):
             traits.add(Trait.DEPRECATED)
@@ -138,7 +135,7 @@ class Describer:
         node = self._named(scope, text)
         if node is not None:
             node = self.followed(node)
-            is_enum_member = bool(self._enum_values(node_of(path_of(node), name_of(node).rpartition(".")[0])))
+            is_enum_member = bool(self._enum_values(container_of(node)))
             text = (not is_enum_member and self.declaration(node).value) or name_of(node)
         return last_part(text) if _DOTTED_NAME(text) else text
 

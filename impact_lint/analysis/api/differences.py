@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from impact_lint.analysis.api import foreign
-from impact_lint.analysis.api.describing import Describer, last_part
+from impact_lint.analysis.api.describing import Describer
 from impact_lint.analysis.api.faults import Fault, annotation_changes, is_required, kind_faults, parameter_faults
 from impact_lint.analysis.api.lookup import look_up
 from impact_lint.analysis.api.shapes import Export, Release, Role, Shape
+from impact_lint.analysis.naming import last_part
 from impact_lint.analysis.public_modules import SCRIPTS
 from impact_lint.analysis.surface import name_rank
 from impact_lint.facts.signatures import Trait

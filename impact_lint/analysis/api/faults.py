@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from impact_lint.analysis.api.shapes import Role, Shape
+from impact_lint.analysis.wording import first_few
 from impact_lint.facts.signatures import Parameter, Passing, Trait
 
 _BY_POSITION = (Passing.POSITIONAL, Passing.EITHER)
@@ -138,8 +139,7 @@ def _was_gathered(parameter: Parameter, before: Sequence[Parameter], after: Sequ
 
 
 def _listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
-    return ", ".join(f"`{name}`" for name in names[:_MOST_NAMES]) + more
+    return first_few([f"`{name}`" for name in names], _MOST_NAMES)
 
 
 def _named(names: Sequence[str]) -> str:

@@ -4,6 +4,8 @@ import pkgutil
 from collections.abc import Iterable
 from contextlib import suppress
 
+from impact_lint.analysis.naming import last_part
+
 # Importing these has no side effect, and they hold the classes that libraries commonly extend.
 _INSPECTED = frozenset(
     {"argparse", "ast", "asyncio", "builtins", "collections", "configparser", "contextlib", "datetime", "decimal"}
@@ -29,7 +31,7 @@ def provides(bases: Iterable[str], name: str, *, was_override: bool) -> bool:
 def descends(bases: Iterable[str], ancestor: str) -> bool:
     wanted = _standard_class(ancestor)
     return any(
-        base.rpartition(".")[2] == ancestor.rpartition(".")[2]
+        last_part(base) == last_part(ancestor)
         or (wanted is not None and wanted in getattr(_standard_class(base), "__mro__", ()))
         for base in bases
     )

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from impact_lint.analysis.api.binding import bind
-from impact_lint.analysis.api.describing import Describer, last_part
+from impact_lint.analysis.api.describing import Describer
 from impact_lint.analysis.api.faults import counterparts, keywords, kind_faults
 from impact_lint.analysis.api.shapes import Role, Shape
 from impact_lint.analysis.api.sites import Sites
 from impact_lint.analysis.consumers import uses_of
+from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.analysis.surface import subclasses
 from impact_lint.facts.expressions import last_name
 from impact_lint.facts.signatures import Trait
@@ -28,7 +29,7 @@ class Misfits:
         self._old, self._new = old, new
         self._target = describer.followed(new.node)
         self._name = last_part(name_of(new.node))
-        self._owner = new.node.rpartition(".")[0] if "." in name_of(new.node) else ""
+        self._owner = parent_of(new.node) if "." in name_of(new.node) else ""
         self._changed_kind = any(kind_faults(old, new))
 
     def candidate_files(self) -> set[str]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from impact_lint.analysis.api.describing import Describer, last_part
+from impact_lint.analysis.api.describing import Describer
 from impact_lint.analysis.api.differences import Difference
 from impact_lint.analysis.api.faults import kind_faults, parameter_faults
 from impact_lint.analysis.api.shapes import Role, Shape
 from impact_lint.analysis.consumers import uses_of
 from impact_lint.analysis.evidence import place_of
 from impact_lint.analysis.exports import is_dunder
+from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.analysis.surface import subclasses
 from impact_lint.facts.records import Flag
 from impact_lint.facts.signatures import Trait
@@ -21,9 +22,7 @@ def stale_overrides(new: Describer, earlier: Index | None, difference: Differenc
     index, name = new.index, last_part(difference.names[0])
     if name in ("__init__", "__new__"):
         return
-    owners = difference.owners or (
-        {difference.new.node.rpartition(".")[0]} if difference.new and not difference.old else ()
-    )
+    owners = difference.owners or ({parent_of(difference.new.node)} if difference.new and not difference.old else ())
     for heir in sorted({heir for owner in owners for heir in subclasses(index, owner)}):
         member = index.resolver.classes.members(heir).get(name)
         override = new.shape(member) if member == f"{heir}.{name}" else None

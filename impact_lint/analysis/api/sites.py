@@ -19,7 +19,6 @@ from impact_lint.graph import atoms
 from impact_lint.graph.atoms import Is, Value
 from impact_lint.graph.frameworks.registry import WATCHED_CALLS
 from impact_lint.graph.index import Index
-from impact_lint.source.recursion import deep_recursion
 
 _IMPORT_ERRORS = frozenset({"ImportError", "ModuleNotFoundError", "AttributeError"})
 
@@ -69,8 +68,7 @@ class Sites:
     @cached_property
     def _expressions(self) -> dict[ast.AST, int]:
         reader = _NotingReader()
-        with deep_recursion():
-            reader.read_module(self.module)
+        reader.read_module(self.module)
         # The file can be saved again between the scan and this read.
         return reader.noted if reader.expressions == self.facts.expressions else {}
 

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from impact_lint.analysis.api.describing import Describer, last_part
+from impact_lint.analysis.api.describing import Describer
 from impact_lint.analysis.api.differences import Difference
 from impact_lint.analysis.api.lookup import look_up
 from impact_lint.analysis.api.misfits import Misfits
@@ -12,6 +12,7 @@ from impact_lint.analysis.api.overrides import stale_overrides
 from impact_lint.analysis.api.sites import Sites, sites_of
 from impact_lint.analysis.consumers import uses_of
 from impact_lint.analysis.exports import module_file, source_module
+from impact_lint.analysis.naming import last_part
 from impact_lint.analysis.surface import subclasses
 from impact_lint.analysis.targets import node_at
 from impact_lint.facts.records import Kind

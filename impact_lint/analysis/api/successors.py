@@ -2,10 +2,11 @@
 
 from posixpath import basename
 
-from impact_lint.analysis.api.describing import Describer, last_part
+from impact_lint.analysis.api.describing import Describer
 from impact_lint.analysis.api.shapes import Role, Shape
+from impact_lint.analysis.naming import container_of, last_part
 from impact_lint.analysis.surface import name_rank
-from impact_lint.graph.nodes import name_of, node_of, path_of
+from impact_lint.graph.nodes import name_of, path_of
 
 
 def successor_of(gone: Shape, old: Describer, new: Describer, added: list[str]) -> str:
@@ -15,15 +16,11 @@ def successor_of(gone: Shape, old: Describer, new: Describer, added: list[str]) 
         moved = [node for node in moved if basename(node) == basename(gone.node)] or moved
         if len(kept := [gone.node] if new.index.definition(gone.node) else moved) == 1:
             return _importable(new, kept[0])
-    siblings = [new.shape(node) for node in added if _scope(node) == _scope(gone.node)]
+    siblings = [new.shape(node) for node in added if container_of(node) == container_of(gone.node)]
     alike = [shape for shape in siblings if shape and _is_alike(gone, shape, old, new)]
     if len(alike) != 1 or (last_part(alike[0].symbol).startswith("_") and not last_part(gone.symbol).startswith("_")):
         return ""
     return last_part(alike[0].symbol) if "." in name_of(gone.node) else _importable(new, alike[0].node)
-
-
-def _scope(node: str) -> str:
-    return node_of(path_of(node), name_of(node).rpartition(".")[0])
 
 
 def _is_alike(gone: Shape, other: Shape, old: Describer, new: Describer) -> bool:

@@ -9,8 +9,8 @@ from impact_lint.analysis.blast import SPLIT, Blast
 from impact_lint.analysis.change.changes import ChangeSet
 from impact_lint.analysis.change.complexity import NESTING, PERFORMANCE, PUBLIC_TYPE, SECURITY, STANDARD, Complexity
 from impact_lint.analysis.change.records import Category
-from impact_lint.analysis.risk import counted
 from impact_lint.analysis.testing import coverage_gaps, has_tests
+from impact_lint.analysis.wording import counted
 from impact_lint.facts.records import Kind
 from impact_lint.graph.nodes import path_of
 

@@ -7,8 +7,8 @@ from impact_lint.analysis.change.comparison import Comparison, compare, content_
 from impact_lint.analysis.change.files import is_named, judge_file, readers_of
 from impact_lint.analysis.change.matching import pair_up
 from impact_lint.analysis.change.names import import_effect, reexport_changes, seed_outside_users
-from impact_lint.analysis.change.reach import seed_change, why_everything
 from impact_lint.analysis.change.records import ONLY_IMPORTS, Affects, Category, Change, FileChange, Seeds, Status
+from impact_lint.analysis.change.seeding import seed_change, why_everything
 from impact_lint.analysis.change.symbols import SymbolComparer, describe
 from impact_lint.analysis.change.versions import Version
 from impact_lint.analysis.targets import target_of

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from impact_lint.analysis.change.selection import ALL, Selection
+from impact_lint.analysis.naming import file_of_test, last_part
 from impact_lint.analysis.testing import all_tests
 from impact_lint.facts.records import DATA, MAIN, Definition, FileFacts, Kind, Op, Use
 from impact_lint.graph.index import Index
@@ -26,8 +27,8 @@ def idle_files(index: Index, unaffected: Iterable[str], patterns: Sequence[str])
     `patterns` are the runner's prefixes or globs for the names of test functions and classes.
     """
     idle = set(unaffected)
-    busy = {test.partition("::")[0] for test in map(test_id, all_tests(index)) if test not in idle}
-    paths = {test.partition("::")[0] for test in idle} - busy - index.problems.keys()
+    busy = {file_of_test(test) for test in map(test_id, all_tests(index)) if test not in idle}
+    paths = {file_of_test(test) for test in idle} - busy - index.problems.keys()
     known = {test.rpartition("::")[2] for test in idle}
     return sorted(path for path in paths if not _may_hide_tests(index, path, patterns, known))
 
@@ -40,7 +41,7 @@ def _may_hide_tests(index: Index, path: str, patterns: Sequence[str], known: set
     if facts.star_imports or any(is_test_name(name) and name[0].islower() for name in facts.imported):
         return True
     for definition in facts.definitions.values():
-        short = definition.name.rpartition(".")[2]
+        short = last_part(definition.name)
         if definition.kind == Kind.FUNCTION:
             hides = is_test_name(short) and (short not in known or "expand" in _words(facts, definition.decorators))
         elif definition.kind == Kind.CLASS:

@@ -8,7 +8,8 @@ from typing import Final
 
 from impact_lint.analysis.change.changes import ChangeSet
 from impact_lint.analysis.change.records import Category, Change
-from impact_lint.analysis.change.versions import Symbol, parent_of
+from impact_lint.analysis.change.versions import Symbol
+from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.analysis.surface import is_public
 from impact_lint.facts.records import Flag, Kind
 
@@ -89,7 +90,7 @@ def _factors(change: Change, symbol: Symbol) -> Iterator[tuple[str, int, str]]:
         yield NESTING, line, f"{_DEEP_NESTING} levels"
     names = [(change.line, symbol.name), *_identifiers(statements)]
     for factor, pattern in _TELLING_WORDS.items():
-        own = [(change.line, symbol.version.module.dotted.rpartition(".")[2])] if factor == SECURITY else []
+        own = [(change.line, last_part(symbol.version.module.dotted))] if factor == SECURITY else []
         for line, name in (*names, *own):
             if any(pattern.fullmatch(word.lower()) for word in _WORD.findall(_NOT_A_QUERY.sub("", name))):
                 yield factor, line, name

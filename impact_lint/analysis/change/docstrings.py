@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from impact_lint.analysis.change.mentions import definitions_spelling
 from impact_lint.analysis.change.names import importers_of
 from impact_lint.analysis.change.records import Seeds
-from impact_lint.analysis.change.versions import Symbol, parent_of
+from impact_lint.analysis.change.versions import Symbol
 from impact_lint.analysis.consumers import uses_of
+from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.facts.expressions import last_name
 from impact_lint.facts.records import Kind
 from impact_lint.graph.callees import callees
@@ -70,7 +71,7 @@ def _readers(symbol: Symbol) -> set[str]:
     facts = symbol.version.facts
     if not symbol.name:
         own = {node_of(path, name) for name in definitions_spelling(facts, ["__doc__"], bare=True)}
-        short = symbol.dotted.rpartition(".")[2]
+        short = last_part(symbol.dotted)
         importers = importers_of(index, path)
         return own | (_spelling(index, importers, _READERS) & _spelling(index, importers, [short]))
     holders = {use.user for use in uses_of(index, node) if use.is_resolved}

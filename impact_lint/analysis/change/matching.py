@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
-from impact_lint.analysis.change.versions import Symbol, parent_of
+from impact_lint.analysis.change.versions import Symbol
+from impact_lint.analysis.naming import parent_of
 from impact_lint.facts.records import Kind
 
 _OWN_NAME = object()

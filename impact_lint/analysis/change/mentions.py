@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from impact_lint.analysis.naming import last_part
 from impact_lint.facts.records import FileFacts, Op, Use
 
 _ENDS_IN_NAME = (Op.GLOBAL, Op.ATTRIBUTE, Op.IMPORT)
@@ -17,7 +18,7 @@ def definitions_spelling(facts: FileFacts, names: Collection[str], *, bare: bool
         op = expression[0]
         if (
             ((op == Op.GLOBAL if bare else op in _ENDS_IN_NAME) and expression[-1] in names)
-            or (op == Op.TEXT and not bare and expression[1].rpartition(".")[2] in names)
+            or (op == Op.TEXT and not bare and last_part(expression[1]) in names)
             or (op in _STARTS_WITH_OPERAND and expression[1] in spelling)
         ):
             spelling.add(position)

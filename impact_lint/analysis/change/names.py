@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from impact_lint.analysis.change.mentions import definitions_spelling
 from impact_lint.analysis.change.records import Category, Change, Seeds
 from impact_lint.analysis.change.versions import Version, may_register
+from impact_lint.analysis.naming import last_part
 from impact_lint.facts.records import MAIN, Import, Kind, Op
 from impact_lint.graph.index import Index
 from impact_lint.graph.names import incoming
@@ -185,7 +186,7 @@ def _takers(index: Index, path: str, names: Collection[str]) -> Iterator[tuple[s
 
 def still_needed_at_import(old: Index, new: Index, gone: str, users: Collection[str]) -> set[str]:
     """The modules that fail to load because their import-time code still spells a name that is gone."""
-    name, modules = name_of(gone).rpartition(".")[2], set()
+    name, modules = last_part(name_of(gone)), set()
     for user in users:
         path, was, now = path_of(user), old.definition(user), new.definition(user)
         if was and now and now.name in definitions_spelling(new.facts(path), [name]):

@@ -6,12 +6,12 @@ from typing import Final
 
 from impact_lint.analysis.change.changes import ChangeSet, find_changes
 from impact_lint.analysis.change.comparison import Revisions, compare, is_ci, pull_request_base
-from impact_lint.analysis.change.reach import relinked_code
 from impact_lint.analysis.change.records import Affects, FileChange
+from impact_lint.analysis.change.seeding import relinked_code
 from impact_lint.analysis.evidence import Answer, Place, Problem, problems_of
-from impact_lint.analysis.risk import counted
 from impact_lint.analysis.targets import Target
 from impact_lint.analysis.testing import DIRECT, INDIRECT, POSSIBLE, AffectedTest, affected_tests, all_tests, test_chain
+from impact_lint.analysis.wording import counted
 from impact_lint.errors import ImpactLintError
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import is_route, node_of, test_id

@@ -9,7 +9,8 @@ from impact_lint.analysis.change.matching import code_of, pair_up
 from impact_lint.analysis.change.mentions import definitions_spelling
 from impact_lint.analysis.change.names import rebound_names
 from impact_lint.analysis.change.records import Category, Change, Seeds
-from impact_lint.analysis.change.versions import Symbol, Version, may_register, parent_of
+from impact_lint.analysis.change.versions import Symbol, Version, may_register
+from impact_lint.analysis.naming import parent_of
 from impact_lint.facts.records import Flag, Kind
 
 

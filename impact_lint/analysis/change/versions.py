@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.facts.fingerprints import Fingerprint, Outline, outline
 from impact_lint.facts.records import Definition, FileFacts, Flag, Kind
 from impact_lint.graph.index import Index
@@ -44,7 +45,7 @@ class Symbol(NamedTuple):
 
     @property
     def short_name(self) -> str:
-        return self.name.rpartition(".")[2]
+        return last_part(self.name)
 
     @property
     def definition(self) -> Definition:
@@ -60,16 +61,12 @@ class Symbol(NamedTuple):
             return {}
         version = self.version
         names = (name for name in version.outline.symbols if name and name in version.facts.definitions)
-        return {name.rpartition(".")[2]: Symbol(version, name) for name in names if parent_of(name) == self.name}
+        return {last_part(name): Symbol(version, name) for name in names if parent_of(name) == self.name}
 
     def with_members(self) -> Iterator["Symbol"]:
         yield self
         for member in self.members().values():
             yield from member.with_members()
-
-
-def parent_of(name: str) -> str:
-    return name.rpartition(".")[0]
 
 
 def may_register(definition: Definition) -> bool:

@@ -6,20 +6,20 @@ from dataclasses import dataclass
 from impact_lint.analysis.blast import PROCEED, Blast, blast
 from impact_lint.analysis.evidence import Place
 from impact_lint.analysis.plan import risks
+from impact_lint.analysis.plan.affected import affected_by
 from impact_lint.analysis.plan.domains import Sign, find_signs
 from impact_lint.analysis.plan.edits import edited_sources
 from impact_lint.analysis.plan.facts import Facts, find_facts
 from impact_lint.analysis.plan.questions import Question, open_questions
-from impact_lint.analysis.plan.reach import reach_of
 from impact_lint.analysis.plan.risks import Acceptance, RiskEntry
 from impact_lint.analysis.plan.scope import Escape, outside_scope
 from impact_lint.analysis.plan.size import is_production, measure_size
 from impact_lint.analysis.plan.subsystems import Subsystem, SubsystemCall, calls_between, find_subsystems
 from impact_lint.analysis.plan.verification import TargetTests, command_for, find_runner, tests_by_target
-from impact_lint.analysis.plan.wording import named
 from impact_lint.analysis.plan.work import Reusable, Task, break_down, find_gaps, find_overrides, find_reusable
 from impact_lint.analysis.plan.workflows import Workflow, find_workflows
 from impact_lint.analysis.targets import Target
+from impact_lint.analysis.wording import named
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
 from impact_lint.source.config_files import as_list
@@ -84,16 +84,18 @@ def assess(
     """`edited` are the files that change, of any kind, and `added` the new ones among them."""
     entries = as_list(scope if isinstance(scope, str) else list(scope))
     escapes = outside_scope(index, found.consumers, edited, entries)
-    reach, runner = reach_of(index, found), find_runner(index)
+    affected, runner = affected_by(index, found), find_runner(index)
     production = sorted(path for path in edited if is_production(index, path))
-    own = set(reach.targets)
-    changed, symbols = [node for node in reach.read if node in own], {index.dotted(node) for node in own}
-    size = measure_size(index, reach.targets, edited, added)
-    signs = find_signs(index, reach.read, [*production, *(user.path for user in found.consumers)], reach.templates)
+    own = set(affected.targets)
+    changed, symbols = [node for node in affected.read if node in own], {index.dotted(node) for node in own}
+    size = measure_size(index, affected.targets, edited, added)
+    signs = find_signs(
+        index, affected.read, [*production, *(user.path for user in found.consumers)], affected.templates
+    )
     facts = find_facts(index, changed, edited, runner)
-    subsystems = find_subsystems(index, found, reach)
-    workflows = find_workflows(index, reach.targets)
-    gaps, overrides = find_gaps(index, reach), find_overrides(index, found.targets)
+    subsystems = find_subsystems(index, found, affected)
+    workflows = find_workflows(index, affected.targets)
+    gaps, overrides = find_gaps(index, affected), find_overrides(index, found.targets)
     contracts = facts.contract_change.contracts
     behaviours = [one for subsystem in subsystems for one in subsystem.behaviours if one.symbol in symbols]
     findings = [
@@ -113,17 +115,17 @@ def assess(
         scope=entries,
         outside_scope=escapes,
         subsystems=subsystems,
-        subsystem_calls=calls_between(index, found, reach),
+        subsystem_calls=calls_between(index, found, affected),
         workflows=workflows.found,
         workflows_complete=workflows.is_complete,
         target_tests=tests_by_target(index, found),
         test_command=command_for(index, runner, found.tests, found.targets if is_planned else ()),
         overrides=overrides,
-        work=break_down(index, found, reach, subsystems, contracts, gaps, overrides),
-        reuse=find_reusable(index, reach),
+        work=break_down(index, found, affected, subsystems, contracts, gaps, overrides),
+        reuse=find_reusable(index, affected),
         gaps=gaps,
         risks=risks.register(findings, accepted),
-        questions=open_questions(index, found, reach),
+        questions=open_questions(index, found, affected),
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from impact_lint.analysis.naming import last_part
 from impact_lint.analysis.plan.knowledge import meanings, names
 from impact_lint.analysis.plan.models import WRITE, ModelAccess, accesses_of
 from impact_lint.analysis.plan.queues import queue_name, queue_of, task_decorator
@@ -16,7 +17,6 @@ from impact_lint.analysis.plan.syntax import (
     elements,
     keywords,
     last_name,
-    last_part,
     literal,
     receiver,
     short_name,
@@ -24,7 +24,7 @@ from impact_lint.analysis.plan.syntax import (
     spelled,
     syntax_of,
 )
-from impact_lint.analysis.plan.wording import listed, named
+from impact_lint.analysis.wording import listed, named
 from impact_lint.graph.index import Index
 
 _Found = Iterator[tuple[str, int, str]]

@@ -11,8 +11,8 @@ from impact_lint.analysis.plan.routes import routes_of
 from impact_lint.analysis.plan.size import is_production
 from impact_lint.analysis.plan.syntax import last_name, owner_of, short_name, source_users, syntax_of
 from impact_lint.analysis.plan.verification import UNKNOWN, Runner
-from impact_lint.analysis.plan.wording import listed, named
 from impact_lint.analysis.surface import counts_as_public, kind_of
+from impact_lint.analysis.wording import listed, named
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from impact_lint.analysis.naming import last_part
 from impact_lint.analysis.plan.knowledge import meanings, names
 from impact_lint.analysis.plan.syntax import (
     Syntax,
@@ -11,7 +12,6 @@ from impact_lint.analysis.plan.syntax import (
     elements,
     keywords,
     last_name,
-    last_part,
     literal,
     receiver,
     short_name,

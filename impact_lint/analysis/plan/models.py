@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from impact_lint.analysis.naming import last_part
 from impact_lint.analysis.plan.knowledge import is_listed, meanings, names
 from impact_lint.analysis.plan.syntax import (
     Syntax,
     elements,
     keywords,
     last_name,
-    last_part,
     literal,
     owner_of,
     position,

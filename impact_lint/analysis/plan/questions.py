@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from impact_lint.analysis.blast import Blast
 from impact_lint.analysis.consumers import Consumer
-from impact_lint.analysis.plan.reach import Reach
-from impact_lint.analysis.plan.syntax import Syntax, last_name, last_part, spelled, symbols_with, syntax_of
-from impact_lint.analysis.plan.wording import listed, named
-from impact_lint.analysis.risk import counted
+from impact_lint.analysis.naming import last_part, parent_of
+from impact_lint.analysis.plan.affected import Affected
+from impact_lint.analysis.plan.syntax import Syntax, last_name, spelled, symbols_with, syntax_of
 from impact_lint.analysis.targets import Target
+from impact_lint.analysis.wording import counted, listed, named
 from impact_lint.facts.records import HOLE, Kind
 from impact_lint.graph.index import Index
 from impact_lint.graph.names import matches_pattern
@@ -27,8 +27,8 @@ class Question:
     line: int
 
 
-def open_questions(index: Index, blast: Blast, reach: Reach) -> list[Question]:
-    return [*_unreadable(index, blast), *_dynamic_imports(index, blast), *_name_matches(blast), *_unread(reach)]
+def open_questions(index: Index, blast: Blast, affected: Affected) -> list[Question]:
+    return [*_unreadable(index, blast), *_dynamic_imports(index, blast), *_name_matches(blast), *_unread(affected)]
 
 
 def _unreadable(index: Index, blast: Blast) -> Iterator[Question]:
@@ -61,8 +61,7 @@ def _dynamic_imports(index: Index, blast: Blast) -> Iterator[Question]:
     targets = [
         target
         for target in blast.targets
-        if target.path in modules
-        and (target.kind == Kind.MODULE or target.name.rpartition(".")[0] == modules[target.path])
+        if target.path in modules and (target.kind == Kind.MODULE or parent_of(target.name) == modules[target.path])
     ]
     open_ended = []
     for node in symbols_with(index, _IMPORTERS) if targets else ():
@@ -96,10 +95,10 @@ def _pattern(syntax: Syntax, name: ast.expr) -> str:
     return HOLE + text.lstrip(".") if text.startswith(".") and HOLE in text else text
 
 
-def _unread(reach: Reach) -> Iterator[Question]:
-    if files := list(dict.fromkeys(map(path_of, reach.unread))):
+def _unread(affected: Affected) -> Iterator[Question]:
+    if files := list(dict.fromkeys(map(path_of, affected.unread))):
         text = (
             f"Do {named(files)} have models, routes or behaviours to preserve? The radius is too large to read whole: "
-            f"the farthest {counted(len(reach.unread), 'symbol')} were left out. A narrower target covers them."
+            f"the farthest {counted(len(affected.unread), 'symbol')} were left out. A narrower target covers them."
         )
         yield Question(text, files[0], 1)

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from impact_lint.analysis.blast import Blast
 from impact_lint.analysis.evidence import Place
+from impact_lint.analysis.naming import briefs
 from impact_lint.analysis.plan.behaviours import Behaviour
 from impact_lint.analysis.plan.domains import AUTH, Sign
 from impact_lint.analysis.plan.facts import ENDPOINT, INTERFACE, MESSAGE, SCHEMA, Contract
 from impact_lint.analysis.plan.scope import Escape
-from impact_lint.analysis.plan.wording import listed, named
-from impact_lint.analysis.plan.work import brief
-from impact_lint.analysis.risk import LEVELS, counted
+from impact_lint.analysis.risk import LEVELS
 from impact_lint.analysis.targets import matches
+from impact_lint.analysis.wording import counted, listed, named
 from impact_lint.graph.index import Index
 
 OPEN, ACCEPTED = "open", "accepted"
@@ -90,12 +90,12 @@ def test_risks(index: Index, blast: Blast, own: set[str], gaps: Sequence[Place])
     direct = {consumer.symbol for consumer in blast.consumers if consumer.depth == 1}
     is_risky = blast.risk.is_at_least("high")
     if untested := [gap for gap in gaps if gap.symbol in own]:
-        impact = f"No test reaches {named(brief(index, gap) for gap in untested)}, so a mistake there goes unseen"
+        impact = f"No test reaches {named(briefs(untested))}, so a mistake there goes unseen"
         level = "high" if is_risky else "medium"
         yield Finding("untested", level, impact, "Write a direct test first", [gap.symbol for gap in untested])
     if callers := [gap for gap in gaps if gap.symbol in direct]:
         impact = f"{counted(len(callers), 'direct caller')} could break with no test failing"
-        mitigation = f"Test {named((brief(index, gap) for gap in callers), most=2)}"
+        mitigation = f"Test {named(briefs(callers), most=2)}"
         yield Finding("untested", "medium" if is_risky else "low", impact, mitigation, [gap.symbol for gap in callers])
 
 

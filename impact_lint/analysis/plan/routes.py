@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from impact_lint.analysis.naming import last_part
 from impact_lint.analysis.plan.guards import guards_of, wrappers_of
 from impact_lint.analysis.plan.knowledge import is_listed, meanings, names
 from impact_lint.analysis.plan.syntax import (
@@ -12,7 +13,6 @@ from impact_lint.analysis.plan.syntax import (
     elements,
     keywords,
     last_name,
-    last_part,
     literal,
     owner_of,
     receiver,

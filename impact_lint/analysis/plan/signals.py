@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from impact_lint.analysis.naming import last_part
 from impact_lint.analysis.plan.knowledge import meanings, names
 from impact_lint.analysis.plan.syntax import (
     Syntax,
@@ -12,7 +13,6 @@ from impact_lint.analysis.plan.syntax import (
     elements,
     keywords,
     last_name,
-    last_part,
     literal,
     receiver,
     symbols_with,

@@ -9,8 +9,7 @@ from impact_lint.analysis.plan.domains import AUTH, DOMAINS, find_signs, is_fron
 from impact_lint.analysis.plan.models import schema_model
 from impact_lint.analysis.plan.routes import routes_of
 from impact_lint.analysis.plan.syntax import owner_of, short_name, source_lines
-from impact_lint.analysis.plan.wording import listed, named
-from impact_lint.analysis.risk import counted
+from impact_lint.analysis.wording import counted, listed, named
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
 

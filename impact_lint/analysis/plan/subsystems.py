@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from impact_lint.analysis.blast import Blast, subsystem_of
 from impact_lint.analysis.consumers import Consumer
+from impact_lint.analysis.naming import file_of_test, last_part
+from impact_lint.analysis.plan.affected import Affected
 from impact_lint.analysis.plan.behaviours import Behaviour, behaviours_of, exceptions_caught
 from impact_lint.analysis.plan.models import ModelAccess, accesses_of
-from impact_lint.analysis.plan.reach import Reach
 from impact_lint.analysis.plan.routes import Endpoint, merged, routes_of
-from impact_lint.analysis.plan.verification import file_of_test
 from impact_lint.analysis.testing import AffectedTest
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
@@ -41,7 +41,7 @@ class SubsystemCall:
     uses: int
 
 
-def find_subsystems(index: Index, blast: Blast, reach: Reach) -> list[Subsystem]:
+def find_subsystems(index: Index, blast: Blast, affected: Affected) -> list[Subsystem]:
     """Those with a target first, then by their number of call sites."""
     found: dict[str, Subsystem] = {}
     placed: set[str] = set()
@@ -54,11 +54,13 @@ def find_subsystems(index: Index, blast: Blast, reach: Reach) -> list[Subsystem]
             subsystem.files.append(path)
         return subsystem
 
-    own = {at(path).name for path in dict.fromkeys(map(path_of, reach.targets)) if path not in index.layout.test_files}
+    own = {
+        at(path).name for path in dict.fromkeys(map(path_of, affected.targets)) if path not in index.layout.test_files
+    }
     for consumer in blast.consumers:
         at(consumer.path).call_sites.append(consumer)
-    consumers = dict(reach.consumers)
-    for node in reach.read:
+    consumers = dict(affected.consumers)
+    for node in affected.read:
         subsystem = at(path_of(node))
         subsystem.models.extend(accesses_of(index, node))
         subsystem.behaviours.extend(behaviours_of(index, node))
@@ -81,7 +83,7 @@ def _place_tests(index: Index, tests: list[AffectedTest], subsystems: dict[str, 
         TestSurface(path, len(inside), sum(test.kind == "direct" for test in inside))
         for path, inside in by_file.items()
     ]
-    by_word = {name.rpartition(".")[2]: name for name in subsystems if "." in name}
+    by_word = {last_part(name): name for name in subsystems if "." in name}
     for surface in sorted(surfaces, key=lambda surface: (-surface.direct, -surface.tests, surface.path)):
         words = (part.removeprefix("test_") for part in surface.path.removesuffix(".py").split("/"))
         owners = [by_word[word] for word in words if word in by_word][:1]
@@ -90,9 +92,9 @@ def _place_tests(index: Index, tests: list[AffectedTest], subsystems: dict[str, 
             subsystems[name].tests.append(surface)
 
 
-def calls_between(index: Index, blast: Blast, reach: Reach) -> list[SubsystemCall]:
+def calls_between(index: Index, blast: Blast, affected: Affected) -> list[SubsystemCall]:
     homes = {consumer.symbol: consumer.path for consumer in blast.consumers}
-    homes |= {index.dotted(node): path_of(node) for node in reach.targets}
+    homes |= {index.dotted(node): path_of(node) for node in affected.targets}
     pairs = Counter(
         (subsystem_of(index, consumer.path), subsystem_of(index, homes[consumer.uses]))
         for consumer in blast.consumers

@@ -8,6 +8,7 @@ from functools import cached_property
 from importlib.util import decode_source
 
 from impact_lint.analysis.consumers import uses_of
+from impact_lint.analysis.naming import container_of
 from impact_lint.analysis.surface import kind_of
 from impact_lint.facts.extract import UnparsableError, parse
 from impact_lint.facts.records import HOLE, Kind
@@ -165,7 +166,7 @@ def symbols_with(index: Index, words: list[str]) -> list[str]:
 
 def owner_of(index: Index, node: str) -> str | None:
     """The class that a symbol is a member of."""
-    owner = node_of(path_of(node), name_of(node).rpartition(".")[0])
+    owner = container_of(node)
     return owner if kind_of(index, owner) == Kind.CLASS else None
 
 
@@ -178,10 +179,6 @@ def source_users(index: Index, node: str) -> list[str]:
 def short_name(index: Index, node: str) -> str:
     """A symbol's name within its file; module-level code goes by its module."""
     return name_of(node) if name_of(node)[:1] not in ("", "<") else index.dotted(node)
-
-
-def last_part(dotted: str) -> str:
-    return dotted.rpartition(".")[2]
 
 
 def last_name(expression: ast.AST | None) -> str:

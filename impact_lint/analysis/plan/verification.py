@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from impact_lint.analysis.blast import Blast
-from impact_lint.analysis.plan.syntax import last_part
+from impact_lint.analysis.naming import file_of_test, last_part
 from impact_lint.analysis.targets import Target
 from impact_lint.analysis.testing import AffectedTest, affected_tests, has_tests
 from impact_lint.graph.index import Index
@@ -42,10 +42,6 @@ class Runner(NamedTuple):
     name: str
     command: str
     evidence: str
-
-
-def file_of_test(test_id: str) -> str:
-    return test_id.partition("::")[0]
 
 
 def tests_by_target(index: Index, blast: Blast) -> list[TargetTests]:

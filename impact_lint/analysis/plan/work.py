@@ -5,19 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from impact_lint.analysis.blast import WRITE_TESTS, Blast
-from impact_lint.analysis.consumers import Consumer
 from impact_lint.analysis.evidence import Place, place_of
+from impact_lint.analysis.naming import briefs, last_part
+from impact_lint.analysis.plan.affected import Affected
 from impact_lint.analysis.plan.domains import BACKEND, DB, FRONTEND, main_domain, signs_of
 from impact_lint.analysis.plan.facts import SCHEMA, Contract
-from impact_lint.analysis.plan.reach import Reach
 from impact_lint.analysis.plan.size import EFFORTS, measure_size, size_by_files
 from impact_lint.analysis.plan.subsystems import Subsystem
-from impact_lint.analysis.plan.syntax import last_part, owner_of, short_name, source_users
-from impact_lint.analysis.plan.wording import named
-from impact_lint.analysis.risk import counted
+from impact_lint.analysis.plan.syntax import owner_of, short_name, source_users
 from impact_lint.analysis.surface import kind_of, subclasses
 from impact_lint.analysis.targets import Target
 from impact_lint.analysis.testing import coverage_gaps, direct_tests
+from impact_lint.analysis.wording import counted, named
 from impact_lint.facts.records import Kind
 from impact_lint.graph.callees import callees
 from impact_lint.graph.index import Index
@@ -47,9 +46,9 @@ class Reusable:
     """A helper's users besides the targets; for a fixture, the direct tests that take it."""
 
 
-def find_gaps(index: Index, reach: Reach) -> list[Place]:
+def find_gaps(index: Index, affected: Affected) -> list[Place]:
     """The functions in the radius that no test reaches, the targets' first."""
-    functions = [node for node in reach.read if kind_of(index, node) == Kind.FUNCTION]
+    functions = [node for node in affected.read if kind_of(index, node) == Kind.FUNCTION]
     gaps = set(coverage_gaps(index, functions))
     return [place_of(index, node) for node in functions if node in gaps]
 
@@ -67,8 +66,8 @@ def find_overrides(index: Index, targets: Sequence[Target]) -> list[Place]:
     return sorted({place_of(index, node) for node in found if node and node not in methods})
 
 
-def find_reusable(index: Index, reach: Reach) -> list[Reusable]:
-    own, nodes = set(reach.targets), reach.targets[:_MOST_SEARCHED_FOR_HELPERS]
+def find_reusable(index: Index, affected: Affected) -> list[Reusable]:
+    own, nodes = set(affected.targets), affected.targets[:_MOST_SEARCHED_FOR_HELPERS]
     used = {callee.node for node in nodes for callee in callees(index, node) if callee.is_resolved} - own
     helpers = [
         _reusable(index, "helper", node, users)
@@ -97,7 +96,7 @@ def _fixtures(index: Index, test: str) -> set[str]:
 def break_down(
     index: Index,
     blast: Blast,
-    reach: Reach,
+    affected: Affected,
     subsystems: Sequence[Subsystem],
     contracts: Sequence[Contract],
     gaps: Sequence[Place],
@@ -105,11 +104,11 @@ def break_down(
 ) -> list[Task]:
     """Each stage waits for the one before it, and the tasks of one stage are independent."""
     stages = [
-        list(_first_tests(index, blast, reach, gaps)),
+        list(_first_tests(index, blast, affected, gaps)),
         *([task] for task in _edits(index, blast.targets)),
         [*_migrations(contracts), *_override_work(overrides)],
-        [task for subsystem in subsystems for task in _call_site_work(index, reach, subsystem)],
-        list(_template_work(reach)),
+        [task for subsystem in subsystems for task in _call_site_work(index, affected, subsystem)],
+        list(_template_work(affected)),
     ]
     tasks: list[Task] = []
     earlier: tuple[int, ...] = ()
@@ -125,16 +124,11 @@ def _task(text: str, domain: str, files: Sequence[str]) -> Task:
     return Task(text, domain, EFFORTS[size_by_files(len(distinct))], distinct)
 
 
-def brief(index: Index, place: Place | Consumer) -> str:
-    """A symbol without its module."""
-    return place.symbol.removeprefix(f"{index.layout.modules.get(place.path)}.")
-
-
-def _first_tests(index: Index, blast: Blast, reach: Reach, gaps: Sequence[Place]) -> Iterator[Task]:
-    own = {index.dotted(node) for node in reach.targets}
+def _first_tests(index: Index, blast: Blast, affected: Affected, gaps: Sequence[Place]) -> Iterator[Task]:
+    own = {index.dotted(node) for node in affected.targets}
     wanted = [gap for gap in gaps if gap.symbol in own or blast.recommendation == WRITE_TESTS]
     if wanted:
-        text = f"Pin today's behaviour of {named(brief(index, gap) for gap in wanted)} with tests"
+        text = f"Pin today's behaviour of {named(briefs(wanted))} with tests"
         yield _task(text, BACKEND, [gap.path for gap in wanted])
 
 
@@ -176,16 +170,16 @@ def _override_work(overrides: Sequence[Place]) -> Iterator[Task]:
         yield _task(f"Keep the overrides in step: {names}", BACKEND, [place.path for place in overrides])
 
 
-def _call_site_work(index: Index, reach: Reach, subsystem: Subsystem) -> Iterator[Task]:
+def _call_site_work(index: Index, affected: Affected, subsystem: Subsystem) -> Iterator[Task]:
     sites = [site for site in subsystem.call_sites if site.depth == 1]
     if sites:
-        wanted, read = set(sites), set(reach.read)
-        nodes = [node for node, consumer in reach.consumers if consumer in wanted and node in read]
+        wanted, read = set(sites), set(affected.read)
+        nodes = [node for node, consumer in affected.consumers if consumer in wanted and node in read]
         text = f"Adapt {counted(len(sites), 'caller')} in `{subsystem.name}`: "
         domain = main_domain([sign for node in nodes for sign in signs_of(index, node)])
-        yield _task(text + named((brief(index, site) for site in sites), most=2), domain, [site.path for site in sites])
+        yield _task(text + named(briefs(sites), most=2), domain, [site.path for site in sites])
 
 
-def _template_work(reach: Reach) -> Iterator[Task]:
-    if templates := [user.path for user in reach.templates]:
+def _template_work(affected: Affected) -> Iterator[Task]:
+    if templates := [user.path for user in affected.templates]:
         yield _task(f"Check the templates that have the name: {named(templates, most=2)}", FRONTEND, templates)

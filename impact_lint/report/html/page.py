@@ -8,9 +8,9 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from impact_lint.analysis.blast import Blast
-from impact_lint.analysis.risk import counted
 from impact_lint.analysis.views.atlas import MappedFile, atlas
 from impact_lint.analysis.views.overview import Overview, project_name
+from impact_lint.analysis.wording import counted, first_few
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
 from impact_lint.report.dependencies import graph_verdict
@@ -73,11 +73,10 @@ def _overview_context(overview: Overview) -> dict[str, Any]:
 
 def _impact_context(blast: Blast, index: Index, document: Document) -> dict[str, Any]:
     names = [target.name for target in blast.targets]
-    more = f" and {len(names) - _TARGETS_IN_TITLE:,} more" if len(names) > _TARGETS_IN_TITLE else ""
     diagram = blast_diagram(blast)
     return {
         "title": project_name(index),
-        "subtitle": f"The impact of changing {', '.join(names[:_TARGETS_IN_TITLE])}{more}" if names else "",
+        "subtitle": f"The impact of changing {first_few(names, _TARGETS_IN_TITLE)}" if names else "",
         "blast": blast,
         "diagram": diagram,
         "places": columns(diagram),

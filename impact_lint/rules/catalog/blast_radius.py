@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from impact_lint.analysis.risk import Risk
     from impact_lint.graph.index import Index
     from impact_lint.rules.edges import Import
-    from impact_lint.rules.reach import Reach
+    from impact_lint.rules.gauge import Gauge
 
 EXCEEDED = Message("W7803", "blast-radius-exceeded", "A blast radius is over a limit of a blast_radius contract.")
 _ADVICE = (
@@ -47,30 +47,30 @@ class BlastRadius(ModulesRule):
             raise ConfigurationError(f"Contract '{self.name}': {' '.join(unmatched)}")
         if paths := scope.among(self.files(index)):
             depth = self.depth if self.is_given("depth") else index.settings.depth
-            reach = self.reach(index, depth)
-            yield from self._check_change(scope, reach) if self.base else self._check_code(paths, reach)
+            gauge = self.gauge(index, depth)
+            yield from self._check_change(scope, gauge) if self.base else self._check_code(paths, gauge)
 
-    def _check_code(self, paths: list[str], reach: Reach) -> Iterator[Finding]:
+    def _check_code(self, paths: list[str], gauge: Gauge) -> Iterator[Finding]:
         from impact_lint.analysis.risk import LEVELS
 
-        radii = reach.of_modules(paths) if self.level == "module" else reach.of_symbols(paths)
+        radii = gauge.of_modules(paths) if self.level == "module" else gauge.of_symbols(paths)
         too_high = LEVELS[LEVELS.index(self.max_risk) + 1 :] if self.max_risk else ()
-        risks = {risky.node: risky.risk for risky in reach.risky(radii, too_high[0])} if too_high else {}
+        risks = {risky.node: risky.risk for risky in gauge.risky(radii, too_high[0])} if too_high else {}
         for node, radius in radii.items():
             if excess := self._excess(radius, risks.get(node)):
                 predicate, amounts = excess
-                evidence = reach.evidence_for(node)
-                yield finding_at(reach.index, node, EXCEEDED, predicate, _ADVICE, evidence, amounts=amounts)
+                evidence = gauge.evidence_for(node)
+                yield finding_at(gauge.index, node, EXCEEDED, predicate, _ADVICE, evidence, amounts=amounts)
 
-    def _check_change(self, scope: Scope, reach: Reach) -> Iterator[Finding]:
+    def _check_change(self, scope: Scope, gauge: Gauge) -> Iterator[Finding]:
         from impact_lint.rules.change import WHOLE_CHANGE, ChangedCode
 
         change = ChangedCode(scope.index, self.base, self)
         if not scope.among(change.first_lines):
             return
-        if excess := self._excess(*change.assess(reach)):
+        if excess := self._excess(*change.assess(gauge)):
             text, advice = f"The change since {self.base} {excess[0]}", _CHANGE_ADVICE.format(base=self.base)
-            finding = Finding(EXCEEDED.name, WHOLE_CHANGE, "", 1, text, advice, change.evidence(reach), "", excess[1])
+            finding = Finding(EXCEEDED.name, WHOLE_CHANGE, "", 1, text, advice, change.evidence(gauge), "", excess[1])
             yield from scope.spread(finding, list(change.first_lines.items()))
 
     def _excess(self, radius: Radius, risk: Risk | None) -> tuple[str, dict[str, float]] | None:
@@ -83,7 +83,7 @@ class BlastRadius(ModulesRule):
         if not (limits or risk):
             return None
         from impact_lint.analysis.risk import LEVELS
-        from impact_lint.rules.reach import describe_radius
+        from impact_lint.rules.gauge import describe_radius
 
         text = f"reaches {describe_radius(radius)}" + (f", over {' and '.join(limits)}" if limits else "")
         amounts: dict[str, float] = {"files": radius.files}

@@ -50,7 +50,7 @@ class ChangeScope(ContractRule):
         from impact_lint.analysis.plan.scope import outside_scope
 
         index, edited = scope.index, change.first_lines
-        consumers = change.consumers(self.reach(index, index.settings.depth))
+        consumers = change.consumers(self.gauge(index, index.settings.depth))
         advice = "Keep the change inside the scope, or widen `scope` if the impact is meant."
         for escape in outside_scope(index, consumers, list(edited), [entry.removesuffix(".**") for entry in allowed]):
             module, outside = index.layout.modules.get(escape.path, escape.path), f"outside {', '.join(allowed)}"

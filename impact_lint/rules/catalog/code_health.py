@@ -60,7 +60,7 @@ class CodeHealth(ModulesRule):
             yield Finding(CONTRACT_BROKEN.name, name, top, 1, text, advice, steps, "min_grade", amounts)
 
     def _tight_coupling(self, index: Index, path: str) -> Iterator[Finding]:
-        from impact_lint.analysis.risk import counted
+        from impact_lint.analysis.wording import counted
 
         modules = index.layout.modules
         imports, importers = index.cached(f"coupling {self.graph_options}", index.shape, lambda: self._imports(index))

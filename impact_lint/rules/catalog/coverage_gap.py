@@ -25,24 +25,24 @@ class CoverageGap(Rule):
 
 def _gaps(scope: Scope, path: str) -> Iterator[Finding]:
     from impact_lint.analysis.consumers import find_consumers
-    from impact_lint.analysis.risk import counted
     from impact_lint.analysis.surface import is_public
+    from impact_lint.analysis.testing import coverage_gaps
+    from impact_lint.analysis.wording import counted
     from impact_lint.facts.records import Kind
     from impact_lint.graph.nodes import node_of, path_of
-    from impact_lint.rules.reach import Reach
-    from impact_lint.rules.tested import gaps_in
+    from impact_lint.rules.gauge import Gauge
 
     index = scope.index
     # Only a function has code for a test to run, and `__repr__` is there for debugging.
     definitions = index.facts(path).definitions.values()
     functions = [found.name for found in definitions if found.kind == Kind.FUNCTION]
-    for node in gaps_in(scope, [node_of(path, name) for name in functions if not name.endswith(".__repr__")]):
+    for node in coverage_gaps(index, [node_of(path, name) for name in functions if not name.endswith(".__repr__")]):
         files = set(map(path_of, find_consumers(index, [node], 1))) - {path}
         reasons = ["public"] if is_public(index, node) else []
         reasons += [f"used by {counted(len(files), 'other file')}"] if files else []
         if reasons:
             predicate = f"is {' and '.join(reasons)}, but no test reaches it"
-            evidence = Reach(index, 1).evidence([node])
+            evidence = Gauge(index, 1).evidence([node])
             yield finding_at(index, node, COVERAGE_GAP, predicate, "Add a test that runs it.", evidence)
 
 

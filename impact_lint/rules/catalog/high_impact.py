@@ -12,27 +12,26 @@ class HighImpact(Rule):
     messages = (HIGH_IMPACT,)
 
     def find(self, scope: Scope) -> Iterator[Finding]:
-        from impact_lint.analysis.risk import counted
-        from impact_lint.analysis.testing import direct_tests
+        from impact_lint.analysis.testing import direct_tests, tested_among
+        from impact_lint.analysis.wording import counted
         from impact_lint.graph.nodes import name_of
-        from impact_lint.rules.reach import Reach, describe_risk
-        from impact_lint.rules.tested import tested_in
+        from impact_lint.rules.gauge import Gauge, describe_risk
 
         index = scope.index
-        reach = Reach(index, index.settings.depth)
+        gauge = Gauge(index, index.settings.depth)
         paths = scope.source_files()
-        runnable = reach.of_runnable(paths)
+        runnable = gauge.of_runnable(paths)
         # A class stands for its attributes.
         radii = {
             node: radius
-            for node, radius in reach.of_symbols(paths).items()
+            for node, radius in gauge.of_symbols(paths).items()
             if node in runnable or "." not in name_of(node)
         }
-        found = list(reach.risky(radii, "high"))
+        found = list(gauge.risky(radii, "high"))
         direct = {risky.node: len(direct_tests(index, risky.nodes)) for risky in found}
-        tested = tested_in(scope, (node for risky in found if not direct[risky.node] for node in risky.nodes))
+        tested = tested_among(index, (node for risky in found if not direct[risky.node] for node in risky.nodes))
         for risky in found:
             otherwise = "no test" if tested.isdisjoint(risky.nodes) else "only indirect tests"
             tests = counted(direct[risky.node], "direct test") if direct[risky.node] else otherwise
             predicate, advice = f"has {describe_risk(risky)} and {tests}", f"When it changes, {risky.risk.advice}."
-            yield finding_at(index, risky.node, HIGH_IMPACT, predicate, advice, reach.evidence(risky.nodes))
+            yield finding_at(index, risky.node, HIGH_IMPACT, predicate, advice, gauge.evidence(risky.nodes))

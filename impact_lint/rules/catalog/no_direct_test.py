@@ -14,17 +14,16 @@ class NoDirectTest(Rule):
     messages = (NO_DIRECT_TEST,)
 
     def find(self, scope: Scope) -> Iterator[Finding]:
-        from impact_lint.analysis.testing import direct_tests
-        from impact_lint.rules.reach import Reach, describe_risk
-        from impact_lint.rules.tested import tested_in
+        from impact_lint.analysis.testing import direct_tests, tested_among
+        from impact_lint.rules.gauge import Gauge, describe_risk
 
         index = scope.index
-        reach = Reach(index, index.settings.depth)
-        found = reach.risky(reach.of_runnable(scope.source_files()), "high")
+        gauge = Gauge(index, index.settings.depth)
+        found = gauge.risky(gauge.of_runnable(scope.source_files()), "high")
         lacking = [risky for risky in found if not direct_tests(index, risky.nodes)]
-        tested = tested_in(scope, (node for risky in lacking for node in risky.nodes))
+        tested = tested_among(index, (node for risky in lacking for node in risky.nodes))
         for risky in lacking:
             if not tested.isdisjoint(risky.nodes):
                 predicate = f"has {describe_risk(risky)}, and tests reach it only indirectly"
                 advice = "Add a test that calls it, so that a failure points here."
-                yield finding_at(index, risky.node, NO_DIRECT_TEST, predicate, advice, reach.evidence(risky.nodes))
+                yield finding_at(index, risky.node, NO_DIRECT_TEST, predicate, advice, gauge.evidence(risky.nodes))

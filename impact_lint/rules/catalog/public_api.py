@@ -86,7 +86,7 @@ class PublicApi(ModulesRule):
         )
 
     def _describe_break(self, found: Break) -> Iterator[Finding]:
-        from impact_lint.analysis.risk import counted
+        from impact_lint.analysis.wording import counted
 
         uses = f"; {counted(len(found.stale_uses), 'stale use')}" if found.stale_uses else ""
         text = f"{found.name} breaks the API of {self.base or self.snapshot}: {found.reason}{uses}"
@@ -113,19 +113,19 @@ class PublicApi(ModulesRule):
     def _undertested(self, scope: Scope, least: float) -> Iterator[Finding]:
         from impact_lint.analysis.consumers import find_consumers
         from impact_lint.analysis.surface import counts_as_public, is_public
+        from impact_lint.analysis.testing import tested_among
         from impact_lint.graph.nodes import name_of, path_of
-        from impact_lint.rules.reach import describe_risk, steps_of
-        from impact_lint.rules.tested import tested_in
+        from impact_lint.rules.gauge import describe_risk, steps_of
 
         index, modules = scope.index, self.api_modules()
-        reach = self.reach(index, index.settings.depth)
+        gauge = self.gauge(index, index.settings.depth)
         affected = [
-            (risky, {*risky.nodes, *find_consumers(index, risky.nodes, reach.depth, reach.counts)})
-            for risky in reach.risky(reach.of_symbols(scope.among(self.files(index))), "high")
+            (risky, {*risky.nodes, *find_consumers(index, risky.nodes, gauge.depth, gauge.counts)})
+            for risky in gauge.risky(gauge.of_symbols(scope.among(self.files(index))), "high")
             if is_public(index, risky.node, modules) or counts_as_public(index, risky.node)
         ]
         # Importing a module is no test of it.
-        reached = tested_in(scope, {node for _, nodes in affected for node in nodes if name_of(node)})
+        reached = tested_among(index, {node for _, nodes in affected for node in nodes if name_of(node)})
         for risky, nodes in affected:
             tested = set(map(path_of, nodes & reached))
             if 100 * len(tested) < least * (files := risky.radius.files):
@@ -134,7 +134,7 @@ class PublicApi(ModulesRule):
                     f"({100 * len(tested) // files}%), under min_tested_percent = {least:g}"
                 )
                 advice, amounts = "Add tests for the uses that are listed.", {"untested files": files - len(tested)}
-                evidence = steps_of(reach.consumers(risky.nodes), tested)
+                evidence = steps_of(gauge.consumers(risky.nodes), tested)
                 yield finding_at(index, risky.node, CONTRACT_BROKEN, predicate, advice, evidence, amounts=amounts)
 
 

@@ -21,10 +21,9 @@ class TestedImpact(ModulesRule):
     base = Option(options.text, "")
 
     def find(self, scope: Scope) -> Iterator[Finding]:
-        from impact_lint.analysis.testing import direct_tests
+        from impact_lint.analysis.testing import coverage_gaps, direct_tests, tested_among
         from impact_lint.graph.nodes import path_of
-        from impact_lint.rules.reach import describe_risk
-        from impact_lint.rules.tested import gaps_in, tested_in
+        from impact_lint.rules.gauge import describe_risk
 
         index, least = scope.index, self.min_risk or "low"
         paths, changed = scope.among(self.files(index)), None
@@ -33,13 +32,13 @@ class TestedImpact(ModulesRule):
 
             changed = ChangedCode(index, self.base, self).nodes
             paths = sorted(set(map(path_of, changed)).intersection(paths))
-        reach = self.reach(index, index.settings.depth)
+        gauge = self.gauge(index, index.settings.depth)
         radii = {
-            node: radius for node, radius in reach.of_runnable(paths).items() if changed is None or node in changed
+            node: radius for node, radius in gauge.of_runnable(paths).items() if changed is None or node in changed
         }
-        found = list(reach.risky(radii, least))
-        gaps = set(gaps_in(scope, (risky.node for risky in found)))
-        tested = tested_in(scope, (risky.node for risky in found if self.direct))
+        found = list(gauge.risky(radii, least))
+        gaps = set(coverage_gaps(index, (risky.node for risky in found)))
+        tested = tested_among(index, (risky.node for risky in found if self.direct))
         for risky in found:
             if risky.node in gaps:
                 lack, advice = "no test reaches it", "Add a test that runs it."
@@ -48,5 +47,5 @@ class TestedImpact(ModulesRule):
             else:
                 continue
             predicate = f"has {describe_risk(risky)} and {lack}, with min_risk = {least}"
-            evidence = reach.evidence(risky.nodes)
+            evidence = gauge.evidence(risky.nodes)
             yield finding_at(index, risky.node, CONTRACT_BROKEN, predicate, advice, evidence, detail=UNTESTED)

@@ -5,8 +5,10 @@ import re
 from impact_lint.analysis.change.comparison import Comparison
 from impact_lint.analysis.change.names import still_needed_at_import
 from impact_lint.analysis.change.records import Category, Change, Seeds
-from impact_lint.analysis.change.versions import may_register, parent_of
+from impact_lint.analysis.change.versions import may_register
 from impact_lint.analysis.consumers import uses_of
+from impact_lint.analysis.naming import last_part, parent_of
+from impact_lint.analysis.surface import kind_of
 from impact_lint.analysis.targets import target_of
 from impact_lint.facts.records import MAIN, Flag, Kind
 from impact_lint.graph.index import Index
@@ -14,6 +16,7 @@ from impact_lint.graph.nodes import Edge, Link, instances_of, is_route, is_test,
 
 _MIGRATION = re.compile(r"(^|/)(migrations/\d[^/]*|(alembic|migrations)/(env|versions/.*))\.py$")
 _SETTINGS_MARKS = ("INSTALLED_APPS", "DATABASES", "ROOT_URLCONF", "MIDDLEWARE")
+_RUNNABLE = (Kind.FUNCTION, Kind.VARIABLE)
 _RUNNER_NAMES = re.compile(r"pytest_\w+|collect_ignore(_glob)?")
 _FILE_WIDE_NAMES = ("pytestmark", "__test__", "__getattr__", "__dir__", "__path__", "load_tests")
 
@@ -56,7 +59,7 @@ def _seed_side(index: Index, node: str, change: Change, is_replaced: bool, nodes
         nodes.discard(node)
     if definition.kind == Kind.CLASS:
         nodes.add(instances_of(node))
-    owner, short = parent_of(name), name.rpartition(".")[2]
+    owner, short = parent_of(name), last_part(name)
     if not owner and (short in _FILE_WIDE_NAMES[:2] or (is_replaced and short in _FILE_WIDE_NAMES)):
         nodes.add(node_of(path))
     if owner and _shapes_class(index, node, is_replaced):
@@ -119,13 +122,8 @@ def relinked_code(comparison: Comparison) -> set[str]:
             before, after = (_running(index.links(path).edges) for index in (old, new))
             gone = set(old.links(path).tests) - set(new.links(path).tests)
             sources |= {source for source, _ in before ^ after} - gone
-    return {source for source in sources if is_test(source) or is_route(source) or _is_function(new, source)}
+    return {source for source in sources if is_test(source) or is_route(source) or kind_of(new, source) in _RUNNABLE}
 
 
 def _running(edges: list[Edge]) -> set[tuple[str, str]]:
     return {edge[:2] for edge in edges if edge[2] & Link.RUNS and path_of(edge[1]) and name_of(edge[1])}
-
-
-def _is_function(index: Index, node: str) -> bool:
-    definition = index.definition(node)
-    return definition is not None and definition.kind in (Kind.FUNCTION, Kind.VARIABLE)

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from impact_lint.analysis.consumers import Consumer, EdgeFilter, describe_consumers, find_consumers
 from impact_lint.analysis.radii import count_consumer_files
 from impact_lint.analysis.radius import Radius, radius_of
-from impact_lint.analysis.risk import Risk, RiskFactors, assess_risk, counted
+from impact_lint.analysis.risk import Risk, RiskFactors, assess_risk
 from impact_lint.analysis.targets import target_of
+from impact_lint.analysis.wording import counted
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import node_of, path_of
@@ -25,7 +26,9 @@ class Risky(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reach:
+class Gauge:
+    """Measures to one depth, along the edges that count."""
+
     index: Index
     depth: int | None
     counts: EdgeFilter | None = None

@@ -14,7 +14,7 @@ MOST_READ = 1000
 
 
 @dataclass(frozen=True)
-class Reach:
+class Affected:
     targets: list[str]
     """The targets' nodes that exist in this index, with everything defined inside them."""
     consumers: list[tuple[str, Consumer]]
@@ -25,7 +25,7 @@ class Reach:
     """Those that have a target's name, which is all that can be known of a template."""
 
 
-def reach_of(index: Index, blast: Blast) -> Reach:
+def affected_by(index: Index, blast: Blast) -> Affected:
     modules = index.layout.modules
     targets = list(dict.fromkeys(node for target in blast.targets for node in target.nodes if index.definition(node)))
     consumers = [(_node_of(index, consumer), consumer) for consumer in blast.consumers if consumer.path in modules]
@@ -33,7 +33,7 @@ def reach_of(index: Index, blast: Blast) -> Reach:
     nodes = list(dict.fromkeys([*nodes, *(node for node, _ in consumers)]))
     named = (user for user in blast.possible_consumers if user.depth == 1 and user.path not in modules)
     templates = [user for user in named if is_production(index, user.path)]
-    return Reach(targets, consumers, nodes[:MOST_READ], nodes[MOST_READ:], templates)
+    return Affected(targets, consumers, nodes[:MOST_READ], nodes[MOST_READ:], templates)
 
 
 def _node_of(index: Index, consumer: Consumer) -> str:
