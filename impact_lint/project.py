@@ -31,6 +31,10 @@ if TYPE_CHECKING:
     from impact_lint.analysis.views.overview import Overview
     from impact_lint.analysis.views.trace import Trace
     from impact_lint.rules.checking import CheckResult
+    from impact_lint.rules.configuration import Configuration
+    from impact_lint.rules.findings import Message
+    from impact_lint.rules.recording import Recorded
+    from impact_lint.rules.setting_up import SetUp
 
 Result = TypeVar("Result")
 Depth = int | Literal["all"] | None
@@ -119,10 +123,30 @@ class Project:
 
         return self.ask(lambda index: api_report(index, base, snapshot))
 
-    def check(self) -> CheckResult:
+    def check(self, *, config: str | None = None, enable: Sequence[str] = ()) -> CheckResult:
         from impact_lint.rules.checking import check
 
-        return self.ask(check)
+        return self.ask(lambda index: check(index, *self._rules(config, enable)))
+
+    def baseline(self, *, config: str | None = None, enable: Sequence[str] = ()) -> Recorded:
+        from impact_lint.rules.recording import record_baseline
+
+        return self.ask(lambda index: record_baseline(index, *self._rules(config, enable)))
+
+    def _rules(self, config: str | None, enable: Sequence[str]) -> tuple[Configuration | None, list[Message]]:
+        from impact_lint.rules.configuration import find_configuration, read_configuration
+        from impact_lint.rules.registry import find_message
+        from impact_lint.source.config_files import as_list
+
+        configuration = read_configuration(Path(config).resolve()) if config else find_configuration(self.root)
+        return configuration, [find_message(name) for name in as_list(enable)]
+
+    def init(self, *, dry_run: bool = False) -> SetUp:
+        from impact_lint.rules.setting_up import set_up
+
+        answer = self.ask(lambda index: set_up(index, dry_run))
+        self._index = None  # The configuration that it was built from has changed.
+        return answer
 
     def dead(self) -> DeadCode:
         from impact_lint.analysis.dead import dead_code

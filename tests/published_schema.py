@@ -20,6 +20,8 @@ from impact_lint.analysis.views.health import Health
 from impact_lint.analysis.views.overview import Overview
 from impact_lint.analysis.views.trace import Trace
 from impact_lint.rules.checking import CheckResult
+from impact_lint.rules.recording import Recorded
+from impact_lint.rules.setting_up import SetUp
 
 PATH = Path(__file__).parent.parent / "docs" / "schema.json"
 ANSWERS = {
@@ -34,6 +36,8 @@ ANSWERS = {
     "health": Health,
     "trace": Trace,
     "analyze": Overview,
+    "init": SetUp,
+    "baseline": Recorded,
 }
 _SCALARS = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null"}
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from sample_shop import SHOP, caller, contract
 
-from impact_lint.cli.main import main
+from impact_lint.cli.main import COMMANDS, main
 from impact_lint.rules.baseline import BASELINE_FILE
 
 SETS = sorted((Path(__file__).parents[1] / "contracts").glob("*.cfg"))
@@ -84,6 +84,24 @@ def test_init_loses_nothing_and_a_second_run_changes_nothing(shop):
     assert b"G, ILT" in written
     shop.commit()
     assert (command(shop, "init"), shop.git("status", "--porcelain")) == (0, "")
+
+
+def test_each_command_is_a_method_and_runs_as_a_module(shop):
+    project = shop.project()
+    assert [name for name in COMMANDS if not callable(getattr(project, name, None))] == []
+    printed = shop.run("python", "-m", "impact_lint", "init", "--dry-run", "--format", "json").stdout
+    assert project.init(dry_run=True).to_dict() == json.loads(printed)
+    assert project.init().added
+    assert project.baseline(enable=["dead-symbol"]).entries == {"coverage-gap": 1}
+    assert not project.check(enable=["coverage-gap"]).fails
+
+
+def test_an_ordinary_edit_after_init_is_quiet(shop):
+    command(shop, "init")
+    shop.write({"shop/core.py": "def price(amount, tax=0):\n    return amount * 2 + tax\n"})
+    shop.write({"shop/gift.py": caller("wrap", "core", "price", "1")})
+    shop.write({"tests/test_gift.py": caller("test_wrap", "gift", "wrap")})
+    assert exit_codes(shop) == [0, 0, 0]
 
 
 def test_init_extends_the_files_that_the_hosts_read(shop):

@@ -36,7 +36,7 @@ def test_the_published_schema_is_current_and_covers_every_answer():
     published = json.loads(PATH.read_text(encoding="utf-8"))
     Draft202012Validator.check_schema(published)
     assert published == derive_schema(), "Run `python tests/published_schema.py`."
-    assert COMMANDS.keys() - ANSWERS.keys() == {"init", "baseline"}
+    assert COMMANDS.keys() == ANSWERS.keys()
 
 
 @pytest.mark.parametrize("command", ANSWERS)

@@ -2,11 +2,10 @@
 
 import argparse
 
-from impact_lint.cli.check import add_rule_options, chosen_configuration, chosen_messages
+from impact_lint.cli.check import add_rule_options, chosen_config
 from impact_lint.cli.options import add_format, show
 from impact_lint.project import Project
 from impact_lint.report.findings import baseline_document
-from impact_lint.rules.recording import record_baseline
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,8 +14,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    project = Project.open(options.root)
-    configuration, enabled = chosen_configuration(options), chosen_messages(options)
-    recorded = project.ask(lambda index: record_baseline(index, configuration, enabled))
+    recorded = Project.open(options.root).baseline(config=chosen_config(options), enable=options.enable)
     show(options, recorded, lambda: baseline_document(recorded))
     return 0

@@ -7,11 +7,8 @@ from impact_lint.cli.options import add_format, show
 from impact_lint.project import Project
 from impact_lint.report.findings import check_annotations, check_document
 from impact_lint.report.github import render_github, repository_prefix
-from impact_lint.rules.checking import check
-from impact_lint.rules.configuration import Configuration, find_configuration, read_configuration
-from impact_lint.rules.findings import Message
-from impact_lint.rules.registry import find_message, messages
-from impact_lint.source.config_files import as_list
+from impact_lint.rules.registry import messages
+from impact_lint.source.contract_config import find_contract_config
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,20 +27,15 @@ def add_rule_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def chosen_configuration(options: argparse.Namespace) -> Configuration | None:
-    if options.config:
-        return read_configuration(Path(options.config).resolve())
-    return find_configuration(Path(options.root).resolve())
-
-
-def chosen_messages(options: argparse.Namespace) -> list[Message]:
-    return [find_message(name) for name in as_list(options.enable)]
+def chosen_config(options: argparse.Namespace) -> str | None:
+    """A member of a workspace may have contracts of its own, nearer than the root's."""
+    found = None if options.config else find_contract_config(Path(options.root).resolve())
+    return str(found.path) if found else options.config
 
 
 def run(options: argparse.Namespace) -> int:
     project = Project.open(options.root)
-    configuration, enabled = chosen_configuration(options), chosen_messages(options)
-    result = project.ask(lambda index: check(index, configuration, enabled))
+    result = project.check(config=chosen_config(options), enable=options.enable)
     if options.format == "sarif":
         from impact_lint.report.sarif import render_sarif
 

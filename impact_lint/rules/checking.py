@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from impact_lint.analysis.evidence import Answer, Problem, problems_of
 from impact_lint.errors import ConfigurationError
 from impact_lint.graph.index import Index
 from impact_lint.rules.baseline import Baseline, read_baseline, unaccepted
-from impact_lint.rules.configuration import Configuration, find_configuration
+from impact_lint.rules.configuration import Configuration
 from impact_lint.rules.contract import ContractRule
 from impact_lint.rules.findings import NOT_CHECKED, Finding, Identity, Message
 from impact_lint.rules.registry import messages, standalone_rules
@@ -63,9 +62,9 @@ def configured_rules(configuration: Configuration | None, enabled: Collection[Me
     return [*contracts, *(rule for rule in standalone_rules() if any(found in enabled for found in rule.messages))]
 
 
-def check(index: Index, configuration: Configuration | None = None, enabled: Collection[Message] = ()) -> CheckResult:
+def check(index: Index, configuration: Configuration | None, enabled: Collection[Message]) -> CheckResult:
     """Every contract's findings, and those of the `enabled` messages."""
-    rules = configured_rules(configuration or find_configuration(Path(index.root)), enabled)
+    rules = configured_rules(configuration, enabled)
     if not rules:
         raise ConfigurationError(
             f"{index.root} has no impact-lint contract, so nothing was checked. Run `impact-lint init` to add some."
