@@ -1,5 +1,7 @@
 """Mutable drafts of a file's records, filled in by whatever reads the file."""
 
+import re
+
 from impact_lint.facts.records import (
     DATA,
     NOTHING,
@@ -13,6 +15,8 @@ from impact_lint.facts.records import (
     Use,
 )
 
+_LONGEST_TEXT = 200
+_PLAIN_TEXT = re.compile(r"[^\s|\0\ud800-\udfff]*").fullmatch
 _MOST_ALTERNATIVES = 16
 _KIND_RANKS = {Kind.VARIABLE: 1, Kind.FUNCTION: 2, Kind.CLASS: 3}
 """A name that is bound in several ways has the highest kind."""
@@ -64,6 +68,9 @@ class FactsBuilder:
             position = self.positions[expression] = len(self.expressions)
             self.expressions.append(expression)
         return position
+
+    def text(self, string: str) -> int:
+        return self.intern((Op.TEXT, string)) if len(string) <= _LONGEST_TEXT and _PLAIN_TEXT(string) else DATA
 
     def union(self, first: int, second: int) -> int:
         if first == second or second == NOTHING:

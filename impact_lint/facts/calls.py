@@ -2,17 +2,22 @@
 
 import ast
 import re
-from collections.abc import Callable, Collection, Container
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 
+from impact_lint.facts.embedded import use_format_fields
 from impact_lint.facts.expressions import ExpressionReader, last_name
-from impact_lint.facts.records import DATA, HOLE, UNKNOWN, Flag, Op, Use
+from impact_lint.facts.records import DATA, HOLE, OWN_MODULE, UNKNOWN, Flag, Op, Use
 
 _FORMAT_FIELD = re.compile(r"\{[^{}]*\}")
+_WORD = re.compile(r"\w+")
 _SPECIAL_METHODS = {
     "str": "__str__", "repr": "__repr__", "len": "__len__", "bool": "__bool__", "hash": "__hash__",
     "int": "__int__", "float": "__float__", "bytes": "__bytes__", "format": "__format__",
 }  # fmt: skip
 _MUTATORS = frozenset({"append", "add", "setdefault", "extend", "insert", "update", "register", "connect"})
+_LONGEST_VAGUE_PATTERN = 3
+_DRESSERS = ("update_wrapper", "wraps", "setattr", "markcoroutinefunction")
+_LOOKUPS = frozenset({"get", "items", "values"})
 _PATCHERS = frozenset({"patch", "object", "setattr", "delattr", "multiple", "spy"})
 
 
@@ -26,11 +31,15 @@ class CallReader(ExpressionReader):
         self.receiver = UNKNOWN
         """What `super()` means here."""
         self.parameters: Collection[str] = ()
+        self.local_functions: set[str] = set()
         self.readers[ast.Call] = self._call
         self.builtins: dict[str, Callable[[ast.Call], int]] = {
             "super": self._super,
             "type": self._type,
             "next": self._next,
+            "enumerate": lambda node: self.collection((self._copy(node),)),
+            "vars": self._vars,
+            "eval": self._eval,
             **dict.fromkeys(("getattr", "hasattr", "setattr"), self._reflection),
             **dict.fromkeys(("isinstance", "issubclass"), self._type_test),
             **dict.fromkeys(_SPECIAL_METHODS, self._conversion),
@@ -42,13 +51,62 @@ class CallReader(ExpressionReader):
 
     def note_store(self, holder: ast.expr, stored: list[ast.expr]) -> None:
         """Remembers that a function puts one of its parameters into a longer-lived object."""
-        flat = [part for node in stored for part in (node.elts if isinstance(node, ast.Tuple | ast.List) else [node])]
-        is_given = any(type(node) is ast.Name and node.id in self.parameters for node in flat)
-        if is_given or self.owner.name.endswith(".__new__"):
+        while isinstance(holder, ast.Subscript | ast.Call):
+            holder = holder.value if isinstance(holder, ast.Subscript) else holder.func
+        if type(holder) is ast.Name and self.expressions[self.names.get(holder.id, UNKNOWN)][0] == Op.COLLECTION:
+            return
+        if any(map(self._may_hold_parameter, self._carried(stored))) or self.owner.name.endswith(".__new__"):
             self.owner.flags |= Flag.KEEPS
-            while isinstance(holder, ast.Subscript | ast.Call):
-                holder = holder.value if isinstance(holder, ast.Subscript) else holder.func
             self.owner.stores += (self.read(holder),)
+
+    def _may_hold_parameter(self, name: str) -> bool:
+        """A wrapper or a record that earlier lines built counts too."""
+        if name in self.parameters:
+            return True
+        held = self.names.get(name, UNKNOWN)
+        is_built = name in self.local_functions or held in self.made or self.expressions[held][0] == Op.COLLECTION
+        return is_built and bool(self.parameters) and not self.owner.flags & Flag.WRAPS
+
+    def _carried(self, nodes: Iterable[ast.expr]) -> Iterator[str]:
+        """The names whose values the expressions hold, as they are or packed into something."""
+        for node in nodes:
+            if type(node) is ast.Name:
+                yield node.id
+            elif isinstance(node, ast.Tuple | ast.List):
+                yield from self._carried(node.elts)
+            elif type(node) is ast.Dict:
+                yield from self._carried(node.values)
+            elif type(node) is ast.Call and last_name(node) not in self.parameters:
+                yield from self._carried([*node.args, *(keyword.value for keyword in node.keywords)])
+
+    def note_handing_on(self, body: list[ast.stmt]) -> None:
+        """A decorator may pass the function that it returns to something else first."""
+        returned = body[-1].value if type(body[-1]) is ast.Return else None
+        if type(returned) is ast.Name and self._may_be_function(returned.id):
+            for call in [step.value for step in body if type(step) is ast.Expr]:
+                if type(call) is ast.Call and last_name(call) not in _DRESSERS and returned.id in self._carried([call]):
+                    self.note_store(call.func, [returned])
+
+    def _may_be_function(self, name: str) -> bool:
+        return name in self.local_functions or (name in self.parameters and name != "self")
+
+    def subscript(self, node: ast.Subscript) -> int:
+        if type(node.value) is ast.Attribute and node.value.attr == "modules" and last_name(node.value.value) == "sys":
+            return self.intern((Op.MODULE, self.text_of(self.value(node.slice))))
+        if holder := self._namespace(node.value):
+            return self._reflect(holder, node.slice, node.lineno)
+        return super().subscript(node)
+
+    def _namespace(self, node: ast.expr) -> int:
+        """The object whose attributes `globals()`, `vars(x)` or `x.__dict__` holds."""
+        if type(node) is ast.Attribute and node.attr == "__dict__":
+            return UNKNOWN if last_name(node.value) == "self" else self.read(node.value)
+        if type(node) is ast.Call and type(node.func) is ast.Name:
+            if node.func.id == "globals":
+                return self.intern((Op.MODULE, OWN_MODULE))
+            if node.func.id == "vars" and node.args:
+                return self.read(node.args[0])
+        return UNKNOWN
 
     def _call(self, node: ast.Call) -> int:
         function = node.func
@@ -64,14 +122,21 @@ class CallReader(ExpressionReader):
             if name == "format" and type(function.value) is ast.Constant:
                 for argument in (*node.args, *(keyword.value for keyword in node.keywords)):
                     self.convert(self.value(argument), "__str__", node.lineno)
+                use_format_fields(self, str(function.value.value), node.lineno)
                 return self.text(_FORMAT_FIELD.sub(HOLE, str(function.value.value)))
             if name in _MUTATORS and self.in_function:
                 self.note_store(function.value, node.args)
+            elif name in _LOOKUPS and (holder := self._namespace(function.value)):
+                self._arguments(node, 1)
+                self._reflect(holder, node.args[0] if node.args else None, node.lineno)
+                return UNKNOWN
         else:
             name = ""
             if type(function) is ast.Call and self.in_function:
                 # `registry.register(key)(value)` applies a decorator by hand.
                 self.note_store(function, node.args)
+        if name == "getmembers" and node.args:
+            self._reflect(self._inspected(node.args[0]), None, node.lineno)
         if name == "cast" and len(node.args) == 2:
             described = self.derive(Op.TYPED, self.annotation(node.args[0]))
             return self.union(described, self.value(node.args[1]))
@@ -113,12 +178,18 @@ class CallReader(ExpressionReader):
         self.value(node.func)
         target, skip = self.read(node.args[0]), 1
         if self.text_of(target) == HOLE and len(node.args) > 1:
-            name, skip = self.text_of(self.read(node.args[1])), 2
+            name, skip = self.text_of(named := self.read(node.args[1])), 2
+            self._use_name(named, node.lineno)
             self.use(target, node.lineno, Use.TYPE)
             target = self.intern((Op.ATTRIBUTE if name.isidentifier() else Op.DYNAMIC, target, name))
         self.use(target, node.lineno, Use.PATCH)
-        self._arguments(node, skip)
+        self._arguments(node, skip, target)
         return UNKNOWN
+
+    def _use_name(self, named: int, line: int) -> None:
+        """A literal name is resolved on its object, and so is no match for every attribute of that name."""
+        if self.expressions[named][0] != Op.TEXT:
+            self.use(named, line)
 
     def _super(self, node: ast.Call) -> int:
         if node.args and not self.owner.name.startswith(f"{last_name(node.args[0])}."):
@@ -168,22 +239,48 @@ class CallReader(ExpressionReader):
         if len(node.args) < 2:
             self._arguments(node)
             return UNKNOWN
-        holder = self.read(node.args[0])
-        named = self.read(node.args[1])
-        name = self.text_of(named)
+        subject, key = node.args[:2]
         rest = [self.value(argument) for argument in node.args[2:]]
-        if name.isidentifier():
-            found = self.intern((Op.ATTRIBUTE, holder, name))
-        else:
-            self.use(named, node.lineno)
-            if last_name(node) != "getattr":
-                self.use(holder, node.lineno, Use.TYPE)
-                return UNKNOWN
-            if name == HOLE and self.expressions[holder][0] in (Op.SELF, Op.CLS):
-                self.owner.flags |= Flag.REFLECTS
-            found = self.intern((Op.DYNAMIC, holder, name))
-        self.use(found, node.lineno)
+        if last_name(node) != "getattr" and type(key) is not ast.Constant:
+            self.value(key)
+            holder = self.use(self.read(subject), node.lineno, Use.TYPE)
+            if last_name(node) == "setattr" and self.expressions[holder][0] == Op.SELF:
+                self.owner.flags |= Flag.ASSIGNS
+            return UNKNOWN
+        holder = self._inspected(subject) if type(key) is ast.Name else self.read(subject)
+        found = self._reflect(holder, key, node.lineno)
         return self.union(found, rest[0]) if rest else found
+
+    def _inspected(self, subject: ast.expr) -> int:
+        if type(subject) is ast.Name and subject.id in self.parameters and subject.id not in ("self", "cls"):
+            self.owner.flags |= Flag.INSPECTS
+        return self.read(subject)
+
+    def _reflect(self, holder: int, key: ast.expr | None, line: int) -> int:
+        """Reads the attribute that a string names, or with no key any attribute."""
+        named = self.read(key) if key else UNKNOWN
+        name = self.text_of(named)
+        self._use_name(named, line)
+        if name.isidentifier():
+            return self.use(self.intern((Op.ATTRIBUTE, holder, name)), line)
+        if self.expressions[holder][0] in (Op.SELF, Op.CLS) and len(name) <= _LONGEST_VAGUE_PATTERN:
+            self.owner.flags |= Flag.REFLECTS_PRIVATELY if name.startswith("_") else Flag.REFLECTS
+        return self.use(self.intern((Op.DYNAMIC, holder, name)), line)
+
+    def _vars(self, node: ast.Call) -> int:
+        if node.args:
+            self.use(self.intern((Op.ATTRIBUTE, self.read(node.args[0]), "__dict__")), node.lineno)
+        return UNKNOWN
+
+    def _eval(self, node: ast.Call) -> int:
+        self._arguments(node)
+        if len(node.args) == 1 and type(code := node.args[0]) is ast.Constant:
+            for word in _WORD.findall(str(code.value)):
+                self.use(self.intern((Op.GLOBAL, word)), node.lineno)
+                self.use(self.text(word), node.lineno)
+        elif len(node.args) == 1 or (node.args and last_name(node.args[1]) == "globals"):
+            self._reflect(self.intern((Op.MODULE, OWN_MODULE)), None, node.lineno)
+        return UNKNOWN
 
 
 def _is_patch(function: ast.expr) -> bool:

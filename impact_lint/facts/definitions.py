@@ -64,7 +64,7 @@ class DefinitionReader(StatementReader):
         call = node.value
         if type(call) is ast.Call and type(call.func) is ast.Attribute and last_name(call.func.value) == "__all__":
             return self._export(call.args[0] if call.args and call.func.attr != "remove" else None, extend=True)
-        self.owner = self._effect(call, node)
+        self.owner = self._effect(_assigned_by(call) or call, node)
         self.value(call)
         return self._return_to(self.module)
 
@@ -191,8 +191,12 @@ class DefinitionReader(StatementReader):
             for decorator in node.decorator_list:
                 applied = self.value(decorator)
                 self.use(self.intern((Op.CALL, applied, (), ())), decorator.lineno)
+                if self.parameters:
+                    # A wrapper may be registered in the place of the function that it wraps.
+                    self.owner.stores += (self.read(decorator.func) if type(decorator) is ast.Call else applied,)
             self._postpone(node)
             self.names[node.name] = UNKNOWN
+            self.local_functions.add(node.name)
             return
         outer = self.owner, self.names, self.nesting
         draft = self.owner = self._open(node.name, Kind.FUNCTION, node)
@@ -208,9 +212,11 @@ class DefinitionReader(StatementReader):
         self.returned = self.yielded = NOTHING
         self.receiver = self.intern((Op.SUPER, self.class_name)) if self.class_name else UNKNOWN
         self.run(node.body)
+        self.note_handing_on(node.body)
         self._settle_result(draft, node)
         self._run_closures()
         self.in_function, self.parameters, self.global_names = False, (), set()
+        self.local_functions.clear()
         self.owner, self.names, self.nesting = outer
         self._expose(node.name)
 
@@ -254,7 +260,24 @@ class DefinitionReader(StatementReader):
 
     def _postpone(self, node: _Function | ast.Lambda) -> None:
         """A closure sees what its enclosing function binds later, so it is read after that."""
-        self._closures.append((node, self.names, self.parameters, self._local_class))
+        names = self.names if self.in_function or not self.class_name else self._seen_from_class_body(node)
+        self._closures.append((node, names, self.parameters, self._local_class))
+
+    def _seen_from_class_body(self, node: _Function | ast.Lambda) -> dict[str, int]:
+        """A lambda's body does not see the names of the class around it, though its defaults do."""
+        for default in node.args.defaults:
+            self.value(default)
+        return {}
+
+    def _run_inner_function(self, node: _Function) -> None:
+        owner = self.owner
+        stores, keeps = owner.stores, owner.flags & Flag.KEEPS
+        self.run(node.body)
+        if self.enclosing_parameters and _is_wrapper(node):
+            # A wrapper runs when it is called, so what it stores is no registration.
+            owner.stores, owner.flags = stores, owner.flags & ~Flag.KEEPS | keeps | Flag.WRAPS
+        else:
+            self.note_handing_on(node.body)
 
     def _run_closures(self) -> None:
         outer = self.names, self.parameters, self.in_function, self.nesting, self.receiver, self._local_class
@@ -272,9 +295,21 @@ class DefinitionReader(StatementReader):
             else:
                 if node.returns:
                     self.annotation(node.returns)
-                self.run(node.body)
+                self._run_inner_function(node)
         self.enclosing_parameters = ()
         self.names, self.parameters, self.in_function, self.nesting, self.receiver, self._local_class = outer
+
+
+def _assigned_by(call: ast.expr) -> ast.expr | None:
+    """`setattr(Cart, name, method)` acts on `Cart`, as an assignment to its attribute does."""
+    if type(call) is ast.Call and last_name(call) == "setattr" and call.args:
+        return ast.Attribute(call.args[0], "setattr")
+    return None
+
+
+def _is_wrapper(node: _Function) -> bool:
+    """Whether it takes whatever it is given, after a `self` at most."""
+    return bool(node.args.vararg) and all(parameter.arg in ("self", "cls") for parameter in node.args.args)
 
 
 def _documented(body: Sequence[ast.stmt]) -> int:

@@ -6,12 +6,12 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from impact_lint.facts.builder import FactsBuilder
+from impact_lint.facts.embedded import use_command, use_format_fields
 from impact_lint.facts.records import DATA, HOLE, NOTHING, OWN_MODULE, OWN_PACKAGE, UNKNOWN, Flag, Kind, Op, Use
 from impact_lint.facts.templates import use_tags
 
-_LONGEST_TEXT = 200
-_PLAIN_TEXT = re.compile(r"[^\s|\0\ud800-\udfff]*").fullmatch
 _PERCENT_FIELD = re.compile(r"%(\(\w*\))?[-+#0-9.]*[a-z]")
+_MANGLING = re.compile(r"^_[A-Z][A-Za-z0-9]*(?=__\w)")
 _ABOUT_TEXT = re.compile(r"test|repr(?!e)|__str__")
 _OWN_NAMES = {"__name__": OWN_MODULE, "__package__": OWN_PACKAGE}
 _OPERATORS: dict[type, str] = {
@@ -31,11 +31,12 @@ class ExpressionReader(FactsBuilder):
         self.names: dict[str, int] = {}
         """What each name of the enclosing function or class body may hold."""
         self.enclosing_parameters: Collection[str] = ()
+        self.starts_programs = False
         self.readers: dict[type, Callable[[Any], int]] = {
             ast.Name: self._name,
             ast.Attribute: self._attribute,
             ast.Constant: self._constant,
-            ast.Subscript: self._subscript,
+            ast.Subscript: self.subscript,
             ast.Compare: self._compare,
             ast.BinOp: self._binary,
             ast.BoolOp: self._boolean,
@@ -79,14 +80,24 @@ class ExpressionReader(FactsBuilder):
     def collection(self, elements: tuple[int, ...]) -> int:
         return self.intern((Op.COLLECTION, elements))
 
-    def text(self, string: str) -> int:
-        return self.intern((Op.TEXT, string)) if len(string) <= _LONGEST_TEXT and _PLAIN_TEXT(string) else DATA
+    def literal(self, string: str, line: int) -> int:
+        """Reads a string, and the code that it may hold."""
+        if "{" in string:
+            if "{{" in string or "{%" in string:
+                use_tags(self, string, line, Use.QUOTED)
+            use_format_fields(self, string, line)
+        if " " in string and (self.starts_programs or " -m " in string):
+            use_command(self, string, line)
+        return self.text(string)
 
     def text_of(self, expression: int) -> str:
         """The string that the expression is, or a hole."""
         found = self.expressions[expression]
         if found[0] == Op.GLOBAL:
-            return _OWN_NAMES.get(found[1], HOLE)
+            constant = self.drafts.get(found[1]) if found[1].isupper() else None
+            if constant is None:
+                return _OWN_NAMES.get(found[1], HOLE)
+            found = self.expressions[constant.value]
         return str(found[1]) if found[0] == Op.TEXT else HOLE
 
     def annotation(self, node: ast.expr) -> int:
@@ -136,16 +147,15 @@ class ExpressionReader(FactsBuilder):
             return self.derive(Op.TYPE_OF, self.use(holder, node.lineno, Use.TYPE))
         if self.expressions[holder][0] == Op.SUPER and self.owner.name.endswith(f".{node.attr}"):
             self.owner.flags |= Flag.CALLS_SUPER
-        return DATA if holder == DATA else self.intern((Op.ATTRIBUTE, holder, node.attr))
+        name = node.attr if node.attr[0] != "_" else _MANGLING.sub("", node.attr)
+        return DATA if holder == DATA else self.intern((Op.ATTRIBUTE, holder, name))
 
     def _constant(self, node: ast.Constant) -> int:
         if type(node.value) is str:
-            if "{{" in node.value or "{%" in node.value:
-                use_tags(self, node.value, node.lineno, Use.QUOTED)
-            return self.text(node.value)
+            return self.literal(node.value, node.lineno)
         return NOTHING if node.value is None else DATA
 
-    def _subscript(self, node: ast.Subscript) -> int:
+    def subscript(self, node: ast.Subscript) -> int:
         self.key(node.slice)
         holder = self.read(node.value)
         return holder if type(node.slice) is ast.Slice else self.derive(Op.ITEM, holder)
@@ -176,13 +186,15 @@ class ExpressionReader(FactsBuilder):
     def _combine(self, left: int, operator: type, right: int, line: int) -> int:
         first, second = self.text_of(left), self.text_of(right)
         if operator is ast.Add and (first != HOLE or second != HOLE):
-            for side, spelled in ((left, first), (right, second)):
-                if spelled == HOLE:
+            for side in (left, right):
+                if self.expressions[side][0] != Op.TEXT:
                     self.use(side, line)
             return self.text((first + second).replace(HOLE * 2, HOLE))
         self.use(right, line)
         if operator is ast.Mod and (first != HOLE or left == DATA):
             self.convert(right, "__str__", line)
+            if self.expressions[left][0] != Op.TEXT:
+                self.use(left, line)
             return DATA if left == DATA else self.text(_PERCENT_FIELD.sub(HOLE, first))
         self.operate(self.use(left, line), _OPERATORS[operator], line)
         if operator is ast.BitOr and left != DATA:
@@ -220,7 +232,7 @@ class ExpressionReader(FactsBuilder):
                 parts.append(self.text_of(inserted))
             elif type(part) is ast.Constant:
                 parts.append(str(part.value))
-        return self.text("".join(parts).replace(HOLE * 2, HOLE))
+        return self.literal("".join(parts).replace(HOLE * 2, HOLE), node.lineno)
 
     def _dictionary(self, node: ast.Dict) -> int:
         plain = []

@@ -50,6 +50,7 @@ class Op:
     FLAG: Final = 22  # True or False
     HANDED: Final = 23  # callee, argument: an instance that is made here and passed on
     SETTING: Final = 24  # upper-case key of a dictionary, the dotted strings that it holds
+    MODULE: Final = 25  # dotted name, or `OWN_MODULE`: an entry of `sys.modules`
 
 
 class Use:
@@ -92,7 +93,11 @@ class Flag:
     OVERLOAD: Final = 1 << 16  # Only overload stubs were seen.
     UNIMPLEMENTED: Final = 1 << 17  # A stub that raises NotImplementedError.
     BARE: Final = 1 << 18  # An annotation with no value, which hides nothing that a base class defines.
+    INSPECTS: Final = 1 << 19  # It reads an attribute of a parameter by a computed name.
+    REFLECTS_PRIVATELY: Final = 1 << 20  # As REFLECTS, with an underscore before the computed name.
+    ASSIGNS: Final = 1 << 21  # It sets an attribute of `self` by a computed name.
 
+    ANY_REFLECTION: Final = REFLECTS | REFLECTS_PRIVATELY | ASSIGNS
     DECLARATION: Final = ABSTRACT | UNIMPLEMENTED  # Either: an override is what runs.
 
 

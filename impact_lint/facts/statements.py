@@ -5,6 +5,7 @@ from collections.abc import Callable, Container, Sequence
 from typing import Any
 
 from impact_lint.facts.calls import CallReader
+from impact_lint.facts.embedded import LAUNCHERS
 from impact_lint.facts.expressions import last_name
 from impact_lint.facts.records import NOTHING, UNKNOWN, Flag, Import, Kind, Op, Use
 
@@ -58,6 +59,10 @@ class StatementReader(CallReader):
             self.value(node.value)
 
     def assignment(self, node: ast.Assign | ast.AnnAssign | ast.AugAssign) -> None:
+        if type(node) is ast.Assign and type(node.value) is ast.Tuple and (pairs := _pairs(node.targets, node.value)):
+            for target, held in [(target, self.value(part)) for target, part in pairs]:
+                self.assign(target, held)
+            return
         held = NOTHING if node.value is None else self.value(node.value)
         if type(node) is ast.Assign:
             for target in node.targets:
@@ -108,12 +113,14 @@ class StatementReader(CallReader):
 
     def _assign_attribute(self, target: ast.Attribute, held: int, declared: int) -> None:
         holder = self.read(target.value)
-        self.use(self.intern((Op.ATTRIBUTE, holder, target.attr)), target.lineno)
+        attribute = self.use(self.intern((Op.ATTRIBUTE, holder, target.attr)), target.lineno)
         described = self.expressions[holder]
         if described[0] in (Op.SELF, Op.CLS):
             self.declare(f"{described[1]}.{target.attr}", Kind.ATTRIBUTE, target.lineno, held, declared)
         elif type(target.value) is ast.Name and target.value.id in self.parameters:
             self.owner.flags |= Flag.KEEPS
+        elif held in self.made:
+            self.use(self.intern((Op.HANDED, attribute, held)), target.lineno)
 
     def branch(self, node: ast.If) -> None:
         # `elif` nests in the syntax tree, and a long ladder would recurse too deep.
@@ -222,6 +229,7 @@ class StatementReader(CallReader):
             source = (
                 (node.level, node.module or "", alias.name) if type(node) is ast.ImportFrom else (0, alias.name, "")
             )
+            self.starts_programs |= source[1] in LAUNCHERS
             owner = self.owner.name if self.in_function else ""
             name, meaning = self.bind_import(
                 Import(owner, node.lineno, *source, alias.asname or "", self.type_checking)
@@ -258,3 +266,10 @@ class StatementReader(CallReader):
         built = self.value(node.value if isinstance(node, ast.DictComp) else node.elt)
         self.names = outer
         return self.collection((built, UNKNOWN))
+
+
+def _pairs(targets: list[ast.expr], values: ast.Tuple) -> list[tuple[ast.expr, ast.expr]]:
+    """Which name gets which value in `a, b = x, y`."""
+    names = targets[0].elts if len(targets) == 1 and type(targets[0]) is ast.Tuple else []
+    is_plain = len(names) == len(values.elts) and all(type(name) is ast.Name for name in names)
+    return list(zip(names, values.elts, strict=True)) if is_plain and ast.Starred not in map(type, values.elts) else []

@@ -24,8 +24,8 @@ class Hierarchy(NamedTuple):
     is_protocol: bool
     is_declarative: bool
     """Whether a metaclass, a decorator or a foreign base may read all its class variables."""
-    reflecting: tuple[str, ...]
-    """Its methods, inherited too, that read attributes of `self` by computed names."""
+    reflecting: tuple[tuple[str, int], ...]
+    """Its methods, inherited too, that use attributes of `self` by computed names, with the flags that say how."""
 
 
 class Classes:
@@ -108,7 +108,11 @@ class Classes:
         external += [name for parent in parents for name in parent.external]
         metaclasses = [payload for kind, payload in given if kind in CLASS_ATOMS]
         is_built = bool(external or definition.decorators or given)
-        reflecting = [own for own in self.own_members(node).values() if resolver.definition(own).flags & Flag.REFLECTS]
+        reflecting = [
+            (own, flags)
+            for own in self.own_members(node).values()
+            if (flags := resolver.definition(own).flags & Flag.ANY_REFLECTION)
+        ]
         return Hierarchy(
             tuple(dict.fromkeys(bases)),
             (node, *(ancestor for ancestor in _linearise([parent.mro for parent in parents]) if ancestor != node)),

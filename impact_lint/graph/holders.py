@@ -6,17 +6,30 @@ from impact_lint.graph.linker import Linker
 from impact_lint.graph.nodes import instances_of, path_of
 from impact_lint.graph.scope import Scope
 
+_APPLYING = ("__new__", "__init__", "__call__")
+
 
 def holders_of(linker: Linker, expression: int) -> list[str]:
     """The project's objects that calling or assigning through an expression may put something into."""
     holders = _objects(linker, linker.scope, expression)
-    has_object = bool(holders)
-    for kind, function in linker.scope.value(expression):
-        if kind == Is.FUNCTION:
-            # What a method keeps on `self` stays with the one object that it was called on.
-            written = holders_written_by(linker, function)
-            holders += [node for node in written if not (has_object and _is_instance_attribute(linker, node))]
-    return list(dict.fromkeys(holders))
+    for holder in [node for node in holders if path_of(node) == linker.path and node[-1] != ")"]:
+        # It may be another name for an object.
+        holders += _objects(linker, linker.scope, linker.resolver.definition(holder).value)
+    # What a method keeps on `self` stays with the one object that it was called on.
+    return list(dict.fromkeys(holders + holders_filled_by(linker, expression, only_shared=bool(holders))))
+
+
+def holders_filled_by(linker: Linker, callee: int, *, only_shared: bool) -> list[str]:
+    """Where a function or a class stores what it is called with. An attribute of `self` is not shared."""
+    holders = []
+    for kind, node in linker.scope.value(callee):
+        functions = [node] if kind == Is.FUNCTION else []
+        if kind == Is.CLASS:
+            functions = [method for name in _APPLYING for method in linker.scope.lookup((kind, node), name)]
+        written = [holder for function in functions for holder in holders_written_by(linker, function)]
+        is_own_left_out = only_shared or kind == Is.CLASS
+        holders += [holder for holder in written if not (is_own_left_out and _is_instance_attribute(linker, holder))]
+    return holders
 
 
 def _is_instance_attribute(linker: Linker, node: str) -> bool:
@@ -24,9 +37,15 @@ def _is_instance_attribute(linker: Linker, node: str) -> bool:
 
 
 def holders_written_by(linker: Linker, function: str) -> list[str]:
-    scope = linker.resolver.scope(path_of(function))
-    linker.scope.reads.note_classes((function,))
-    return [node for stored in linker.resolver.definition(function).stores for node in _objects(linker, scope, stored)]
+    """Where a function stores its arguments, by itself or through the functions that it hands them to."""
+    holders, functions = [], [function]
+    for writer in functions:
+        scope = linker.resolver.scope(path_of(writer))
+        linker.scope.reads.note_classes((writer,))
+        for stored in linker.resolver.definition(writer).stores:
+            holders += _objects(linker, scope, stored)
+            functions += [node for kind, node in scope.denote(stored) if kind == Is.SYMBOL and node not in functions]
+    return holders
 
 
 def _objects(linker: Linker, scope: Scope, expression: int) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any
 from impact_lint.facts.records import HOLE, Definition, Flag, Kind, Op, Use
 from impact_lint.graph.index import Index
 from impact_lint.graph.reads import EVERY_CHANGE, EVERY_NAME, name_needle, stem_needle, top_level_needle
+from impact_lint.graph.resolver import stars_after
 from impact_lint.graph.scope import Scope
 from impact_lint.source.layout import folders_above, stem_of
 
@@ -97,6 +98,7 @@ def _declaration(scope: Scope, definition: Definition) -> tuple[Any, ...]:
         definition.flags & ~_LOCAL_FLAGS,
         scope.value(definition.value),
         definition.parameters,
+        len(stars_after(scope.facts, definition.name)),
         [_spelling(scope, stored) for stored in definition.stores],
         [_spelling(scope, decorator) for decorator in definition.decorators],
         [scope.text(use // Use.COUNT) for use in definition.uses] if definition.name.startswith("pytest") else None,

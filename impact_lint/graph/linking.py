@@ -1,15 +1,14 @@
 """Turns one file's facts into its edges. The result depends on other files only through what is noted as read."""
 
-from fnmatch import fnmatchcase
-
 from impact_lint.facts.records import HOLE, MAIN, Definition, Flag, Import, Kind, Op, Use
 from impact_lint.graph.atoms import Is
 from impact_lint.graph.frameworks import registry
 from impact_lint.graph.linker import Linker
 from impact_lint.graph.members import link_class
 from impact_lint.graph.names import link_by_name
-from impact_lint.graph.nodes import ANY_MODULE, ENTRY, Link, Links, attribute_hub, dispatch, name_of
-from impact_lint.graph.registration import link_decorators, link_statement
+from impact_lint.graph.nodes import ANY_MODULE, Link, Links, attribute_hub, dispatch, name_of
+from impact_lint.graph.programs import link_entry_points
+from impact_lint.graph.registration import link_computed_variable, link_decorators, link_statement
 from impact_lint.graph.resolver import Resolver
 from impact_lint.graph.strings import file_hubs
 from impact_lint.source.layout import folders_above
@@ -23,7 +22,7 @@ def link_file(resolver: Resolver, settings: Settings, path: str) -> tuple[Links,
         _link_definition(linker, definition)
     if path.endswith(".py"):
         _link_imports(linker)
-        _link_entry_points(linker, settings)
+        link_entry_points(linker, settings)
         _link_as_plugin(linker)
     else:
         _link_template(linker)
@@ -55,7 +54,7 @@ def _link_definition(linker: Linker, definition: Definition) -> None:
     elif definition.kind == Kind.VARIABLE and linker.scope.settings_classes:
         _link_lazy_settings(linker, definition)
     if definition.flags & Flag.COMPUTED and definition.kind == Kind.VARIABLE:
-        linker.add(linker.module, node, Link.AT_IMPORT)
+        link_computed_variable(linker, definition)
     elif definition.flags & Flag.COMPUTED and definition.kind in (Kind.FUNCTION, Kind.CLASS):
         # Its decorators, defaults and bases are worked out at import, whether or not it is ever used.
         for expression in definition.eager:
@@ -105,39 +104,6 @@ def _imported_files(linker: Linker, entry: Import) -> list[str]:
         if files := [path for stem in stems if (path := linker.resolver.file_of(stem))]:
             return files
     return []
-
-
-def _link_entry_points(linker: Linker, settings: Settings) -> None:
-    module, definitions = linker.scope.module_name, linker.facts.definitions
-    if MAIN in definitions:
-        linker.add(ENTRY, linker.module + MAIN, Link.KEEPS)
-        linker.add(linker.module + MAIN, linker.module)
-        linker.add(f"{linker.module}>", linker.module + MAIN, Link.MAY_RUN)
-    if linker.path.rpartition("/")[2] == "__main__.py":
-        linker.add(ENTRY, linker.module, Link.KEEPS)
-    declared = [entry[2] for distribution in linker.layout.distributions for entry in distribution.entry_points]
-    for reference in declared:
-        if reference.partition(":")[0] == module:
-            linker.add(ENTRY, linker.module, Link.KEEPS)
-            for node in _named(linker, reference):
-                linker.start_at(node)
-    for name in definitions if settings.entry_points else ():
-        dotted = f"{module}.{name}".rstrip(".")
-        patterns = [pattern.replace(":", ".") for pattern in settings.entry_points]
-        if any(fnmatchcase(dotted, pattern) or fnmatchcase(dotted, f"{pattern}.*") for pattern in patterns):
-            linker.start_at(linker.module + name)
-    for edge in settings.edges:
-        user, used = (side.strip().replace(":", ".") for side in edge.split("->"))
-        if f"{user}.".startswith(f"{module}.") and (name := user[len(module) + 1 :]) in definitions:
-            for node in _named(linker, used):
-                linker.run_symbol(linker.module + name, node, Link.USES)
-
-
-def _named(linker: Linker, dotted: str) -> list[str]:
-    nodes, reads = list[str](), linker.scope.reads
-    for kind, payload in linker.resolver.follow(dotted, linker.path, reads):
-        nodes += [payload] if kind == Is.SYMBOL else linker.resolver.module_symbols(payload, reads)
-    return nodes
 
 
 def _link_as_plugin(linker: Linker) -> None:

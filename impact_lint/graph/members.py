@@ -4,19 +4,20 @@ import io
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
-from impact_lint.facts.records import Definition, Flag, Kind
+from impact_lint.facts.records import Definition, Flag, Kind, Op
 from impact_lint.graph.atoms import Is
 from impact_lint.graph.classes import Hierarchy
 from impact_lint.graph.frameworks import registry
 from impact_lint.graph.holders import holders_written_by
 from impact_lint.graph.linker import Linker
 from impact_lint.graph.names import link_by_name
-from impact_lint.graph.nodes import Link, attribute_hub, dispatch, family_hub, instances_of
+from impact_lint.graph.nodes import Link, attribute_hub, dispatch, family_hub, instances_of, name_of
 from impact_lint.graph.strings import class_hub
 
 _OVERRIDE = Link.RUNS | Link.FREE
 _STREAM_METHODS = frozenset(name for name in dir(io.BytesIO) if name[0] != "_") - {"close", "closed"}
 """Whatever looks like a stream ends up in the standard library's hands."""
+_PLAIN_DESCRIPTORS = ("property", "cached_property", "staticmethod", "classmethod", "partialmethod")
 _CREATION = ("__new__", "__init__")
 # Tools call these on anything, so having an instance is little evidence that they run.
 _INCIDENTAL = frozenset({"__repr__", "__str__", "__del__", "__dir__", "__sizeof__"})
@@ -73,7 +74,10 @@ def _link_member(linker: Linker, hierarchy: Hierarchy, name: str, member: str, *
     if name.startswith("__") and name.endswith("__"):
         is_incidental = name in _INCIDENTAL or definition.flags & Flag.DECLARATION
         linker.add(instances, member, Link.MAY_RUN if is_incidental else Link.RUNS)
-        if name in _INCIDENTAL:
+        if name == "__init__":
+            # A container may build the class from an annotation alone.
+            linker.add(node, member, Link.KEEPS)
+        elif name in _INCIDENTAL:
             linker.add(attribute_hub(name), member, Link.RUNS, instances)
         return
     linker.add(attribute_hub(name), member, link_by_name(name, definition), instances)
@@ -83,7 +87,7 @@ def _link_member(linker: Linker, hierarchy: Hierarchy, name: str, member: str, *
         linker.add(member, family_hub(name), Link.FAMILY)
     if definition.kind == Kind.CLASS:
         linker.on_instances(node, member)
-    elif definition.kind == Kind.VARIABLE and (is_read_whole or definition.flags & Flag.COMPUTED):
+    elif definition.kind == Kind.VARIABLE and (is_read_whole or _may_act_unasked(linker, definition)):
         linker.add(instances, member)
         if definition.flags & Flag.FIELD:
             linker.add(node, member, Link.KEEPS)
@@ -91,8 +95,23 @@ def _link_member(linker: Linker, hierarchy: Hierarchy, name: str, member: str, *
         _link_hook(linker, hierarchy, name, member)
         if name in _STREAM_METHODS:
             linker.add(instances, member)
-        for method in hierarchy.reflecting if name[0] != "_" else ():
-            linker.add(method, member, Link.MAY_RUN, instances)
+        elif name == "keys" and linker.scope.lookup((Is.EXACT, node), "__getitem__"):
+            # `dict(x)` and `**x` call it.
+            linker.add(instances, member, Link.MAY_RUN)
+        elif linker.is_test and not (hierarchy.external or overridden or "Test" in name_of(node)):
+            # A fake stands in for a class that it does not extend, whatever the annotations say.
+            linker.add(instances, member, Link.MAY_RUN)
+        for method, flags in hierarchy.reflecting:
+            is_set = flags & Flag.ASSIGNS and definition.flags & Flag.PROPERTY and len(definition.spans) > 1
+            if is_set or flags & (Flag.REFLECTS_PRIVATELY if name[0] == "_" else Flag.REFLECTS):
+                linker.add(method, member, Link.MAY_RUN, instances)
+
+
+def _may_act_unasked(linker: Linker, variable: Definition) -> bool:
+    """A descriptor may do anything to its class, but one of the standard library's waits to be named."""
+    made = linker.scope.expressions[variable.value]
+    is_plain = made[0] == Op.CALL and linker.scope.callee_name(made) in _PLAIN_DESCRIPTORS
+    return bool(variable.flags & Flag.COMPUTED) and not is_plain
 
 
 def _asked_through(linker: Linker, owner: str, name: str, member: str) -> str:

@@ -1,11 +1,14 @@
 """The nodes that evaluating an expression reaches."""
 
+from functools import cached_property
+
+from impact_lint.facts.embedded import LAUNCHERS
 from impact_lint.facts.records import HOLE, Expression, Flag, Kind, Op, Use
-from impact_lint.graph.atoms import CLASS_ATOMS, INSTANCE_ATOMS, UNKNOWN, Atom, Is, Value
-from impact_lint.graph.names import matches_pattern
+from impact_lint.graph.atoms import CLASS_ATOMS, INSTANCE_ATOMS, OPEN, UNKNOWN, Atom, Is, Value
+from impact_lint.graph.names import BUILTIN_ATTRIBUTES, matches_pattern
 from impact_lint.graph.nodes import ANY_MODULE, Link, attribute_hub, dispatch, hub, instances_of, name_of
 from impact_lint.graph.scope import MODULE_FINDERS, MODULE_LOADERS, Scope
-from impact_lint.graph.strings import hubs_named_by, is_telling
+from impact_lint.graph.strings import hubs_named_by, is_telling, program_hub
 
 Reference = tuple[str, int]
 """A node and the `Link` bits of the edge to it."""
@@ -18,6 +21,7 @@ _IMPLIED_METHODS = {
 _CONSTRUCTORS = ("__new__", "__init__", "__post_init__", "__attrs_post_init__")
 _INCURIOUS = ("builtins.", "typing.", "copy.", "dataclasses.", "pytest.", "unittest.", "collections.", "weakref.")
 """Libraries that call no ordinary method of what they are given."""
+_SIGNS_OF_PROGRAMS = ("-m", "executable", "system", "script_runner")
 _NAMING = (Op.GLOBAL, Op.ATTRIBUTE, Op.IMPORT)
 _CHAINED = (*_NAMING, Op.CALL, Op.ITEM, Op.TEXT)
 
@@ -118,13 +122,24 @@ class References:
         return []
 
     def _is_outside(self, callee: int) -> bool:
-        """Whether a call goes to a library that may call methods of its arguments."""
+        """Whether a call goes to a library, or to a function that reflects, which may call methods of its arguments."""
         called = self._scope.expressions[callee]
         holders = self._scope.value(called[1]) if called[0] == Op.ATTRIBUTE else ()
+        if holders and holders[0][0] == Is.MODULE and self._is_variable(self._scope.denote(callee)):
+            # Its readers expect what its own module put there.
+            return True
+        if holders == OPEN:
+            return called[2] not in BUILTIN_ATTRIBUTES
         return any(
-            (kind in (Is.EXTERNAL, Is.FOREIGN) and not payload.startswith(_INCURIOUS))
+            (kind == Is.FUNCTION and self._resolver.definition(payload).flags & Flag.INSPECTS)
+            or (kind in (Is.EXTERNAL, Is.FOREIGN) and not payload.startswith(_INCURIOUS))
             or (kind == Is.SUPER and self._classes.external_bases(payload) and not self._scope.denote(callee))
             for kind, payload in (*holders, *self._scope.value(callee))
+        )
+
+    def _is_variable(self, denoted: Value) -> bool:
+        return any(
+            kind == Is.SYMBOL and self._resolver.definition(node).kind == Kind.VARIABLE for kind, node in denoted
         )
 
     def _handed_out(self, passed: Value) -> list[Reference]:
@@ -180,6 +195,8 @@ class References:
         declared = self._resolver.definition(members[-1]) if members else None
         if name == "__subclasses__":
             found.append((dispatch(node, name), Link.RUNS))
+        elif name == "__dict__" and kind == Is.CLASS:
+            found += self._dynamic(holder, HOLE, is_self=False)
         elif declared and declared.kind == Kind.FUNCTION and kind in (Is.INSTANCE, Is.SUBCLASS):
             if declared.flags & Flag.DECLARATION:
                 # The caller depends on the declaration, and an override is what runs.
@@ -243,11 +260,25 @@ class References:
         scope = self._scope
         function, name = scope.callee_name(call), scope.text(call[2][0]) or HOLE
         if function in MODULE_FINDERS:
-            return [(ANY_MODULE, Link.MAY_RUN)]
+            return [(ANY_MODULE, Link.MAY_RUN), *self._inspected(self._discovered(call) if self._lists_members else ())]
         if function in MODULE_LOADERS and not name.strip(f"{HOLE}."):
             # A whole name comes from a string, and those in the project are followed where they stand.
             return [(ANY_MODULE, Link.KEEPS if name == HOLE else Link.MAY_RUN)]
-        return self._loaded(scope.dynamic_import(call))
+        loaded = scope.dynamic_import(call)
+        return self._loaded(loaded) + self._inspected(loaded if loaded and HOLE in name and self._lists_members else ())
+
+    def _discovered(self, call: Expression) -> Value:
+        """The modules below the package whose `__path__` is searched, or else below this file's own."""
+        scope = self._scope
+        searched = scope.expressions[call[2][0]]
+        packages = scope.value(searched[1]) if searched[0] == Op.ATTRIBUTE else ()
+        paths = [self._resolver.file_of(stem) for kind, stem in packages if kind == Is.MODULE]
+        names = [self._resolver.layout.modules[path] for path in paths if path] or [scope.package_name]
+        stems = [stem for name in names for stem in self._resolver.modules_matching(f"{name}.*", scope.reads)]
+        return tuple([(Is.MODULE, stem) for stem in stems])
+
+    def _inspected(self, modules: Value) -> list[Reference]:
+        return [use for module in modules if module[0] == Is.MODULE for use in self._escape(module)]
 
     def _loaded(self, loaded: Value) -> list[Reference]:
         """A dynamic import runs the modules. Their symbols are used as the result's attributes are."""
@@ -263,4 +294,18 @@ class References:
     def _string(self, text: str) -> list[Reference]:
         is_dotted = ("." in text or ":" in text) and HOLE not in text and text[0].isidentifier() and "/" not in text
         named = self._resolver.follow(text, self._scope.path, self._scope.reads) if is_dotted else ()
-        return self._loaded(named) if named else list(hubs_named_by(text))
+        found = self._loaded(named) if named else list(hubs_named_by(text))
+        return [*found, (program_hub(text), Link.MAY_RUN)] if self._starts_programs and HOLE not in text[-3:] else found
+
+    @cached_property
+    def _starts_programs(self) -> bool:
+        facts = self._scope.facts
+        if any(entry.module in LAUNCHERS or entry.module.endswith("metadata") for entry in facts.imports):
+            return True
+        return self._is_test and any(found[-1] in _SIGNS_OF_PROGRAMS for found in facts.expressions)
+
+    @cached_property
+    def _lists_members(self) -> bool:
+        """Whether the file goes through all the attributes of something, which may be a module that it loads."""
+        expressions = self._scope.expressions
+        return any(found[0] in (Op.DYNAMIC, Op.ATTRIBUTE) and found[2] in (HOLE, "__dict__") for found in expressions)

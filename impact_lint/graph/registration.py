@@ -3,12 +3,18 @@
 Whoever later reaches the holder (a registry, an application, a signal) may run what it was given.
 """
 
-from impact_lint.facts.records import Definition, Flag
+from impact_lint.facts.records import Definition, Flag, Op
 from impact_lint.graph.atoms import CLASS_ATOMS, Is
 from impact_lint.graph.frameworks import registry
-from impact_lint.graph.holders import holders_of
+from impact_lint.graph.holders import holders_filled_by, holders_of, holders_written_by
 from impact_lint.graph.linker import Linker
 from impact_lint.graph.nodes import ENTRY, Link
+
+_HARMLESS_CALLEES = frozenset(
+    (Is.EXTERNAL, name)
+    for name in ("re.compile", "decimal.Decimal", "datetime.timedelta", "collections.namedtuple", "builtins.dict")
+)
+"""A variable that only these make can be deleted when nothing reads it."""
 
 
 def link_decorators(linker: Linker, definition: Definition) -> None:
@@ -26,16 +32,19 @@ def _only_wraps(linker: Linker, decorator: int, name: str) -> bool:
     """Whether the decorated function runs only when it is called by name."""
     if name in ("setter", "getter", "deleter"):
         return True
-    return all(_is_wrapper(linker, kind, payload) for kind, payload in linker.scope.value(decorator))
+    return all(_is_wrapper(linker, decorator, *atom) for atom in linker.scope.value(decorator))
 
 
-def _is_wrapper(linker: Linker, kind: int, payload: str) -> bool:
+def _is_wrapper(linker: Linker, decorator: int, kind: int, payload: str) -> bool:
     if kind == Is.EXTERNAL:
         return registry.only_wraps(payload)
     if kind == Is.FUNCTION:
-        return linker.resolver.definition(payload).flags & (Flag.WRAPS | Flag.KEEPS) == Flag.WRAPS
+        wraps = linker.resolver.definition(payload).flags & (Flag.WRAPS | Flag.KEEPS) == Flag.WRAPS
+        return wraps and not holders_written_by(linker, payload)
     if kind in CLASS_ATOMS:
         externals = linker.resolver.classes.external_bases(payload)
+        if not externals and linker.scope.lookup((kind, payload), "__call__") and not holders_of(linker, decorator):
+            return True
         return bool(linker.scope.lookup((kind, payload), "__get__")) or any(map(registry.only_wraps, externals))
     return False
 
@@ -50,14 +59,29 @@ def _register(linker: Linker, definition: Definition, decorator: int) -> None:
         linker.on_instances(linker.module + owner, node)
     elif not holders and not linker.is_test:
         # Nobody knows who will call it. A decorator of the project's own would have shown where it stores it.
-        is_foreign = all(kind != Is.FUNCTION for kind, _ in linker.scope.value(decorator))
-        linker.run_symbol(linker.module, node, Link.MAY_RUN if is_foreign else Link.KEEPS)
+        own = [
+            linker.resolver.definition(found) for kind, found in linker.scope.value(decorator) if kind == Is.FUNCTION
+        ]
+        is_lost = not own or any(found.stores and not found.flags & Flag.WRAPS for found in own)
+        linker.run_symbol(linker.module, node, Link.MAY_RUN if is_lost else Link.KEEPS)
     if not owner and not linker.is_test and any(_is_foreign_object(linker, holder) for holder in holders):
         linker.start_at(node)
 
 
 def _is_foreign_object(linker: Linker, holder: str) -> bool:
     return holder[-1] != ")" and any(kind == Is.FOREIGN for kind, _ in linker.scope.symbol_value(holder))
+
+
+def link_computed_variable(linker: Linker, definition: Definition) -> None:
+    """`ADD = register("add", add)` registers as much as the bare call does."""
+    node, call = linker.node(definition), linker.scope.expressions[definition.value]
+    callees = (linker.scope.value(linker.scope.expressions[made][1]) for made in definition.eager)
+    if definition.eager and all(len(callee) == 1 and callee[0] in _HARMLESS_CALLEES for callee in callees):
+        return
+    linker.add(linker.module, node, Link.AT_IMPORT)
+    if call[0] == Op.CALL and "." not in definition.name and not linker.is_test:
+        for holder in holders_filled_by(linker, call[1], only_shared=True):
+            linker.add(holder, node, Link.MAY_RUN)
 
 
 def link_statement(linker: Linker, definition: Definition) -> None:

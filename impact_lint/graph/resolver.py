@@ -6,7 +6,7 @@ from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 
-from impact_lint.facts.records import HOLE, Definition, FileFacts, Kind, Op
+from impact_lint.facts.records import HOLE, Definition, FileFacts, Import, Kind, Op
 from impact_lint.graph.atoms import Is, Value, merge
 from impact_lint.graph.classes import Classes
 from impact_lint.graph.fixtures import Fixtures
@@ -142,7 +142,7 @@ class Resolver:
     def global_name(self, path: str, name: str, reads: Reads) -> Value:
         facts = self.scope(path).facts
         bound = facts.imported.get(name, ())
-        if len(bound) == 1 and name not in facts.definitions:
+        if len(bound) == 1 and name not in facts.definitions and not facts.star_imports:
             _, level, module, original = facts.expressions[bound[0]]
             return self.imported(path, level, module, original, reads)
         found = self._bound(path, name, reads, set())
@@ -174,9 +174,8 @@ class Resolver:
                 found += [self._export(stem, original, reads, seen) for stem in stems]
             else:
                 found.append(self.imported(path, level, module, original, reads))
-        for expression in () if found else reversed(facts.star_imports):
-            _, level, module, _ = facts.expressions[expression]
-            for stem in self.modules(level, module, path, reads):
+        for star in reversed(stars_after(facts, name)):
+            for stem in self.modules(star.level, star.module, path, reads):
                 source = self.file_of(stem)
                 if source and is_starred(self.scope(source).facts, name):
                     found.append(self._bound(source, name, reads, seen))
@@ -208,6 +207,16 @@ class Resolver:
         scope = self.scope(path)
         imported = [atom for name in scope.facts.imported for atom in self.exported(stem, name, reads)]
         return [*scope.members.get("", {}).values(), *(payload for kind, payload in imported if kind == Is.SYMBOL)]
+
+
+def stars_after(facts: FileFacts, name: str) -> list[Import]:
+    """The star imports that may give a module-level name its last value."""
+    if not facts.star_imports:
+        return []
+    lines = [entry.line for entry in facts.imports if (entry.alias or entry.name or entry.module) == name]
+    if name in facts.definitions:
+        lines += [first for first, _ in facts.definitions[name].spans]
+    return [entry for entry in facts.imports if entry.name == "*" and entry.line >= max(lines, default=0)]
 
 
 def is_starred(facts: FileFacts, name: str) -> bool:

@@ -177,6 +177,10 @@ class Scope:
         if op == Op.LOCAL_CLASS:
             bases = [atom for base in found[1] for atom in self.value(base)]
             return (*[(Is.SUBCLASS, node) for kind, node in bases if kind in CLASS_ATOMS], *OPEN)
+        if op == Op.MODULE:
+            if found[1] == OWN_MODULE:
+                return ((Is.MODULE, stem_of(self.path)),)
+            return self.values_of(self.resolver.follow(found[1], self.path, self.reads))
         if op == Op.PARAMETER:
             return self.resolver.fixtures.value_of(self, found[1], found[2])
         return UNKNOWN

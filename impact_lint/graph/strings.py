@@ -16,6 +16,11 @@ def class_hub(name: str) -> str:
     return hub("class", name)
 
 
+def program_hub(name: str) -> str:
+    """Where a command, a module for `python -m`, a script or a group of entry points meets the strings that name it."""
+    return hub("program", name.rpartition("/")[2].replace("|", "_"))
+
+
 def file_hubs(path: str) -> list[str]:
     """The hubs that code reaches when one of its strings names this file."""
     parts = path.replace("|", "_").split("/")
