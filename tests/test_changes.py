@@ -141,6 +141,7 @@ BOTH = {"test_price", "test_tax"}
         ({"pyproject.toml": PACKAGE["pyproject.toml"] + "[tool.ruff]\nline-length = 99\n"}, set()),
         ({"pyproject.toml": PACKAGE["pyproject.toml"] + 'dependencies = ["six"]\n'}, "all"),
         ({"pyproject.toml": PACKAGE["pyproject.toml"] + '[tool.pytest.ini_options]\naddopts = "-x"\n'}, "all"),
+        ({"pytest.ini": ""}, "all"),
         ({"uv.lock": "version = 1"}, "all"),
         ({"shop/weights.bin": b"\0\1"}, "all"),
         ({"tests/cases/first.md": "# Data"}, "all"),

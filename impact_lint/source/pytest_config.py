@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 from impact_lint.source.config_files import as_list, table_at
 from impact_lint.source.discovery import PYTEST_FILES
 
+OWN_FILES = tuple(name for name in PYTEST_FILES if "pytest" in name)
+"""pytest takes one of these, and passes over the other files, even when it is empty."""
+
 
 class PytestConfig(NamedTuple):
     files: tuple[str, ...] = ("test_*.py", "*_test.py")
@@ -30,8 +33,7 @@ def read_pytest_config(documents: Mapping[str, Mapping[str, Any]]) -> PytestConf
     """The settings among one folder's parsed files, taken in pytest's own order of preference."""
     for name in PYTEST_FILES:
         section = pytest_section(name, documents.get(name, {}))
-        # A file that is named after pytest counts even when it is empty.
-        if section or ("pytest" in name and name in documents):
+        if section or (name in OWN_FILES and name in documents):
             given = (tuple(as_list(section.get(key), r"\s")) for key in _KEYS)
             return PytestConfig(*(value or default for value, default in zip(given, PytestConfig(), strict=True)))
     return None

@@ -16,6 +16,7 @@ from impact_lint.graph.strings import file_hubs
 from impact_lint.source.config_files import parse_config
 from impact_lint.source.discovery import PYTEST_FILES, indexed_files, is_template, path_matcher
 from impact_lint.source.layout import folder_of, folders_above
+from impact_lint.source.pytest_config import OWN_FILES
 
 _DEPENDENCIES = re.compile(
     r"(^|/)([^/]*\.lock|pylock[^/]*\.toml|Pipfile|environment\.ya?ml|\.python-version"
@@ -77,6 +78,8 @@ def _verdicts(
         yield Affects.EVERYTHING, "sets the dependencies"
     if not inert and is_settings and (sections := _sections_that_matter(path, before, after)):
         yield Affects.EVERYTHING, f"changes {', '.join(sections)}"
+    if not inert and path.rpartition("/")[2] in OWN_FILES and (before is None) != (after is None):
+        yield Affects.EVERYTHING, "decides where pytest finds its settings"
     if _is_doctest_file(index, path):
         seeds.doctests |= set() if after is None else {f"{path}::{path.rpartition('/')[2]}"}
         yield Affects.CODE, "is collected by pytest as a doctest"
