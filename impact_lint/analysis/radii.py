@@ -5,6 +5,7 @@ That function keeps the evidence of each use. This one keeps only a set of files
 
 from collections.abc import Collection, Iterable, Iterator
 from functools import reduce
+from itertools import compress
 from operator import or_
 
 from impact_lint.analysis.consumers import EdgeFilter
@@ -20,17 +21,9 @@ def count_consumer_files(
     index: Index, targets: Collection[str], depth: int | None, counts: EdgeFilter | None = None
 ) -> dict[str, int]:
     """A target is a symbol or a module, with all that is defined inside it. One with no consumer file is left out."""
-    graph = _ConsumerGraph(index, counts)
-    nearest: dict[str, set[str]] = {}
-    for target, node in _used_parts(index, targets):
-        nearest.setdefault(target, set()).update(graph.consumers(node))
-    files = graph.files_within(set().union(*nearest.values()), depth and depth - 1)
-    found = {}
-    for target, users in nearest.items():
-        reached = reduce(or_, map(files.__getitem__, users), 0)
-        if count := (reached & ~graph.bits.get(path_of(target), 0)).bit_count():
-            found[target] = count
-    return found
+    return {
+        target: files.bit_count() for target, files in ConsumerGraph(index, counts).files_of(targets, depth).items()
+    }
 
 
 def _used_parts(index: Index, targets: Collection[str]) -> Iterator[tuple[str, str]]:
@@ -48,7 +41,9 @@ def _used_parts(index: Index, targets: Collection[str]) -> Iterator[tuple[str, s
                 owner = owner.rpartition(".")[0]
 
 
-class _ConsumerGraph:
+class ConsumerGraph:
+    """Keeps what it has read, so that further questions cost little."""
+
     def __init__(self, index: Index, counts: EdgeFilter | None) -> None:
         self._index = index
         self._counts = counts
@@ -57,6 +52,20 @@ class _ConsumerGraph:
         self._relayed: _Consumers = {}
         self._paths: dict[str, str] = {}
         self.bits: dict[str, int] = {}
+
+    def files_of(self, targets: Collection[str], depth: int | None) -> dict[str, int]:
+        """The bits of the other files that hold each target's consumers, where there are any."""
+        nearest: dict[str, set[str]] = {}
+        for target, node in _used_parts(self._index, targets):
+            nearest.setdefault(target, set()).update(self.consumers(node))
+        files = self.files_within(set().union(*nearest.values()), depth and depth - 1)
+        reached = {target: reduce(or_, map(files.__getitem__, users), 0) for target, users in nearest.items()}
+        return {
+            target: others for target, bits in reached.items() if (others := bits & ~self.bits.get(path_of(target), 0))
+        }
+
+    def paths_in(self, bits: int) -> list[str]:
+        return list(compress(self.bits, map("1".__eq__, f"{bits:b}"[::-1])))
 
     def consumers(self, node: str) -> Collection[str]:
         """The code that uses a symbol directly and for certain."""

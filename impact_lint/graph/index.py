@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from impact_lint.facts.records import Definition, FileFacts, Kind
+from impact_lint.facts.records import Definition, FileFacts
 from impact_lint.graph.nodes import NO_LINKS, Edge, Links, Route, User, name_of, path_of, shard_of
 from impact_lint.source.layout import Layout
 from impact_lint.source.settings import Settings

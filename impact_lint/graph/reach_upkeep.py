@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from impact_lint.facts.records import HOLE
-from impact_lint.graph.flow import FlowGraph
+from impact_lint.graph.flow import Flow, FlowGraph
 from impact_lint.graph.index import Index
 from impact_lint.graph.names import incoming
 from impact_lint.graph.nodes import ANY_ROUTE, CLIENT, NAMED_ROUTE, Edge, Link, attribute_hub, family_hub, is_test
@@ -38,11 +38,20 @@ def _stored(index: Index) -> Reach | None:
     balance = Counter(changes[1])
     balance.subtract(changes[0])
     removed, added = list(-balance), list(+balance)
-    if any(_passed(reach, source, gate, False) for source, _, link, gate, _ in removed if link & Link.RUNS):
+    if any(_takes_away(index, reach, edge) for edge in removed):
         return None
     if _changes_a_family(index, reach, balance) or any(_is_new_pattern(reach, edge[1]) for edge in added):
         return None
     return reach if _carry(index, reach, removed, added) else None
+
+
+def _takes_away(index: Index, reach: Reach, removed: Edge) -> bool:
+    """Whether the edge carried bits, and left no twin behind that is as strong."""
+    source, target, link, gate, _ = removed
+    if not link & Link.RUNS or not _passed(reach, source, gate, False):
+        return False
+    twins = [other for user, other, by in index.users(target) if (user, by) == (source, gate) and other & Link.RUNS]
+    return bool(link & Link.GUESS) or not any(other & Link.WEAK <= link & Link.WEAK for other in twins)
 
 
 def _passed(reach: Reach, source: str, gate: str, is_weak: bool) -> int:
@@ -87,7 +96,8 @@ def _carry(index: Index, reach: Reach, removed: list[Edge], added: list[Edge]) -
             if target in gone or target in _DECIDING_FALLBACK:
                 return False
             reach.known[target] = before | passed
-            pending += [(target, *flow) for flow in (*reach.flows_from(target), *fresh.outgoing.get(target, ()))]
+            onward: list[Flow] = [*reach.flows_from(target), *fresh.outgoing.get(target, ())]
+            pending += [(target, *flow) for flow in onward]
     return False
 
 

@@ -20,7 +20,7 @@ from impact_lint.source.recursion import deep_recursion
 from impact_lint.store.table import encode
 
 _JOURNAL_ENTRIES = 30
-_JOURNAL_EDGES = 500
+_JOURNAL_EDGES = 2000
 _SPARE_FACTS = 1000
 
 
@@ -141,20 +141,21 @@ def _link_chunk(index: Index, paths: Sequence[str]) -> tuple[list[_Linked], dict
 def _relink(old: Index, new: Index, paths: list[str]) -> None:
     problems = {path: why for path, why in (old.tables.state.get("problems") or {}).items() if path not in paths}
     balance: Counter[tuple[str, str, int, str]] = Counter()
-    is_reshaped = new.layout is not old.layout
+    is_reshaped, has_same_tests = new.layout is not old.layout, True
     for path in paths:
         before = old.links(path)
         after, linked = _link(new, path) if path in new.keys else (NO_LINKS, _Linked(path))
         _keep(new, linked, problems)
         balance.update(edge[:4] for edge in after.edges)
         balance.subtract(edge[:4] for edge in before.edges)
-        is_reshaped = is_reshaped or before.tests != after.tests or _imported(before) != _imported(after)
+        is_reshaped = is_reshaped or _imported(before) != _imported(after)
+        has_same_tests = has_same_tests and sorted(before.tests) == sorted(after.tests)
     removed: list[Edge] = [(*edge, 0) for edge in (-balance).elements()]
     added: list[Edge] = [(*edge, 0) for edge in (+balance).elements()]
     _patch_users(new, removed, added)
     new.tables.state.put("problems", problems)
     if is_reshaped or removed or added:
-        is_brief = not is_reshaped and len(removed) + len(added) <= _JOURNAL_EDGES
+        is_brief = has_same_tests and len(removed) + len(added) <= _JOURNAL_EDGES
         journal = [*(old.tables.state.get("journal") or ()), (old.shape, removed, added)] if is_brief else []
         new.tables.state.put("journal", journal[-_JOURNAL_ENTRIES:])
         _reshape(new)

@@ -18,7 +18,8 @@ def chain(number, size):
     """Each function returns what the one before it returns, so its type passes down the whole chain."""
     if not number:
         return "class Thing:\n    def run(self):\n        pass\n\ndef step():\n    return Thing()\n"
-    return f"from shop import m{number - 1}\n\ndef step():\n    m{number - 1}.step().run()\n    return m{number - 1}.step()\n"
+    earlier = f"m{number - 1}"
+    return f"from shop import {earlier}\n\ndef step():\n    {earlier}.step().run()\n    return {earlier}.step()\n"
 
 
 def cycle(number, size):

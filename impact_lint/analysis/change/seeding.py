@@ -11,11 +11,11 @@ from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.analysis.surface import kind_of
 from impact_lint.analysis.targets import target_of
 from impact_lint.facts.records import MAIN, Flag, Kind
+from impact_lint.graph.frameworks.django import SETTINGS_MARKS
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import Edge, Link, instances_of, is_route, is_test, name_of, node_of, path_of
 
 _MIGRATION = re.compile(r"(^|/)(migrations/\d[^/]*|(alembic|migrations)/(env|versions/.*))\.py$")
-_SETTINGS_MARKS = ("INSTALLED_APPS", "DATABASES", "ROOT_URLCONF", "MIDDLEWARE")
 _RUNNABLE = (Kind.FUNCTION, Kind.VARIABLE)
 _RUNNER_NAMES = re.compile(r"pytest_\w+|collect_ignore(_glob)?")
 _FILE_WIDE_NAMES = ("pytestmark", "__test__", "__getattr__", "__dir__", "__path__", "load_tests")
@@ -104,10 +104,10 @@ def why_everything(comparison: Comparison, change: Change) -> str:
 
 def _holds_django_settings(index: Index, path: str) -> bool:
     facts = index.facts(path)
-    if any(mark in facts.definitions for mark in _SETTINGS_MARKS):
+    if any(mark in facts.definitions for mark in SETTINGS_MARKS):
         return not index.layout.is_collected(path)
     module = index.layout.modules[path]
-    return bool(facts.star_imports) and any(index.resolver.find(f"{module}.{mark}") for mark in _SETTINGS_MARKS)
+    return bool(facts.star_imports) and any(index.resolver.find(f"{module}.{mark}") for mark in SETTINGS_MARKS)
 
 
 def relinked_code(comparison: Comparison) -> set[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from impact_lint.analysis.testing import direct_tests
-from impact_lint.analysis.views.exposure import Exposure, module_exposure
+from impact_lint.analysis.views.exposure import Exposure, consumer_depths, module_exposure
 from impact_lint.analysis.views.measures import definitions_in, function_reach
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
@@ -19,6 +19,7 @@ class MappedFile:
     module: str
     lines: int
     exposure: Exposure
+    consumer_depths: dict[str, int]
     symbols: dict[str, int]
     """The line of each function and class."""
     tested_functions: int
@@ -42,6 +43,7 @@ def atlas(index: Index) -> list[MappedFile]:
             index.layout.modules[path],
             index.facts(path).line_count,
             module_exposure(index, path),
+            consumer_depths(index, path),
             {found.name: found.line for found in definitions.values()},
             len(reach.tested & definitions.keys()),
             [found.name for node, found in definitions.items() if node in reach.gaps],

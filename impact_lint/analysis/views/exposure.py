@@ -4,36 +4,51 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from impact_lint.analysis.blast import risk_factors
-from impact_lint.analysis.consumers import find_consumers
-from impact_lint.analysis.radius import Radius, radius_files, radius_of
+from impact_lint.analysis.radii import ConsumerGraph
+from impact_lint.analysis.radius import Radius, radius_of
 from impact_lint.analysis.risk import LEVELS, Risk, assess_risk
 from impact_lint.analysis.targets import Target, target_of
 from impact_lint.graph.index import Index
-from impact_lint.graph.nodes import name_of, node_of, path_of
+from impact_lint.graph.nodes import name_of, node_of
 
 
 @dataclass(frozen=True)
 class Exposure:
     risk: Risk
     radius: Radius
-    consumer_depths: dict[str, int]
-    """The least depth at which each other file consumes the target."""
 
     @property
     def rank(self) -> tuple[int, int]:
         return LEVELS.index(self.risk.level), self.radius.files
 
 
-def exposure(index: Index, target: Target) -> Exposure:
-    found = find_consumers(index, target.nodes, index.settings.depth)
-    own, others = radius_files(index, target.nodes, found)
-    radius = radius_of(index, len(own), len(others))
-    depths = {path: reached.depth for user, reached in reversed(found.items()) if (path := path_of(user)) in others}
-    return Exposure(assess_risk(risk_factors(index, target.nodes, radius), index.settings), radius, depths)
-
-
 def module_exposure(index: Index, path: str) -> Exposure:
-    return index.once(("exposure", path), lambda: exposure(index, target_of(index, node_of(path))))
+    files = _files_of_modules(index, index.settings.depth).get(node_of(path), 0)
+    return index.once(("exposure", path), lambda: _exposure(index, node_of(path), files))
+
+
+def consumer_depths(index: Index, path: str) -> dict[str, int]:
+    """The least depth at which each other file consumes a module."""
+    found = {
+        depth: _files_of_modules(index, depth).get(node_of(path), 0) for depth in range(index.settings.depth, 0, -1)
+    }
+    return {other: depth for depth, files in found.items() if files for other in _graph(index).paths_in(files)}
+
+
+def _graph(index: Index) -> ConsumerGraph:
+    return index.once("consumer graph", lambda: ConsumerGraph(index, None))
+
+
+def _files_of_modules(index: Index, depth: int) -> dict[str, int]:
+    def measure() -> dict[str, int]:
+        return _graph(index).files_of(list(map(node_of, index.layout.source_files)), depth)
+
+    return index.once(("consumer files of modules", depth), measure)
+
+
+def _exposure(index: Index, node: str, consumer_files: int) -> Exposure:
+    radius = radius_of(index, 1, consumer_files.bit_count())
+    return Exposure(assess_risk(risk_factors(index, target_of(index, node).nodes, radius), index.settings), radius)
 
 
 def riskiest_symbols(index: Index, files: Sequence[str], count: int) -> list[Target]:
@@ -43,7 +58,8 @@ def riskiest_symbols(index: Index, files: Sequence[str], count: int) -> list[Tar
         # No symbol outranks its module.
         if len(best) == count and module_exposure(index, path).rank <= best[-1][0]:
             break
-        targets = [target_of(index, node) for node in index.symbols(path) if "." not in name_of(node)]
-        best += [(exposure(index, target).rank, target) for target in targets]
+        nodes = [node for node in index.symbols(path) if "." not in name_of(node)]
+        reached = _graph(index).files_of(nodes, index.settings.depth)
+        best += [(_exposure(index, node, reached.get(node, 0)).rank, target_of(index, node)) for node in nodes]
         best = sorted(best, key=lambda entry: entry[0], reverse=True)[:count]
     return [target for _, target in best]

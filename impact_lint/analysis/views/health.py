@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from impact_lint.analysis.dead import dead_code
 from impact_lint.analysis.evidence import Answer, Problem, problems_of
-from impact_lint.analysis.risk import counted
 from impact_lint.analysis.targets import Target
 from impact_lint.analysis.views.measures import definitions_in, documentation, function_reach, references_to_exports
 from impact_lint.analysis.views.scope import files_in, scope_name
+from impact_lint.analysis.wording import counted
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of, path_of

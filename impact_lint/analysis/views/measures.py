@@ -14,7 +14,7 @@ _CODE = (Kind.FUNCTION, Kind.CLASS)
 
 
 @dataclass(frozen=True)
-class Reach:
+class TestedFunctions:
     """Abstract methods and other stubs, which no test can run, are in neither set."""
 
     tested: set[str]
@@ -30,11 +30,11 @@ def definitions_in(index: Index, files: Sequence[str], *kinds: str) -> dict[str,
     }
 
 
-def function_reach(index: Index, files: Sequence[str]) -> Reach:
-    def measure() -> Reach:
+def function_reach(index: Index, files: Sequence[str]) -> TestedFunctions:
+    def measure() -> TestedFunctions:
         functions = list(definitions_in(index, files, Kind.FUNCTION))
         gaps = set(coverage_gaps(index, functions))
-        return Reach(tested_among(index, functions) - gaps, gaps)
+        return TestedFunctions(tested_among(index, functions) - gaps, gaps)
 
     return index.once(("function reach", *files), measure)
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from impact_lint.analysis.blast import WRITE_TESTS, Blast
-from impact_lint.analysis.risk import counted
 from impact_lint.analysis.testing import POSSIBLE
 from impact_lint.analysis.views.dependencies import Dependencies
 from impact_lint.analysis.views.health import Health
+from impact_lint.analysis.wording import counted
 
 _PRIORITIES = ("high", "medium", "low")
 _HIGH_POINTS, _MEDIUM_POINTS = 10, 3

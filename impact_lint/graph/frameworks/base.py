@@ -33,6 +33,8 @@ class Framework:
     """Patterns of the dotted names of decorators that register nothing."""
     hooks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For patterns of the dotted names of base classes, patterns of the only methods that they call."""
+    plain_bases: tuple[str, ...] = ()
+    """Base classes that call and read nothing but what `link_class` says."""
     packages: tuple[str, ...] = ()
     """Code that uses anything from one of these reaches its `package_hub`."""
     link_class: Callable[[Linker, str, Hierarchy], None] = lambda linker, node, hierarchy: None

@@ -31,7 +31,13 @@ _COMPUTED_URLCONF = hub("django", "computed URLconf")
 _USER_MODEL = hub("django", "user model")
 _EVERY_MODEL = hub("django", "every model")
 _ANY_COMMAND = hub("command", "")
-_SETTINGS_MARKS = ("INSTALLED_APPS", "ROOT_URLCONF", "MIDDLEWARE", "DATABASES")
+SETTINGS_MARKS = ("INSTALLED_APPS", "ROOT_URLCONF", "MIDDLEWARE", "DATABASES")
+_BARE_VIEWS = ("django.views.View", "django.views.generic.View", "django.views.generic.base.View")
+_VIEW_HOOKS = (
+    "get", "post", "put", "patch", "delete", "head", "options", "trace", "setup", "dispatch", "http_method_names",
+    "http_method_not_allowed", "view_is_async", "_allowed_methods",
+)  # fmt: skip
+_DISPATCHING = hub("django", "dispatch")
 _SETTINGS_PATH = re.compile(r"(^|/)(\w*settings\w*(/\w+)?)\.py$")
 _DISCOVERED_PATH = re.compile(r"/(admin|models|apps|signals|templatetags/\w+)(/__init__)?\.py$")
 _REQUEST_SETTINGS = ("MIDDLEWARE", "ROOT_URLCONF", "WSGI_APPLICATION", "ASGI_APPLICATION")
@@ -191,12 +197,28 @@ def _get_model(linker: Linker, call: Call) -> None:
     linker.add(call.owner, _EVERY_MODEL if HOLE in label else _model_hub(label), line=call.line)
 
 
+def _as_view(linker: Linker, call: Call) -> None:
+    linker.add(call.owner, _DISPATCHING, line=call.line)
+
+
+def _link_bare_view(linker: Linker, node: str) -> None:
+    """Django's `View` calls its handlers when it dispatches, and not when a test merely makes one."""
+    for source in (REQUEST, ANY_ROUTE, attribute_hub("dispatch"), attribute_hub("func"), attribute_hub("callback")):
+        linker.add(source, _DISPATCHING)
+    for name in _VIEW_HOOKS:
+        for hook in linker.scope.lookup((Is.EXACT, node), name):
+            linker.add(_DISPATCHING, hook, gate=instances_of(node))
+            linker.add(instances_of(node), hook, Link.KEEPS)
+
+
 def _link_class(linker: Linker, node: str, hierarchy: Hierarchy) -> None:
     bases = [base for base in hierarchy.external if base.startswith("django.")]
     if not bases:
         return
     instances = instances_of(node)
     linker.add(instances, DJANGO)
+    if not set(bases).isdisjoint(_BARE_VIEWS):
+        _link_bare_view(linker, node)
     if any(base.endswith(".AppConfig") for base in bases):
         linker.start_at(node)
         linker.run_symbol(DJANGO, node)
@@ -238,7 +260,7 @@ def _link_file(linker: Linker) -> None:
     path, top = linker.path, linker.scope.members.get("", {})
     if not path.endswith(".py"):
         return
-    if any(name in top for name in _SETTINGS_MARKS) or (_SETTINGS_PATH.search(path) and _stars_settings(linker)):
+    if any(name in top for name in SETTINGS_MARKS) or (_SETTINGS_PATH.search(path) and _stars_settings(linker)):
         _link_settings(linker, top)
     if "urlpatterns" in top:
         _link_urlconf(linker, top)
@@ -339,6 +361,7 @@ FRAMEWORK = Framework(
         **dict.fromkeys(("path", "re_path", "url"), _route),
         **dict.fromkeys(("reverse", "reverse_lazy", "redirect", "resolve"), _reverse),
         "connect": _connect_call,
+        "as_view": _as_view,
         "call_command": _call_command,
         "get_user_model": _user_model,
         **dict.fromkeys(("get_model", "get_models"), _get_model),
@@ -360,6 +383,7 @@ FRAMEWORK = Framework(
         "django.*Choices": (),
         "django.*Error": (),
     },
+    plain_bases=_BARE_VIEWS,
     packages=("django",),
     link_class=_link_class,
     link_file=_link_file,

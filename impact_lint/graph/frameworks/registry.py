@@ -43,6 +43,7 @@ def _by_name(tables: Iterable[Mapping[str, Handler]]) -> dict[str, list[Handler]
 CALL_HANDLERS = _by_name(framework.calls for framework in FRAMEWORKS)
 DECORATOR_HANDLERS = _by_name(framework.decorators for framework in FRAMEWORKS)
 WATCHED_CALLS = frozenset((*CALL_HANDLERS, *IMPORT_FUNCTIONS, *MODULE_FINDERS))
+PLAIN_BASES = frozenset(base for framework in FRAMEWORKS for base in framework.plain_bases)
 WATCHED_PACKAGES = frozenset(package for framework in FRAMEWORKS for package in framework.packages)
 
 

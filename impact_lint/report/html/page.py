@@ -111,7 +111,7 @@ def _map_data(files: Sequence[MappedFile], impact: dict[str, int] | None) -> dic
         return {"count": sum(counts.values()), "files": len(counts), "rows": rows}
 
     def entry(file: MappedFile) -> dict[str, Any]:
-        consumers = sorted(file.exposure.consumer_depths.items())
+        consumers = sorted(file.consumer_depths.items())
         return {
             "path": printable(file.path),
             "module": printable(file.module),
