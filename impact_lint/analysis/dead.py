@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from impact_lint.analysis.evidence import Answer, Problem, is_code, unread_files
 from impact_lint.analysis.surface import public_api
+from impact_lint.analysis.wording import first_few
 from impact_lint.facts.records import Definition, Kind
+from impact_lint.graph.doctests import DOCTEST
 from impact_lint.graph.flow import FlowGraph
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import ENTRY, Link, dispatch, instances_of, name_of, path_of
@@ -94,7 +96,7 @@ def _marks(index: Index, graph: FlowGraph, deployed: list[str], public: list[str
     auxiliary = [node for path in layout.source_files if layout.is_auxiliary(path) for node in index.symbols(path)]
     # Any module may be run as a script or imported by a tool, so its own code counts as started.
     modules = [f"{path}|" for path in index.keys if is_analysed(path) and path not in layout.test_files]
-    in_tests = [node for node in graph.outgoing if path_of(node) in layout.test_files] if layout.test_files else []
+    in_tests = [node for node in graph.outgoing if path_of(node) in layout.test_files or node.endswith(DOCTEST)]
     marks: dict[str, int] = {}
     graph.flood(
         marks, [ENTRY, *modules, *(root for node in deployed + auxiliary for root in _ways_to_use(node))], _STARTED
@@ -134,14 +136,10 @@ def _evidence(index: Index, node: str, mark: int) -> str:
     users = [user for via in (node, instances_of(node)) for user in index.users(via) if is_code(user[0])]
     callers = sorted({index.dotted(source) for source, link, _ in users if link & (Link.CONSUMES | Link.NAMES)})
     importers = sorted({path_of(source) for source, link, _ in users if link == Link.IMPORTS})
+    named = first_few(callers, _MOST_NAMED_USERS)
     if mark == _PUBLIC:
-        return f"public, and used here only by {_some(callers)}" if callers else "public, and not used here"
+        return f"public, and used here only by {named}" if callers else "public, and not used here"
     if mark == _TESTED:
-        return f"reached only from tests, through {_some(callers)}" if callers else "reached only from tests"
-    cause = f"used only by dead code: {_some(callers)}" if callers else "nothing uses it"
-    return f"{cause}; still imported in {_some(importers)}" if importers else cause
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMED_USERS
-    return ", ".join(names[:_MOST_NAMED_USERS]) + (f" and {more} more" if more > 0 else "")
+        return f"reached only from tests, through {named}" if callers else "reached only from tests"
+    cause = f"used only by dead code: {named}" if callers else "nothing uses it"
+    return f"{cause}; still imported in {first_few(importers, _MOST_NAMED_USERS)}" if importers else cause

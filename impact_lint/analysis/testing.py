@@ -7,6 +7,7 @@ from itertools import pairwise
 from impact_lint.analysis.evidence import Place, is_code, place_of, place_of_use
 from impact_lint.facts.records import Flag, Kind
 from impact_lint.graph import reach as reaching
+from impact_lint.graph.doctests import doctests_reaching
 from impact_lint.graph.index import Index
 from impact_lint.graph.names import incoming
 from impact_lint.graph.nodes import Link, instances_of, is_test, name_of, path_of, test_id
@@ -36,8 +37,13 @@ def has_tests(index: Index) -> bool:
 
 def affected_tests(index: Index, nodes: Collection[str]) -> list[AffectedTest]:
     """In the order of their ids. A module's node selects every test that imports the module."""
-    if not has_tests(index):
-        return []
+    tests = _affected_functions(index, nodes) if has_tests(index) else []
+    if doctests := [AffectedTest(name, POSSIBLE) for name in doctests_reaching(index, nodes)]:
+        return sorted([*tests, *doctests], key=lambda test: test.id)
+    return tests
+
+
+def _affected_functions(index: Index, nodes: Collection[str]) -> list[AffectedTest]:
     reach = reach_of(index)
     bits = _reaching(index, reach, nodes)
     bits |= _one_importer_each(index, reach, nodes, bits) | _measured(index, reach, nodes)

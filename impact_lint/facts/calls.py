@@ -39,6 +39,7 @@ class CallReader(ExpressionReader):
             "next": self._next,
             "enumerate": lambda node: self.collection((self._copy(node),)),
             "vars": self._vars,
+            **dict.fromkeys(("min", "max"), self._extreme),
             "eval": self._eval,
             **dict.fromkeys(("getattr", "hasattr", "setattr"), self._reflection),
             **dict.fromkeys(("isinstance", "issubclass"), self._type_test),
@@ -153,6 +154,8 @@ class CallReader(ExpressionReader):
 
     def _call_with_arguments(self, node: ast.Call, callee: int) -> int:
         arguments = tuple([self.value(argument) for argument in node.args])
+        if arguments and type(names := node.args[0]) is ast.Constant and last_name(node) == "parametrize":
+            arguments = (self.text(str(names.value).replace(" ", "")), *arguments[1:])
         keywords = tuple([(keyword.arg or "", self._keyword(keyword.value)) for keyword in node.keywords])
         call = self.intern((Op.CALL, callee, arguments, keywords))
         self.owner.calls.append((call, node.lineno))
@@ -182,6 +185,9 @@ class CallReader(ExpressionReader):
             self._use_name(named, node.lineno)
             self.use(target, node.lineno, Use.TYPE)
             target = self.intern((Op.ATTRIBUTE if name.isidentifier() else Op.DYNAMIC, target, name))
+        elif self.text_of(target) != HOLE:
+            self._use_name(target, node.lineno)
+            target = self.text(self.text_of(target))
         self.use(target, node.lineno, Use.PATCH)
         self._arguments(node, skip, target)
         return UNKNOWN
@@ -207,8 +213,14 @@ class CallReader(ExpressionReader):
         self._arguments(node, 1)
         return self.union(self._first_element(node), UNKNOWN) if len(node.args) > 1 else self._first_element(node)
 
+    def _extreme(self, node: ast.Call) -> int:
+        self._arguments(node)
+        return self.union(self._first_element(node), UNKNOWN) if len(node.args) == 1 else UNKNOWN
+
     def _copy(self, node: ast.Call) -> int:
         self._arguments(node, 1)
+        if node.args and last_name(node) == "reversed":
+            self.operate(self.read(node.args[0]), "__reversed__", node.lineno)
         return self.collection((self._first_element(node), UNKNOWN))
 
     def _first_element(self, node: ast.Call) -> int:
@@ -246,6 +258,8 @@ class CallReader(ExpressionReader):
             holder = self.use(self.read(subject), node.lineno, Use.TYPE)
             if last_name(node) == "setattr" and self.expressions[holder][0] == Op.SELF:
                 self.owner.flags |= Flag.ASSIGNS
+            elif last_name(node) == "setattr" and self.enclosing_parameters:
+                self.note_store(subject, node.args[2:])
             return UNKNOWN
         holder = self._inspected(subject) if type(key) is ast.Name else self.read(subject)
         found = self._reflect(holder, key, node.lineno)

@@ -39,6 +39,8 @@ class DefinitionReader(StatementReader):
 
     def read_module(self, module: ast.Module) -> None:
         self.module.flags |= _documented(module.body)
+        for shadowing in self.builtins.keys() & {getattr(node, "name", "") for node in module.body}:
+            del self.builtins[shadowing]
         self.run(module.body)
         self._run_closures()
 
@@ -197,6 +199,8 @@ class DefinitionReader(StatementReader):
             self._postpone(node)
             self.names[node.name] = UNKNOWN
             self.local_functions.add(node.name)
+            for name in [name for step in node.body if type(step) is ast.Nonlocal for name in step.names]:
+                self.bind(name, UNKNOWN)
             return
         outer = self.owner, self.names, self.nesting
         draft = self.owner = self._open(node.name, Kind.FUNCTION, node)
@@ -261,6 +265,7 @@ class DefinitionReader(StatementReader):
     def _postpone(self, node: _Function | ast.Lambda) -> None:
         """A closure sees what its enclosing function binds later, so it is read after that."""
         names = self.names if self.in_function or not self.class_name else self._seen_from_class_body(node)
+        self.has_closures = True
         self._closures.append((node, names, self.parameters, self._local_class))
 
     def _seen_from_class_body(self, node: _Function | ast.Lambda) -> dict[str, int]:
@@ -296,7 +301,7 @@ class DefinitionReader(StatementReader):
                 if node.returns:
                     self.annotation(node.returns)
                 self._run_inner_function(node)
-        self.enclosing_parameters = ()
+        self.enclosing_parameters, self.has_closures = (), False
         self.names, self.parameters, self.in_function, self.nesting, self.receiver, self._local_class = outer
 
 

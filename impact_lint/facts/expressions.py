@@ -32,6 +32,8 @@ class ExpressionReader(FactsBuilder):
         """What each name of the enclosing function or class body may hold."""
         self.enclosing_parameters: Collection[str] = ()
         self.starts_programs = False
+        self.in_message = False
+        """Whether this is the message of an `assert`, which a passing test never builds."""
         self.readers: dict[type, Callable[[Any], int]] = {
             ast.Name: self._name,
             ast.Attribute: self._attribute,
@@ -70,7 +72,8 @@ class ExpressionReader(FactsBuilder):
 
     def convert(self, operand: int, special_method: str, line: int) -> None:
         # Other code makes text of anything, mostly for messages on paths that no test takes.
-        if operand != DATA and special_method in ("__repr__", "__str__") and _ABOUT_TEXT.search(self.owner.name):
+        is_text = operand != DATA and special_method in ("__repr__", "__str__") and not self.in_message
+        if is_text and _ABOUT_TEXT.search(self.owner.name):
             self.use(self.intern((Op.ATTRIBUTE, operand, special_method)), line)
         self.operate(operand, special_method, line)
 
@@ -161,7 +164,7 @@ class ExpressionReader(FactsBuilder):
         return holder if type(node.slice) is ast.Slice else self.derive(Op.ITEM, holder)
 
     def _compare(self, node: ast.Compare) -> int:
-        left = node.left
+        left, result = node.left, DATA
         for operator, right in zip(node.ops, node.comparators, strict=True):
             is_membership = isinstance(operator, ast.In | ast.NotIn)
             subject, other = (right, left) if is_membership else (left, right)
@@ -170,8 +173,10 @@ class ExpressionReader(FactsBuilder):
                 operand = self.value(subject)
                 if special := ("__contains__" if is_membership else _OPERATORS.get(type(operator))):
                     self.operate(operand, special, node.lineno)
+                    # A query builder's comparisons give objects of its own.
+                    result = result if is_membership else UNKNOWN
             left = right
-        return DATA
+        return result
 
     def _binary(self, node: ast.BinOp) -> int:
         # A long sum is a left-leaning chain, which recursion would follow too deep.
@@ -197,6 +202,8 @@ class ExpressionReader(FactsBuilder):
                 self.use(left, line)
             return DATA if left == DATA else self.text(_PERCENT_FIELD.sub(HOLE, first))
         self.operate(self.use(left, line), _OPERATORS[operator], line)
+        if left == DATA:
+            self.operate(right, f"__r{_OPERATORS[operator][2:]}", line)
         if operator is ast.BitOr and left != DATA:
             # A union of types, unless an operator of the operands' own makes something else of it.
             return self.union(self.union(left, right), UNKNOWN)

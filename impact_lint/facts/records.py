@@ -51,6 +51,7 @@ class Op:
     HANDED: Final = 23  # callee, argument: an instance that is made here and passed on
     SETTING: Final = 24  # upper-case key of a dictionary, the dotted strings that it holds
     MODULE: Final = 25  # dotted name, or `OWN_MODULE`: an entry of `sys.modules`
+    PROGRAM: Final = 26  # a command, module or script that a command line names
 
 
 class Use:
@@ -61,7 +62,8 @@ class Use:
     ANNOTATION: Final = 2
     PATCH: Final = 3  # Replaced by a mock, and so not run.
     QUOTED: Final = 4  # In a template inside a string: it may run, and makes no certain consumer.
-    COUNT: Final = 5
+    EXAMPLE: Final = 5  # In a doctest of the docstring, which the symbol itself does not run.
+    COUNT: Final = 6
 
 
 class Kind:

@@ -5,22 +5,27 @@ from collections.abc import Callable, Container, Sequence
 from typing import Any
 
 from impact_lint.facts.calls import CallReader
-from impact_lint.facts.embedded import LAUNCHERS
+from impact_lint.facts.embedded import LAUNCHERS, use_examples
 from impact_lint.facts.expressions import last_name
 from impact_lint.facts.records import NOTHING, UNKNOWN, Flag, Import, Kind, Op, Use
 
 _Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+_MOST_REREAD_LOOPS = 3
+"""Each level of nested loops may double the reading."""
 
 
 class StatementReader(CallReader):
-    """A local name holds the union of what any branch so far has bound it to."""
+    """A local name holds what was last assigned, and after a block also all that it held before or inside it."""
 
     def __init__(self, watched: Container[str]) -> None:
         super().__init__(watched)
         self.returned = self.yielded = NOTHING
         self.global_names: set[str] = set()
         self.nesting = 0
-        self.in_loop = False
+        self.loops = 0
+        self.has_closures = False
+        self.replaced: list[tuple[str, int]] = []
+        """The values that names have lost in the open blocks."""
         self.type_checking = False
         self.readers |= {
             ast.NamedExpr: self._named,
@@ -37,6 +42,7 @@ class StatementReader(CallReader):
             ast.If: self.branch,
             ast.Match: self._match,
             ast.Raise: self._raise,
+            ast.Assert: self._assert,
             ast.Delete: self._delete,
             ast.Global: lambda node: self.global_names.update(node.names),
             **dict.fromkeys((ast.Import, ast.ImportFrom), self._import),
@@ -51,12 +57,24 @@ class StatementReader(CallReader):
 
     def run_nested(self, body: Sequence[ast.stmt]) -> None:
         self.nesting += 1
+        start = len(self.replaced)
         self.run(body)
+        if len(self.replaced) > start:
+            self._restore(start)
         self.nesting -= 1
+
+    def _restore(self, start: int) -> None:
+        """A block may be skipped or left half way."""
+        for name, held in self.replaced[start:]:
+            if name in self.names:
+                self.bind(name, held)
+        del self.replaced[start:]
 
     def expression_statement(self, node: ast.Expr) -> None:
         if type(node.value) is not ast.Constant:
             self.value(node.value)
+        elif type(node.value.value) is str and ">>> " in node.value.value:
+            use_examples(self, node.value.value, node.lineno)
 
     def assignment(self, node: ast.Assign | ast.AnnAssign | ast.AugAssign) -> None:
         if type(node) is ast.Assign and type(node.value) is ast.Tuple and (pairs := _pairs(node.targets, node.value)):
@@ -93,9 +111,12 @@ class StatementReader(CallReader):
         if name in self.global_names:
             self.declare(name, Kind.VARIABLE, line, held, declared)
             self.owner.stores += (self.use(self.intern((Op.GLOBAL, name)), line),)
-        elif self.nesting:
+        elif self.has_closures:
+            # A closure may run before this line as well as after it.
             self.bind(name, declared or held)
         else:
+            if self.nesting and name in self.names:
+                self.replaced.append((name, self.names[name]))
             self.names[name] = declared or held
 
     def declare(self, name: str, kind: str, line: int, held: int, declared: int) -> None:
@@ -138,10 +159,11 @@ class StatementReader(CallReader):
     def _loop(self, node: ast.For | ast.AsyncFor | ast.While) -> None:
         self.owner.branches += 1
         self.nesting += 1
+        start = len(self.replaced)
         if not isinstance(node, ast.While):
             self.assign(node.target, self.use(self.derive(Op.ELEMENT, self.value(node.iter)), node.lineno))
-        was_in_loop, self.in_loop = self.in_loop, True
-        before = {} if was_in_loop or not self.in_function else dict(self.names)
+        self.loops += 1
+        before = dict(self.names) if self.in_function and self.loops <= _MOST_REREAD_LOOPS else {}
         self._iteration(node)
         if any(self.names[name] != held for name, held in before.items()):
             # What the body rebinds reaches its own earlier lines on the next round.
@@ -149,14 +171,15 @@ class StatementReader(CallReader):
             self._iteration(node)
             self.owner.branches = branches
             del self.owner.calls[calls:], self.imports[imports:]
-        self.in_loop = was_in_loop
-        self.run(node.orelse)
+        self.loops -= 1
+        self._restore(start)
+        self.run_nested(node.orelse)
         self.nesting -= 1
 
     def _iteration(self, node: ast.For | ast.AsyncFor | ast.While) -> None:
         if isinstance(node, ast.While):
             self.value(node.test)
-        self.run(node.body)
+        self.run_nested(node.body)
 
     def _with(self, node: ast.With | ast.AsyncWith) -> None:
         for item in node.items:
@@ -177,7 +200,8 @@ class StatementReader(CallReader):
             if handler.name:
                 self.bind(handler.name, caught)
             self.run_nested(handler.body)
-        self.run_nested([*node.orelse, *node.finalbody])
+        self.run_nested(node.orelse)
+        self.run_nested(node.finalbody)
 
     def _match(self, node: ast.Match) -> None:
         self.value(node.subject)
@@ -208,6 +232,13 @@ class StatementReader(CallReader):
         if node.value:
             self.returned = self.union(self.returned, self.value(node.value))
 
+    def _assert(self, node: ast.Assert) -> None:
+        self.value(node.test)
+        if node.msg:
+            self.in_message = True
+            self.value(node.msg)
+            self.in_message = False
+
     def _raise(self, node: ast.Raise) -> None:
         if node.exc:
             raised = self.value(node.exc)
@@ -223,6 +254,8 @@ class StatementReader(CallReader):
                 self.operate(self.value(target.value), "__delitem__", node.lineno)
             else:
                 self.value(target)
+                if type(target) is ast.Attribute:
+                    self.operate(self.read(target.value), "__delattr__", node.lineno)
 
     def _import(self, node: ast.Import | ast.ImportFrom) -> None:
         for alias in node.names:
@@ -256,9 +289,11 @@ class StatementReader(CallReader):
         for generator in node.generators:
             self.owner.branches += 1 + len(generator.ifs)
             element = self.use(self.derive(Op.ELEMENT, self.value(generator.iter)), node.lineno)
-            for part in ast.walk(generator.target) if type(generator.target) is not ast.Name else [generator.target]:
-                if type(part) is ast.Name:
-                    self.names[part.id] = element if part is generator.target else UNKNOWN
+            if type(generator.target) is ast.Name:
+                self.names[generator.target.id] = element
+            else:
+                unpacked = self.union(self.derive(Op.ELEMENT, element), UNKNOWN)
+                self.names |= {part.id: unpacked for part in ast.walk(generator.target) if type(part) is ast.Name}
             for condition in generator.ifs:
                 self.value(condition)
         if type(node) is ast.DictComp:

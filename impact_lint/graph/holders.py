@@ -1,6 +1,6 @@
 """The project's objects that something can be registered with."""
 
-from impact_lint.facts.records import Kind, Op
+from impact_lint.facts.records import Flag, Kind, Op
 from impact_lint.graph.atoms import Is
 from impact_lint.graph.linker import Linker
 from impact_lint.graph.nodes import instances_of, path_of
@@ -33,7 +33,10 @@ def holders_filled_by(linker: Linker, callee: int, *, only_shared: bool) -> list
 
 
 def _is_instance_attribute(linker: Linker, node: str) -> bool:
-    return node[-1] != ")" and linker.resolver.definition(node).kind == Kind.ATTRIBUTE
+    if node[-1] == ")":
+        return False
+    found = linker.resolver.definition(node)
+    return found.kind == Kind.ATTRIBUTE or bool("." in found.name and found.flags & Flag.BARE)
 
 
 def holders_written_by(linker: Linker, function: str) -> list[str]:
@@ -43,7 +46,8 @@ def holders_written_by(linker: Linker, function: str) -> list[str]:
         scope = linker.resolver.scope(path_of(writer))
         linker.scope.reads.note_classes((writer,))
         for stored in linker.resolver.definition(writer).stores:
-            holders += _objects(linker, scope, stored)
+            objects = _objects(linker, scope, stored)
+            holders += [node for node in objects if writer == function or not _is_instance_attribute(linker, node)]
             functions += [node for kind, node in scope.denote(stored) if kind == Is.SYMBOL and node not in functions]
     return holders
 

@@ -2,6 +2,7 @@
 
 from impact_lint.facts.records import HOLE, MAIN, Definition, Flag, Import, Kind, Op, Use
 from impact_lint.graph.atoms import Is
+from impact_lint.graph.doctests import DOCTEST, runs_doctests
 from impact_lint.graph.frameworks import registry
 from impact_lint.graph.linker import Linker
 from impact_lint.graph.members import link_class
@@ -24,6 +25,8 @@ def link_file(resolver: Resolver, settings: Settings, path: str) -> tuple[Links,
         _link_imports(linker)
         link_entry_points(linker, settings)
         _link_as_plugin(linker)
+        if runs_doctests(linker.layout, path):
+            _link_doctests(linker)
     else:
         _link_template(linker)
     for framework in registry.FRAMEWORKS:
@@ -113,6 +116,15 @@ def _link_as_plugin(linker: Linker) -> None:
     for name, node in linker.scope.members.get("", {}).items():
         if name[0] != "_":
             linker.add(attribute_hub(name), linker.references.of_symbol(node)[-1][0], Link.MAY_RUN, ANY_MODULE)
+
+
+def _link_doctests(linker: Linker) -> None:
+    for definition in linker.facts.definitions.values():
+        doctest = linker.node(definition) + DOCTEST
+        for use, line in definition.uses.items():
+            if use % Use.COUNT == Use.EXAMPLE:
+                linker.add(doctest, linker.module)
+                linker.reach(doctest, use // Use.COUNT, line=line)
 
 
 def _link_template(linker: Linker) -> None:

@@ -21,6 +21,11 @@ _PLAIN_DESCRIPTORS = ("property", "cached_property", "staticmethod", "classmetho
 _CREATION = ("__new__", "__init__")
 # Tools call these on anything, so having an instance is little evidence that they run.
 _INCIDENTAL = frozenset({"__repr__", "__str__", "__del__", "__dir__", "__sizeof__"})
+_SELDOM_RUN = frozenset(
+    {"__delattr__", "__reversed__", "__instancecheck__", "__subclasscheck__"}
+    | {f"__r{name}__" for name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor")}
+)
+"""Few uses of an instance run these, so only a resolved use shows that a test does."""
 
 
 def link_class(linker: Linker, definition: Definition) -> None:
@@ -37,8 +42,10 @@ def link_class(linker: Linker, definition: Definition) -> None:
         linker.add(dispatch(base, "__subclasses__"), dispatch(node, "__subclasses__"), Link.MAY_RUN)
     _link_creation(linker, definition, hierarchy)
     is_nested = "." in definition.name
+    is_plain = bool(hierarchy.external) and registry.PLAIN_BASES.issuperset(hierarchy.external)
+    is_declarative = bool(hierarchy.metaclasses or definition.decorators) if is_plain else hierarchy.is_declarative
     for name, member in classes.own_members(node).items():
-        _link_member(linker, hierarchy, name, member, is_read_whole=is_nested or hierarchy.is_declarative)
+        _link_member(linker, hierarchy, name, member, is_read_whole=is_nested or is_declarative)
     if len(hierarchy.bases) > 1 or (
         hierarchy.bases and hierarchy.external != classes.external_bases(hierarchy.bases[0])
     ):
@@ -70,9 +77,12 @@ def _link_member(linker: Linker, hierarchy: Hierarchy, name: str, member: str, *
     linker.scope.reads.names.add(name)
     overridden = [(owner, found[-1]) for owner in hierarchy.mro[1:] if (found := classes.lookup(owner, name))]
     for owner, hidden in overridden:
-        linker.add(_asked_through(linker, owner, name, hidden), member, _OVERRIDE, instances)
+        asked = _asked_through(linker, owner, name, hidden)
+        if definition.flags & Flag.DECLARATION:
+            linker.add(asked, member, Link.FREE, instances)
+        linker.add(asked, member, Link.MAY_RUN if definition.flags & Flag.DECLARATION else _OVERRIDE, instances)
     if name.startswith("__") and name.endswith("__"):
-        is_incidental = name in _INCIDENTAL or definition.flags & Flag.DECLARATION
+        is_incidental = name in _INCIDENTAL or name in _SELDOM_RUN or definition.flags & Flag.DECLARATION
         linker.add(instances, member, Link.MAY_RUN if is_incidental else Link.RUNS)
         if name == "__init__":
             # A container may build the class from an annotation alone.
@@ -122,7 +132,7 @@ def _asked_through(linker: Linker, owner: str, name: str, member: str) -> str:
 def _link_hook(linker: Linker, hierarchy: Hierarchy, name: str, method: str) -> None:
     """A base class outside the project may call any method, unless a framework says which ones it calls."""
     flags = linker.resolver.definition(method).flags
-    for hooks in map(registry.hooks_of, hierarchy.external):
+    for hooks in map(registry.hooks_of, set(hierarchy.external) - registry.PLAIN_BASES):
         is_hook = hooks is None or any(fnmatchcase(name, hook) for hook in hooks)
         if is_hook or (flags & Flag.CALLS_SUPER and not hierarchy.bases):
             linker.add(instances_of(hierarchy.mro[0]), method, Link.MAY_RUN if flags & Flag.DECLARATION else Link.RUNS)

@@ -47,6 +47,8 @@ class References:
         expression, how = divmod(use, Use.COUNT)
         if how == Use.VALUE:
             return self.of_value(expression)
+        if how == Use.EXAMPLE:
+            return []
         found = self._evaluated(expression)
         if how == Use.TYPE:
             return found
@@ -101,6 +103,8 @@ class References:
             return self._base(found[1]) + called + (self._dynamic_import(found) if found[2] else [])
         if op == Op.TEXT:
             return self._string(scope.text(expression) or "")
+        if op == Op.PROGRAM:
+            return [(program_hub(found[1]), Link.MAY_RUN)]
         if op == Op.OPERATOR:
             if found[2] == "__init__":
                 return [use for atom in scope.value(found[1]) if atom[0] in CLASS_ATOMS for use in self._called(atom)]

@@ -30,6 +30,7 @@ MODULE_LOADERS = ("import_module", "__import__", "run_module")
 IMPORT_FUNCTIONS = (*MODULE_LOADERS, "import_string")
 _NO_CYCLE = sys.maxsize
 _OWN_CLASS = {Op.SELF: Is.INSTANCE, Op.CLS: Is.SUBCLASS, Op.SUPER: Is.SUPER, Op.CLASS: Is.CLASS}
+_BOUND_DIFFERENTLY = Flag.PROPERTY | Flag.STATIC | Flag.CLASS_METHOD | Flag.ABSTRACT
 _ELEMENT_GETTERS = frozenset({"get", "pop", "popleft", "setdefault"})
 _VIEW_GETTERS = frozenset({"values", "keys", "copy"})
 
@@ -206,7 +207,9 @@ class Scope:
             self.reads.note_classes((node,))
         result = self.resolver.scope(path).value(definition.value)
         if definition.flags & Flag.ANNOTATED:
-            return result
+            # A decorator may make something else of a plain result.
+            is_wrapped = definition.decorators and not definition.flags & _BOUND_DIFFERENTLY
+            return result + OPEN if is_wrapped and result == DATA else result
         return widened(result) if "." in definition.name or definition.decorators else result
 
     def _attribute_value(self, holder: Atom, name: str) -> Value:
@@ -231,6 +234,8 @@ class Scope:
         callee = self.expressions[call[1]]
         if call[2] and (imported := self.dynamic_import(call)):
             return self.values_of(imported)
+        if call[3] and (bound := dict(call[3]).get("bound")) and self.callee_name(call) == "TypeVar":
+            return merge([self.value(bound), UNKNOWN])
         if callee[0] != Op.ATTRIBUTE:
             return merge([self._returned_by(atom) for atom in self.value(call[1])]) or UNKNOWN
         holders = self.value(callee[1])
