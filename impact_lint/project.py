@@ -16,7 +16,7 @@ from impact_lint.graph.index import Index
 from impact_lint.graph.loading import open_index
 from impact_lint.source.recursion import deep_recursion
 from impact_lint.source.root import find_root
-from impact_lint.store.database import DamagedCacheError
+from impact_lint.store.database import StaleCacheError
 
 if TYPE_CHECKING:
     from impact_lint.analysis.api.report import ApiReport
@@ -57,7 +57,7 @@ class Project:
         """Takes in what has changed on disk. Unchanged files are not read again."""
         try:
             self._index = open_index(str(self.root), self._index)
-        except DamagedCacheError:
+        except StaleCacheError:
             self._index = open_index(str(self.root))
 
     def ask(self, question: Callable[[Index], Result]) -> Result:
@@ -67,7 +67,7 @@ class Project:
         gc.disable()
         try:
             return self._answer(question)
-        except DamagedCacheError:
+        except StaleCacheError:
             self._index = None
             return self._answer(question)
         finally:

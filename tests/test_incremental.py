@@ -173,3 +173,13 @@ def test_an_edit_relinks_only_the_files_that_read_what_changed(repo, monkeypatch
     repo.write({"shop/core.py": edited}).project().dead()
     assert linked[: len(relinked)] == relinked
     assert len(linked) <= len(relinked) + ("shop/cart.py" in relinked)
+
+
+def test_a_file_that_is_saved_in_mid_run_does_not_poison_the_cache(repo, monkeypatch):
+    first, second = "def price():\n    pass\n", "def cost():\n    pass\n"
+    repo.write({"shop.py": first})
+    build_layout = update.build_layout
+    monkeypatch.setattr(update, "build_layout", lambda *given: repo.write({"shop.py": second}) and build_layout(*given))
+    assert repo.project().ask(lambda index: index.symbols("shop.py")) == ["shop.py|cost"]
+    monkeypatch.undo()
+    assert repo.write({"shop.py": first}).project().ask(lambda index: index.symbols("shop.py")) == ["shop.py|price"]

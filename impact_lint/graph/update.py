@@ -17,6 +17,8 @@ from impact_lint.graph.workers import FEWEST_FILES, map_chunks
 from impact_lint.source.discovery import is_analysed
 from impact_lint.source.layout import Layout, build_layout, shapes_layout
 from impact_lint.source.recursion import deep_recursion
+from impact_lint.source.trees import DiskTree
+from impact_lint.store.database import StaleCacheError
 from impact_lint.store.table import encode
 
 _JOURNAL_ENTRIES = 30
@@ -84,6 +86,9 @@ def _extract(index: Index, path: str) -> FileFacts:
         content = index.tree.read(path)
     except OSError as error:
         return refuse(b"", f"cannot be read ({error.strerror}); fix its permissions, or add it to `exclude`")
+    if isinstance(index.tree, DiskTree) and not index.tree.still_has(path, content):
+        # Kept under the old content's key, these facts would come back whenever that content does.
+        raise StaleCacheError(f"{path} keeps changing while it is read. Run again when it is saved.")
     if len(content) > (limit := index.settings.max_file_bytes):
         return refuse(content, f"is over the limit of {limit:,} bytes; raise `max_file_bytes`, or add it to `exclude`")
     return extract(content, registry.WATCHED_CALLS) if path.endswith(".py") else extract_template(content)

@@ -23,7 +23,7 @@ from impact_lint.rules.rule import Rule, Scope
 from impact_lint.source.contract_config import CONFIG_FILES
 from impact_lint.source.discovery import indexed_files
 from impact_lint.source.root import find_root
-from impact_lint.store.database import DamagedCacheError
+from impact_lint.store.database import StaleCacheError
 
 _FAILURE = "<failure>"
 _MOST_SHOWINGS_OF_A_FAILURE = 10
@@ -124,7 +124,7 @@ class _FolderChecker:
         for rule in rules:
             try:
                 yield from findings_of(rule, scope)
-            except DamagedCacheError:
+            except StaleCacheError:
                 raise
             except Exception as error:
                 yield _failure(error, scope.messages)

@@ -21,11 +21,14 @@ _FOREIGN_PATH = re.compile("|".join(f"/{re.escape(folder)}/" for folder in sorte
 _BUILD_OUTPUT = re.compile(r"(.*/)?(build/(lib[^/]*|bdist[^/]*)|dist)/")
 
 
-def list_files(root: str) -> bytes:
-    """Every file that is not ignored, as a path relative to `root` and ended by a null."""
+def list_files(root: str, meanwhile: Callable[[], object]) -> bytes:
+    """Every file that is not ignored, as a path relative to `root` and ended by a null.
+
+    `meanwhile` is called while git is at work, if it is.
+    """
     with suppress(GitError):
         # git lists nothing when the project lies in an ignored folder of some other repository.
-        if listed := working_files(root):
+        if listed := working_files(root, meanwhile):
             return listed
     return os.fsencode("".join(f"{path}\0" for path in _walk(root, "", ())))
 

@@ -2,7 +2,8 @@
 
 import os
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from subprocess import PIPE
 
 from impact_lint.errors import GitError
 
@@ -11,19 +12,22 @@ _COMMAND = ("git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsm
 _REGULAR_FILE = "100"
 
 
-def run_git(root: str, *arguments: str, feed: bytes = b"") -> bytes:
+def run_git(root: str, *arguments: str, feed: bytes = b"", meanwhile: Callable[[], object] = lambda: None) -> bytes:
     try:
-        done = subprocess.run([*_COMMAND, *arguments], cwd=root, input=feed, capture_output=True, check=False)
+        process = subprocess.Popen([*_COMMAND, *arguments], cwd=root, stdin=PIPE, stdout=PIPE, stderr=PIPE)
     except FileNotFoundError as error:
         raise GitError("git is not installed. Install it to compare revisions.") from error
-    if done.returncode:
-        raise GitError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
-    return done.stdout
+    with process:
+        meanwhile()
+        output, complaint = process.communicate(feed)
+    if process.returncode:
+        raise GitError(f"git {arguments[0]} failed: {complaint.decode(errors='replace').strip()}")
+    return output
 
 
-def working_files(root: str) -> bytes:
+def working_files(root: str, meanwhile: Callable[[], object]) -> bytes:
     """Tracked files and untracked ones that are not ignored, relative to `root`, each ended by a null."""
-    return run_git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    return run_git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", meanwhile=meanwhile)
 
 
 def committed_blobs(root: str, commit: str) -> dict[str, str]:

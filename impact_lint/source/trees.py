@@ -53,14 +53,19 @@ class DiskTree:
     def __init__(self, root: str, settings: Settings, earlier: Scan | None) -> None:
         self.root = root
         self._most_bytes = settings.max_file_bytes
-        self._listing = list_files(root)
-        checksum = content_key(self._listing + ascii(settings.exclude).encode())
         listed, indexed, remembered = earlier or ("", [], {})
-        indexed = indexed if checksum == listed else indexed_files(self.paths, settings.exclude)
         self.keys: dict[str, str] = {}
         self.stamps: dict[str, tuple[Stamp, str]] = {}
+        self._listing = list_files(root, meanwhile=lambda: self._scan(indexed, remembered))
+        checksum = content_key(self._listing + ascii(settings.exclude).encode())
+        if checksum != listed or not self.keys:
+            indexed = indexed_files(self.paths, settings.exclude)
+            self._scan(indexed, remembered | self.stamps)
         self.scan: Scan = checksum, indexed, self.stamps
-        started = time.time_ns()
+
+    def _scan(self, indexed: list[str], remembered: Mapping[str, tuple[Stamp, str]]) -> None:
+        self.keys, self.stamps = {}, {}
+        root, started = self.root, time.time_ns()
         for path in indexed:
             try:
                 status = os.stat(f"{root}/{path}")
@@ -85,6 +90,10 @@ class DiskTree:
             return content_key(self.read(path)) if stamp[2] <= self._most_bytes else f"{_UNREAD} {stamp}"
         except OSError:
             return f"{_UNREAD} {stamp}"
+
+    def still_has(self, path: str, content: bytes) -> bool:
+        """Whether what was read is what the scan saw."""
+        return self.keys[path].startswith(_UNREAD) or content_key(content) == self.keys[path]
 
     def read(self, path: str) -> bytes:
         """A file that is over the size limit is cut just past it."""

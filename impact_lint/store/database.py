@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from impact_lint.errors import ImpactLintError
+
 Row = tuple[str, str, bytes | None]
 """Table, key and value. A value of None deletes the row."""
 
@@ -18,8 +20,8 @@ CREATE TABLE IF NOT EXISTS entries (
 )"""
 
 
-class DamagedCacheError(Exception):
-    """The cache file is cut, corrupt or not ours. It is safe to delete."""
+class StaleCacheError(ImpactLintError):
+    """The cache was damaged, or would have been by a file that changed mid-run. A second attempt starts afresh."""
 
 
 class Database:
@@ -47,10 +49,10 @@ class Database:
         self._reader.rollback()
         self._reader.execute("BEGIN")
 
-    def damage(self) -> DamagedCacheError:
+    def damage(self) -> StaleCacheError:
         """Deletes the file, so that the next attempt starts afresh, and gives the error to raise."""
         self._discard()
-        return DamagedCacheError(f"the cache {self._path} was damaged and has been deleted; run again")
+        return StaleCacheError(f"the cache {self._path} was damaged and has been deleted; run again")
 
     def _discard(self) -> None:
         try:

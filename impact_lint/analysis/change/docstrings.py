@@ -12,6 +12,7 @@ from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.facts.expressions import last_name
 from impact_lint.facts.records import Kind
 from impact_lint.graph.callees import callees
+from impact_lint.graph.doctests import runs_doctests
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of, node_of, path_of
 
@@ -40,13 +41,9 @@ def why_read(old: Symbol, new: Symbol, seeds: Seeds) -> str:
     return ""
 
 
-def collects_doctests(index: Index, path: str) -> bool:
-    return "--doctest-modules" in index.layout.pytest_config_of(path).addopts
-
-
 def note_doctest(symbol: Symbol, seeds: Seeds) -> bool:
     path = symbol.version.path
-    if is_collected := collects_doctests(symbol.version.index, path):
+    if is_collected := runs_doctests(symbol.version.index.layout, path):
         seeds.doctests |= {f"{path}::{symbol.dotted}"} if ">>>" in symbol.fingerprint.docstring else set()
     return is_collected
 
