@@ -25,7 +25,7 @@ def run_git(root: str, *arguments: str, feed: bytes = b"", meanwhile: Callable[[
     return output
 
 
-def working_files(root: str, meanwhile: Callable[[], object]) -> bytes:
+def working_files(root: str, meanwhile: Callable[[], object] = lambda: None) -> bytes:
     """Tracked files and untracked ones that are not ignored, relative to `root`, each ended by a null."""
     return run_git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", meanwhile=meanwhile)
 
