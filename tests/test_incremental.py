@@ -124,7 +124,7 @@ def random_project(chance):
     return {path: [statement(chance, path) for _ in range(7)] for path in SOURCES + TESTS}
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [*range(8), 46, 57])
 def test_random_edits_give_the_answers_of_a_cold_run(tmp_path, seed):
     chance = random.Random(seed)
     files = random_project(chance)

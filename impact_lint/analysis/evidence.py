@@ -1,6 +1,8 @@
 """The steps of a chain of evidence, and the JSON form of every answer."""
 
+import json
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 from impact_lint.graph.index import Index
@@ -8,6 +10,7 @@ from impact_lint.graph.nodes import is_dispatch, name_of, path_of
 
 SCHEMA_VERSION = 1
 _SCALARS = (str, int, float, type(None))
+_INITIAL = itemgetter(0)
 
 
 @dataclass(frozen=True, order=True)
@@ -33,18 +36,24 @@ class Answer:
     def to_dict(self) -> dict[str, Any]:
         return {"schema_version": SCHEMA_VERSION, **to_plain(self)}
 
+    def to_json(self, indent: int | None = None) -> str:
+        """The same data as `to_dict`, with no copy made of it."""
+        return json.dumps(
+            {"schema_version": SCHEMA_VERSION, **_shown_fields(self)}, indent=indent, default=_shown_fields
+        )
+
 
 def to_plain(value: Any) -> Any:
     if isinstance(value, _SCALARS):
         return value
     if isinstance(value, list | tuple):
-        return [item if isinstance(item, _SCALARS) else to_plain(item) for item in value]
-    is_record = not isinstance(value, dict)
-    return {
-        key: item if isinstance(item, _SCALARS) else to_plain(item)
-        for key, item in (vars(value) if is_record else value).items()
-        if not is_record or key[0] != "_"
-    }
+        return [to_plain(item) for item in value]
+    return {key: to_plain(item) for key, item in (value if isinstance(value, dict) else _shown_fields(value)).items()}
+
+
+def _shown_fields(record: object) -> dict[str, Any]:
+    held = vars(record)
+    return {name: item for name, item in held.items() if name[0] != "_"} if "_" in map(_INITIAL, held) else held
 
 
 def unread_files(index: Index) -> list[Problem]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 
 from impact_lint.analysis.evidence import Place, is_code, place_of, place_of_use
 from impact_lint.facts.records import Flag, Kind
@@ -18,8 +18,10 @@ DIRECT, INDIRECT, POSSIBLE = "direct", "indirect", "possible"
 _KINDS = {"00": "", "10": POSSIBLE, "11": INDIRECT}
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class AffectedTest:
+    """Not frozen, which would triple the cost of making tens of thousands."""
+
     id: str
     kind: str
 
@@ -51,12 +53,8 @@ def _affected_functions(index: Index, nodes: Collection[str]) -> list[AffectedTe
     kinds = [_KINDS[maybe + surely] for maybe, surely in zip(digits[::2], digits[1::2], strict=True)]
     for test in direct_tests(index, nodes):
         kinds[reach.positions[test] // 2] = DIRECT
-    made: dict[tuple[str, str], AffectedTest] = index.once("affected tests", dict)
-    return [
-        made.get(key := (test, kind)) or made.setdefault(key, AffectedTest(test_id(test), kind))
-        for test, kind in zip(reach.tests, kinds, strict=True)
-        if kind
-    ]
+    ids = index.once("test ids", lambda: list(map(test_id, reach.tests)))
+    return list(map(AffectedTest, compress(ids, kinds), filter(None, kinds)))
 
 
 def _reaching(index: Index, reach: Reach, nodes: Iterable[str]) -> int:
@@ -90,7 +88,7 @@ def _one_importer_each(index: Index, reach: Reach, nodes: Collection[str], selec
 
 
 def _imports_running(index: Index, nodes: Collection[str]) -> Iterator[str]:
-    pending, seen = list(nodes), set(nodes)
+    pending, seen, test_files = list(nodes), set(nodes), index.layout.test_files
     for node in nodes:
         if (definition := index.definition(node)) and definition.kind in (Kind.CLASS, Kind.VARIABLE):
             yield f"{path_of(node)}|"
@@ -100,7 +98,9 @@ def _imports_running(index: Index, nodes: Collection[str]) -> Iterator[str]:
                 yield source
             elif link == Link.USES and not gate and source not in seen:
                 seen.add(source)
-                pending.append(source)
+                # pytest calls a test function, and no import does.
+                if not (name_of(source).rpartition(".")[2].startswith("test") and path_of(source) in test_files):
+                    pending.append(source)
 
 
 def _measured(index: Index, reach: Reach, nodes: Collection[str]) -> int:

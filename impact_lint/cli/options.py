@@ -1,7 +1,6 @@
 """Options and output that several commands share."""
 
 import argparse
-import json
 import sys
 from collections.abc import Callable
 from typing import Literal
@@ -32,7 +31,7 @@ def _depth(text: str) -> int | Literal["all"]:
 def show(options: argparse.Namespace, answer: Answer, document: Callable[[], Document]) -> None:
     """Prints an answer in one of the common formats."""
     if options.format == "json":
-        print(json.dumps(answer.to_dict(), indent=2 if sys.stdout.isatty() else None))
+        print(answer.to_json(indent=2 if sys.stdout.isatty() else None))
     else:
         render = render_markdown if options.format == "markdown" else render_text
         print(render(document(), complete=options.all))

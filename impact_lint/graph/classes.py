@@ -32,15 +32,20 @@ class Classes:
     def __init__(self, resolver: "Resolver") -> None:
         self._resolver = resolver
         self._hierarchies: dict[str, Hierarchy] = {}
+        self._circular: set[str] = set()
         self._found: dict[tuple[str, str, int], tuple[str, ...]] = {}
         self._body_names: dict[str, list[str]] = {}
         self._own: dict[str, dict[str, str]] = {}
 
     def hierarchy(self, node: str) -> Hierarchy:
         if node not in self._hierarchies:
-            # A class that inherits from itself meets this, and not endless recursion.
+            # This stands for good where the bases lead round in a circle, whichever class was asked for first.
             self._hierarchies[node] = Hierarchy((), (node,), (UNKNOWN_BASE,), (), False, True, ())
-            self._hierarchies[node] = self._build(node)
+            self._circular.add(node)
+            built = self._build(node)
+            if self._circular.isdisjoint(built.bases):
+                self._circular.remove(node)
+                self._hierarchies[node] = built
         return self._hierarchies[node]
 
     def mro(self, node: str) -> tuple[str, ...]:

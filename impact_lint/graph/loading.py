@@ -3,7 +3,7 @@
 import os
 import sys
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 
 from impact_lint.graph.index import Index, Tables
@@ -19,13 +19,13 @@ def open_index(root: str, previous: Index | None = None) -> Index:
     """The index of the files as they are now. `previous` is handed back if nothing has changed."""
     settings = load_settings(root)
     if previous is not None and previous.settings == settings and isinstance(previous.tree, DiskTree):
-        tree = DiskTree(root, settings, previous.tree.scan)
+        tree = DiskTree(root, settings, previous.tree.scan, _load_updater)
         if tree.keys == previous.tree.keys and tree.scan[0] == previous.tree.scan[0]:
             return previous
     database = Database(os.path.join(root, CACHE_FOLDER), _cache_name(settings))
     tables = Tables.of(database)
     scan = tables.state.get("scan")
-    tree = DiskTree(root, settings, scan)
+    tree = DiskTree(root, settings, scan, _load_updater)
     is_current = tables.state.get("keys") == tree.keys
     if is_current and scan == tree.scan:
         return Index(root, settings, tree, database, tables, is_saved_state=True)
@@ -57,10 +57,15 @@ def with_buffers(index: Index, buffers: Mapping[str, bytes]) -> Index:
 def _advance(index: Index, tree: Tree, *, is_saved_state: bool) -> Index:
     advanced = Index(index.root, index.settings, tree, index.database, index.tables.fork(), is_saved_state)
     if tree.keys != index.keys or not index.shape:
-        from impact_lint.graph.update import update
-
-        update(index, advanced)
+        _load_updater()(index, advanced)
     return advanced
+
+
+def _load_updater() -> Callable[[Index, Index], None]:
+    """The parser, the linker and the frameworks, which a warm run does without."""
+    from impact_lint.graph.update import update
+
+    return update
 
 
 def _cache_name(settings: Settings) -> str:

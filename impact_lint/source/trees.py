@@ -7,7 +7,7 @@ import hashlib
 import os
 import stat
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Protocol
 
@@ -50,13 +50,20 @@ def content_key(content: bytes) -> str:
 class DiskTree:
     """An earlier scan saves work: an equal listing needs no sorting out, and an equal stamp no read."""
 
-    def __init__(self, root: str, settings: Settings, earlier: Scan | None) -> None:
+    def __init__(self, root: str, settings: Settings, earlier: Scan | None, on_change: Callable[[], object]) -> None:
+        """`on_change` is called as soon as a known file is seen to differ, while git is still listing the rest."""
         self.root = root
         self._most_bytes = settings.max_file_bytes
         listed, indexed, remembered = earlier or ("", [], {})
         self.keys: dict[str, str] = {}
         self.stamps: dict[str, tuple[Stamp, str]] = {}
-        self._listing = list_files(root, meanwhile=lambda: self._scan(indexed, remembered))
+
+        def scan_known_files() -> None:
+            self._scan(indexed, remembered)
+            if self.stamps != remembered:
+                on_change()
+
+        self._listing = list_files(root, meanwhile=scan_known_files)
         checksum = content_key(self._listing + ascii(settings.exclude).encode())
         if checksum != listed or not self.keys:
             indexed = indexed_files(self.paths, settings.exclude)
