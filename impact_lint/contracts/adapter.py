@@ -1,5 +1,6 @@
 """Runs one of our rules as an import-linter contract."""
 
+import gc
 import os
 from dataclasses import replace
 from functools import cache
@@ -49,6 +50,8 @@ class ImpactContract(Contract):
 
     def _check(self, index: Index, *, is_first: bool) -> ContractCheck:
         result = check_rules(index, [self._rule], read_baseline(index.root))
+        # The index lives until `lint-imports` ends, and the collector would search it again and again.
+        gc.freeze()
         if not is_first:  # Unreadable files are named once in a run.
             result = replace(result, problems=[])
         return ContractCheck(

@@ -125,7 +125,6 @@ class Index:
 
     def all_users(self) -> Iterator[tuple[str, list[User]]]:
         """Every node that an edge ends at, with those edges."""
-        self.tables.users.load_all()
         for shard in self.tables.users.keys():  # noqa: SIM118
             yield from (self.tables.users.peek(shard) or {}).items()
 

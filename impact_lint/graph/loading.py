@@ -12,7 +12,8 @@ from impact_lint.source.settings import Settings, load_settings
 from impact_lint.source.trees import BufferTree, DiskTree, Tree
 from impact_lint.store.database import Database
 
-_ENGINE_FOLDERS = ("source", "facts", "store", "graph", "graph/frameworks")
+_ENGINE_PACKAGES = ("source", "facts", "store", "graph", "analysis", "rules")
+"""Those whose results the cache holds."""
 
 
 def open_index(root: str, previous: Index | None = None) -> Index:
@@ -22,7 +23,7 @@ def open_index(root: str, previous: Index | None = None) -> Index:
         tree = DiskTree(root, settings, previous.tree.scan, _load_updater)
         if tree.keys == previous.tree.keys and tree.scan[0] == previous.tree.scan[0]:
             return previous
-    database = Database(os.path.join(root, CACHE_FOLDER), _cache_name(settings))
+    database = _open_cache(root, settings)
     tables = Tables.of(database)
     scan = tables.state.get("scan")
     tree = DiskTree(root, settings, scan, _load_updater)
@@ -37,7 +38,18 @@ def open_index(root: str, previous: Index | None = None) -> Index:
         index.tables.state.put("scan", tree.scan)
         for table in vars(index.tables).values():
             table.save(writer)
-    return index
+    return _read_back(index) if scan is None else index
+
+
+def _read_back(index: Index) -> Index:
+    """After a cold run the whole cache is in memory. If it reached the disk, that copy can go."""
+    database = _open_cache(index.root, index.settings)
+    saved = Index(index.root, index.settings, index.tree, database, Tables.of(database), is_saved_state=True)
+    return saved if saved.shape == index.shape and saved.keys == index.keys else index
+
+
+def _open_cache(root: str, settings: Settings) -> Database:
+    return Database(os.path.join(root, CACHE_FOLDER), _cache_name(settings))
 
 
 def index_at(index: Index, tree: Tree) -> Index:
@@ -80,9 +92,10 @@ def _engine_checksum() -> int:
     """Of the engine's own source, so that no upgrade or local patch meets an older cache."""
     package = os.path.dirname(os.path.dirname(__file__))
     checksum = 0
-    for folder in _ENGINE_FOLDERS:
-        for name in sorted(os.listdir(os.path.join(package, folder))):
-            if name.endswith(".py"):
-                with open(os.path.join(package, folder, name), "rb", buffering=0) as file:
+    for name in _ENGINE_PACKAGES:
+        for folder, inner, files in os.walk(os.path.join(package, name)):
+            inner[:] = sorted(set(inner) - {"__pycache__"})
+            for path in sorted(f"{folder}/{file}" for file in files if file.endswith(".py")):
+                with open(path, "rb", buffering=0) as file:
                     checksum = zlib.crc32(file.readall(), checksum)
     return checksum

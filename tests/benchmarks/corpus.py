@@ -27,6 +27,7 @@ class Sample:
     extras: list[str] = field(default_factory=list)
     requires: list[str] = field(default_factory=list)
     options: list[str] = field(default_factory=list)
+    wheel: bool = False
 
 
 def samples() -> dict[str, Sample]:
@@ -40,10 +41,15 @@ def fetch(sample: Sample) -> Path:
         STORE.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=STORE) as scratch:
             download = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "-d", scratch]
-            subprocess.run([*download, "--no-binary", sample.name, f"{sample.name}=={sample.version}"], check=True)
+            form = ["--python-version", "3.11", "--only-binary"] if sample.wheel else ["--no-binary"]
+            subprocess.run([*download, *form, sample.name, f"{sample.name}=={sample.version}"], check=True)
             (archive,) = Path(scratch).iterdir()
-            shutil.unpack_archive(archive, Path(scratch, "tree"), filter="data")
-            next(Path(scratch, "tree").iterdir()).rename(folder)
+            tree = Path(scratch, "tree")
+            if sample.wheel:
+                shutil.unpack_archive(archive, tree, "zip")
+            else:
+                shutil.unpack_archive(archive, tree, filter="data")
+            (tree if sample.wheel else next(tree.iterdir())).rename(folder)
     return folder
 
 
