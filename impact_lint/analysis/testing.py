@@ -18,10 +18,8 @@ DIRECT, INDIRECT, POSSIBLE = "direct", "indirect", "possible"
 _KINDS = {"00": "", "10": POSSIBLE, "11": INDIRECT}
 
 
-@dataclass(unsafe_hash=True)
+@dataclass(unsafe_hash=True)  # Frozen, it would cost three times as much to make tens of thousands.
 class AffectedTest:
-    """Not frozen, which would triple the cost of making tens of thousands."""
-
     id: str
     kind: str
 
