@@ -106,8 +106,8 @@ def answers(index):
     symbols = [node for path in index.layout.modules for node in index.symbols(path)]
     return {
         "searched": reached_among(index, symbols),
-        "links": {path: (sorted(links.edges), links[1:]) for path, links in index.all_links()},
-        "users": {node: sorted(users) for node, users in index.all_users()},
+        "links": {path: (sorted(index.edges(path)), links) for path, links in index.all_links()},
+        "users": {node: sorted(users) for node in index.numbering.all_names() if (users := index.users(node))},
         "tests": {node: affected_tests(index, [node]) for node in symbols},
         "tested": reached_among(index, symbols),
         "problems": index.problems,

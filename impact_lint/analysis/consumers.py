@@ -1,7 +1,7 @@
 """Who depends on a symbol, and who depends on them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,8 +10,17 @@ from impact_lint.graph.index import Index
 from impact_lint.graph.names import incoming, is_guess
 from impact_lint.graph.nodes import Link, instances_of, path_of
 
-EdgeFilter = Callable[[str, str], bool]
-"""Given the user's file and the used symbol's file, whether the use counts."""
+
+class EdgeFilter(NamedTuple):
+    """Which uses count."""
+
+    users: Container[str]
+    """The files whose uses may."""
+    is_linked: Callable[[str, str], bool] | None = None
+    """A further condition on the user's file and the used symbol's file."""
+
+    def allows(self, user: str, used: str) -> bool:
+        return user in self.users and (self.is_linked is None or self.is_linked(user, used))
 
 
 class Use(NamedTuple):
@@ -75,12 +84,12 @@ def find_consumers(
         following = []
         for node in frontier:
             # A thousand overrides share one hub, whose users need finding only once.
-            relays = followed[path_of(node) if counts else ""]
+            relays = followed[path_of(node) if counts and counts.is_linked else ""]
             for user, via, is_resolved in sorted(_find_uses(index, node, possible, relays)):
                 if user in seen:
                     continue
                 path = path_of(user)
-                if path in layout.test_files or (counts and not counts(path, path_of(node))):
+                if path in layout.test_files or (counts and not counts.allows(path, path_of(node))):
                     continue
                 if not is_resolved or path not in layout.modules:
                     doubtful.setdefault(user, Reached(level, node, via))

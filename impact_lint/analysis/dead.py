@@ -3,20 +3,22 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from impact_lint.analysis.evidence import Answer, Problem, is_code, unread_files
 from impact_lint.analysis.surface import public_api
 from impact_lint.analysis.wording import first_few
-from impact_lint.facts.records import Definition, Kind
-from impact_lint.graph.doctests import DOCTEST
-from impact_lint.graph.flow import FlowGraph
+from impact_lint.facts.records import Kind
+from impact_lint.graph.doctests import DOCTEST, runs_doctests
+from impact_lint.graph.flow import FlowGraph, flow_graph
 from impact_lint.graph.index import Index
+from impact_lint.graph.names import settled
 from impact_lint.graph.nodes import ENTRY, Link, dispatch, instances_of, name_of, path_of
-from impact_lint.graph.reach import whole_graph
 from impact_lint.source.discovery import is_analysed
 from impact_lint.source.trees import content_key
 
-_DEAD, _STARTED, _PUBLIC, _TESTED = range(4)
+_DEAD, _PUBLIC, _TESTED = range(3)
+_BOOKKEEPING = (Link.IMPORTS, Link.FAMILY)
 _DEPLOYMENT_FILE = re.compile(r"Procfile.*|Makefile|.*(Dockerfile.*|Containerfile|\.(ya?ml|sh|service|ini|conf))")
 _DOTTED_NAME = re.compile(rb"\b[A-Za-z_]\w*(?:[.:][A-Za-z_]\w*)+")
 _MOST_NAMED_USERS = 2
@@ -58,52 +60,60 @@ def _find(index: Index) -> DeadCode:
 
 def _unused(index: Index, deployed: list[str], public: list[str]) -> list[tuple[str, int]] | None:
     """Each symbol that the project itself does not use, with what keeps it; None if there is no way in."""
-    graph = whole_graph(index, 0)
-    if not (graph.outgoing.get(ENTRY) or deployed or public):
+    graph, find = _keeping_alive(index), index.numbering.find
+    if not (graph.plain[find(ENTRY)] or deployed or public):
         return None
-    marks = _marks(index, graph, deployed, public)
-    unused_public = {node for node in public if marks[node] == _PUBLIC}
-    for source in [node for node, mark in marks.items() if mark != _TESTED] if unused_public else ():
-        for target, gate, _ in graph.outgoing.get(source, ()):
-            if target in unused_public and (not gate or marks.get(gate, _TESTED) != _TESTED):
-                unused_public.remove(target)
+    started, for_public, for_tests = _marks(index, graph, deployed, public)
+    named = set(deployed)
+    used = started | for_public
+    # A public symbol that other public code uses is not worth listing.
+    unused_public = {node for node in public if find(node) not in started} - named
+    if unused_public:
+        targets = set[int]().union(*map(graph.plain.__getitem__, used))
+        targets.update([target for node in used for target, other in graph.gated[node] if other in used])
+        unused_public = {node for node in unused_public if find(node) not in targets}
     found = []
     for path in index.layout.source_files:
         if path in index.problems or index.layout.is_auxiliary(path):
             continue
-        reported: dict[str, int] = {}
-        for node in index.symbols(path):
-            mark = marks.get(node, _DEAD)
-            if mark == _STARTED or (mark == _PUBLIC and node not in unused_public):
+        numbers, reported = index.numbering.shard(path), dict[str, int]()
+        for name, kind, _ in index.described_symbols(path):
+            number = numbers.get(node := f"{path}|{name}")
+            if (number in used and node not in unused_public) or _is_exempt(name, kind) or node in named:
                 continue
-            if _is_exempt(index.facts(path).definitions[name := name_of(node)]):
-                continue
+            mark = _PUBLIC if node in unused_public else _TESTED if number in for_tests else _DEAD
             reported[name] = mark
             if reported.get(name.rpartition(".")[0]) != mark:
                 found.append((node, mark))
     return found
 
 
-def _is_exempt(definition: Definition) -> bool:
+def _keeping_alive(index: Index) -> FlowGraph:
+    """How sure a link by name is matters to tests, and not to what is alive."""
+    arcs = chain(index.adjacency.everything(), settled(index).from_patterns())
+    flows = ((source, target, gate) for source, target, link, gate in arcs if link not in _BOOKKEEPING)
+    return flow_graph(index.numbering.count, flows)
+
+
+def _is_exempt(name: str, kind: str) -> bool:
     """Tools read a module's `__version__` and its like, and deleting `self.x = ...` may lose a side effect."""
-    is_metadata = definition.kind == Kind.VARIABLE and definition.name.rpartition(".")[2].startswith("__")
-    return is_metadata or definition.kind == Kind.ATTRIBUTE
+    return kind == Kind.ATTRIBUTE or (kind == Kind.VARIABLE and name.rpartition(".")[2].startswith("__"))
 
 
-def _marks(index: Index, graph: FlowGraph, deployed: list[str], public: list[str]) -> dict[str, int]:
-    """The first of entry points, public API and tests that reaches each node."""
-    layout = index.layout
+def _marks(index: Index, graph: FlowGraph, deployed: list[str], public: list[str]) -> list[set[int]]:
+    """What the entry points reach, what else the public API does, and what else the tests do."""
+    layout, numbering = index.layout, index.numbering
     auxiliary = [node for path in layout.source_files if layout.is_auxiliary(path) for node in index.symbols(path)]
     # Any module may be run as a script or imported by a tool, so its own code counts as started.
     modules = [f"{path}|" for path in index.keys if is_analysed(path) and path not in layout.test_files]
-    in_tests = [node for node in graph.outgoing if path_of(node) in layout.test_files or node.endswith(DOCTEST)]
-    marks: dict[str, int] = {}
-    graph.flood(
-        marks, [ENTRY, *modules, *(root for node in deployed + auxiliary for root in _ways_to_use(node))], _STARTED
-    )
-    graph.flood(marks, [root for node in public for root in _ways_to_use(node)], _PUBLIC)
-    graph.flood(marks, in_tests, _TESTED)
-    return marks
+    started = [ENTRY, *modules, *(root for node in deployed + auxiliary for root in _ways_to_use(node))]
+    offered = [root for node in public for root in _ways_to_use(node)]
+    in_tests = [number for path in layout.test_files for number in numbering.shard(path).values()]
+    for path in [path for path in layout.source_files if runs_doctests(layout, path)]:
+        in_tests += [number for node, number in numbering.shard(path).items() if node.endswith(DOCTEST)]
+    reached: set[int] = set()
+    tiers = (map(numbering.find, started), map(numbering.find, offered), in_tests)
+    return [set(graph.flood(reached, filter(None, roots))) for roots in tiers]
 
 
 def _ways_to_use(node: str) -> list[str]:
@@ -128,8 +138,10 @@ def _deployed(index: Index) -> Iterator[str]:
 
 
 def _describe(index: Index, node: str, mark: int) -> Unused:
-    definition = index.facts(path_of(node)).definitions[name_of(node)]
-    return Unused(index.dotted(node), path_of(node), definition.line, definition.kind, _evidence(index, node, mark))
+    path = path_of(node)
+    symbols = index.once(("symbols", path), lambda: {symbol.name: symbol for symbol in index.described_symbols(path)})
+    _, kind, line = symbols[name_of(node)]
+    return Unused(index.dotted(node), path, line, kind, _evidence(index, node, mark))
 
 
 def _evidence(index: Index, node: str, mark: int) -> str:

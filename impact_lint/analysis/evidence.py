@@ -79,12 +79,17 @@ def place_of(index: Index, node: str) -> Place:
 
 def place_of_use(index: Index, user: str, used: str) -> Place:
     """Where `user` has its edge to `used`; failing that, where `user` is defined."""
-    line = _use_lines(index, path_of(user)).get((user, used))
+    find = index.numbering.find
+    line = _use_lines(index, path_of(user)).get((find(user), find(used)))
     return Place(path_of(user), line, index.dotted(user)) if line else place_of(index, user)
 
 
-def _use_lines(index: Index, path: str) -> dict[tuple[str, str], int]:
-    return index.once(("use lines", path), lambda: {edge[:2]: edge[4] for edge in index.links(path).edges})
+def _use_lines(index: Index, path: str) -> dict[tuple[int, int], int]:
+    def gather() -> dict[tuple[int, int], int]:
+        made = index.adjacency.of_file(path)
+        return dict(zip(zip(made.sources, made.targets, strict=True), made.lines, strict=True))
+
+    return index.once(("use lines", path), gather)
 
 
 def is_code(node: str) -> bool:

@@ -28,7 +28,7 @@ def private_uses(index: Index, path: str, owners: Container[str], modules: Colle
 
 
 def _uses(index: Index, path: str) -> Iterator[PrivateUse]:
-    for source, target, link, _, line in index.links(path).edges:
+    for source, target, link, _, line in index.edges(path):
         if link & Link.IMPORTS and path_of(source) == path:
             yield PrivateUse(source, line, target)
     for name in index.facts(path).definitions:

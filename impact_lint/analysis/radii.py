@@ -10,11 +10,13 @@ from operator import or_
 
 from impact_lint.analysis.consumers import EdgeFilter
 from impact_lint.analysis.evidence import is_code
+from impact_lint.graph.flow import flow_graph
 from impact_lint.graph.index import Index
-from impact_lint.graph.names import incoming, is_guess
+from impact_lint.graph.names import settled
 from impact_lint.graph.nodes import Link, instances_of, path_of
 
-_Consumers = dict[str, Collection[str]]
+_LEADS_TO_USERS = Link.CONSUMES | Link.FREE
+_GUESS = Link.WEAK | Link.GUESS
 
 
 def count_consumer_files(
@@ -26,39 +28,46 @@ def count_consumer_files(
     }
 
 
-def _used_parts(index: Index, targets: Collection[str]) -> Iterator[tuple[str, str]]:
-    """Each target with each symbol in it that an edge ends at. No file's facts are read for this."""
-    wanted = set(targets)
+def _used_parts(index: Index, targets: Collection[str]) -> Iterator[tuple[str, list[int]]]:
+    """Each target with the symbols in it that the graph knows. No file's facts are read for this."""
+    wanted, with_symbols = set(targets), {path_of(target) for target in targets if target[-1] != "|"}
     for path in dict.fromkeys(map(path_of, targets)):
-        module = f"{path}|"
-        for node in filter(is_code, {node.removesuffix("()") for node in index.tables.users.get(path) or ()}):
-            if module in wanted:
-                yield module, node
-            owner = node
+        module, numbers = f"{path}|", index.numbering.shard(path)
+        symbols = {node: number for node, number in numbers.items() if is_code(node)}
+        if module in wanted:
+            yield module, list(symbols.values())
+        for owner, number in symbols.items() if path in with_symbols else ():
             while len(owner) > len(module):
                 if owner in wanted:
-                    yield owner, node
+                    yield owner, [number]
                 owner = owner.rpartition(".")[0]
 
 
 class ConsumerGraph:
-    """Keeps what it has read, so that further questions cost little."""
+    """Keeps what it has read, so that further questions cost little.
+
+    The users of a hub or a dispatch are those of every symbol behind it. They form a *crowd*, which has a negative
+    number and is worked out once, however many symbols share it.
+    """
 
     def __init__(self, index: Index, counts: EdgeFilter | None) -> None:
         self._index = index
-        self._counts = counts
-        self._source_files = set(index.layout.source_files)
-        self._consumers: _Consumers = {}
-        self._relayed: _Consumers = {}
-        self._paths: dict[str, str] = {}
+        self._graph = settled(index)
+        self._is_linked = counts and counts.is_linked
+        self._files = {path for path in index.layout.source_files if not counts or path in counts.users}
+        self._consumers: dict[int, list[int]] = {}
+        self._crowds: dict[tuple[int, frozenset[str]], int] = {}
+        self._relayed: dict[int, dict[str, list[int]]] = {}
+        self._paths: dict[int, str] = {}
+        """The file of each node that was met as a user; empty where that does not count."""
         self.bits: dict[str, int] = {}
 
     def files_of(self, targets: Collection[str], depth: int | None) -> dict[str, int]:
         """The bits of the other files that hold each target's consumers, where there are any."""
-        nearest: dict[str, set[str]] = {}
-        for target, node in _used_parts(self._index, targets):
-            nearest.setdefault(target, set()).update(self.consumers(node))
-        files = self.files_within(set().union(*nearest.values()), depth and depth - 1)
+        nearest: dict[str, set[int]] = {}
+        for target, parts in _used_parts(self._index, targets):
+            nearest.setdefault(target, set()).update(*map(self._consumers_of, parts))
+        files = self._files_within(set().union(*nearest.values()), depth and depth - 1)
         reached = {target: reduce(or_, map(files.__getitem__, users), 0) for target, users in nearest.items()}
         return {
             target: others for target, bits in reached.items() if (others := bits & ~self.bits.get(path_of(target), 0))
@@ -67,76 +76,88 @@ class ConsumerGraph:
     def paths_in(self, bits: int) -> list[str]:
         return list(compress(self.bits, map("1".__eq__, f"{bits:b}"[::-1])))
 
-    def consumers(self, node: str) -> Collection[str]:
-        """The code that uses a symbol directly and for certain."""
-        if node not in self._consumers:
-            found, relays = self._step(node, instances_of(node))
-            found.update(*map(self._through, relays))
-            counts, paths, used = self._counts, self._paths, path_of(node)
-            self._consumers[node] = [user for user in found if not counts or counts(paths[user], used)]
-        return self._consumers[node]
+    def _consumers_of(self, number: int) -> list[int]:
+        """The code and the crowds that use a symbol directly and for certain; for a crowd, its members."""
+        found = self._consumers.get(number)
+        if found is None:
+            node = self._index.numbering.names[number]
+            path, users, relays = path_of(node), list[int](), list[int]()
+            self._step(number, users, relays)
+            if instances := self._index.numbering.shard(path).get(instances_of(node)):
+                self._step(instances, users, relays)
+            if is_linked := self._is_linked:
+                users = [user for user in users if is_linked(self._paths[user], path)]
+            found = self._consumers[number] = users + [self._crowd(relay, path) for relay in relays]
+        return found
 
-    def _through(self, relay: str) -> Collection[str]:
-        """The users of a hub or a dispatch, which all the symbols behind it share."""
+    def _crowd(self, relay: int, used: str) -> int:
+        by_file, is_linked = self._through(relay), self._is_linked
+        key = relay, frozenset([path for path in by_file if not is_linked(path, used)] if is_linked else ())
+        if key not in self._crowds:
+            crowd = self._crowds[key] = -len(self._crowds) - 1
+            self._consumers[crowd] = [user for path, users in by_file.items() if path not in key[1] for user in users]
+        return self._crowds[key]
+
+    def _through(self, relay: int) -> dict[str, list[int]]:
+        """The users of a hub or a dispatch, by file."""
         if relay not in self._relayed:
-            found, seen, pending = set[str](), {relay}, {relay}
-            while pending:
-                users, relays = self._step(*pending)
-                found |= users
-                pending = relays - seen
-                seen |= pending
-            self._relayed[relay] = tuple(found)
+            users, relays, seen = list[int](), [relay], set[int]()
+            for pending in relays:
+                if pending not in seen:
+                    seen.add(pending)
+                    self._step(pending, users, relays)
+            by_file = self._relayed[relay] = {}
+            for user in set(users):
+                by_file.setdefault(self._paths[user], []).append(user)
         return self._relayed[relay]
 
-    def _step(self, *nodes: str) -> tuple[set[str], set[str]]:
-        """The source code that uses the nodes, and the nodes whose users are theirs at no cost in depth."""
-        users, relays, paths = set[str](), set[str](), self._paths
-        for node in nodes:
-            for source, link, _ in incoming(self._index, node):
-                if link & (Link.CONSUMES | Link.FREE) and not is_guess(link):
-                    if link & Link.FREE:
-                        relays.add(source)
-                    if link & Link.CONSUMES and (source in paths or self._is_source_code(source)):
-                        users.add(source)
-        return users, relays
+    def _step(self, node: int, users: list[int], relays: list[int]) -> None:
+        """Adds the source code that uses the node, and the nodes whose users are its own at no cost in depth."""
+        paths = self._paths
+        for source, link, _ in self._graph.numbered_users(node):
+            if link & _LEADS_TO_USERS and not link & _GUESS:
+                if link & Link.FREE:
+                    relays.append(source)
+                if link & Link.CONSUMES and (paths[source] if source in paths else self._meet(source)):
+                    users.append(source)
 
-    def _is_source_code(self, node: str) -> bool:
-        if (path := path_of(node)) not in self._source_files:
-            return False
-        self._paths[node] = path
-        if path not in self.bits:
+    def _meet(self, user: int) -> str:
+        path = path_of(self._index.numbering.names[user])
+        path = self._paths[user] = path if path in self._files else ""
+        if path and path not in self.bits:
             self.bits[path] = 1 << len(self.bits)
-        return True
+        return path
 
-    def files_within(self, nodes: Collection[str], depth: int | None) -> dict[str, int]:
+    def _files_within(self, starts: set[int], depth: int | None) -> dict[int, int]:
         """For each node, the bits of its own file and of the files of its consumers within `depth`."""
-        levels = self._levels(nodes, depth)
-        files = {node: self.bits[self._paths[node]] for level in levels for node in level}
+        levels = self._levels(starts, depth)
+        files = {node: self.bits[self._paths[node]] if node > 0 else 0 for level in levels for node in level}
         if depth is None:
             return self._closure(files)
-        for remaining in range(depth, 0, -1):
-            files |= {
-                node: reduce(or_, map(files.__getitem__, self._consumers[node]), files[node])
-                for level in levels[:remaining]
-                for node in level
-            }
+
+        def widen(nodes: Iterable[int]) -> None:
+            of = files.__getitem__
+            files.update({node: reduce(or_, map(of, self._consumers[node]), of(node)) for node in nodes})
+
+        for remaining in range(depth, -1, -1):
+            widen(crowd for level in levels[: remaining + 1] for crowd in level if crowd < 0)
+            widen(node for level in levels[:remaining] for node in level if node > 0)
         return files
 
-    def _levels(self, nodes: Iterable[str], depth: int | None) -> list[set[str]]:
-        """The nodes, and then their consumers by distance."""
-        levels = [set(nodes)]
-        seen = set(levels[0])
-        while levels[-1] and len(levels) - 1 != depth:
-            levels.append(set[str]().union(*map(self.consumers, levels[-1])) - seen)
-            seen |= levels[-1]
+    def _levels(self, starts: set[int], depth: int | None) -> list[set[int]]:
+        """The starts, and then their consumers by distance. A crowd's members are as near as the crowd."""
+        levels, seen, level = list[set[int]](), set[int](), starts
+        while level:
+            level = level.union(*[self._consumers[crowd] for crowd in level if crowd < 0]) - seen
+            levels.append(level)
+            seen |= level
+            is_last = len(levels) - 1 == depth
+            level = set() if is_last else set[int]().union(*map(self._consumers_of, level)) - seen
         return levels
 
-    def _closure(self, own_files: dict[str, int]) -> dict[str, int]:
-        from impact_lint.graph.flow import FlowGraph
-
-        flow, files = FlowGraph(), dict[str, int]()
-        for node in own_files:
-            for user in self._consumers[node]:
-                flow.add(user, node, "", False)
-        flow.spread(files, own_files, 0)
-        return files
+    def _closure(self, own_files: dict[int, int]) -> dict[int, int]:
+        places = {node: place for place, node in enumerate(own_files, 1)}
+        flows = [(places[user], place, 0) for node, place in places.items() for user in self._consumers[node]]
+        size = len(places) + 1
+        bits = flow_graph(size, flows).spread(size, {places[node]: own for node, own in own_files.items() if own})
+        return {node: bits[place] for node, place in places.items()}

@@ -1,8 +1,9 @@
 """Which tests a symbol affects, and which symbols no test reaches."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from itertools import compress, pairwise
+from operator import add
 
 from impact_lint.analysis.evidence import Place, is_code, place_of, place_of_use
 from impact_lint.facts.records import Flag, Kind
@@ -11,7 +12,7 @@ from impact_lint.graph.doctests import doctests_reaching
 from impact_lint.graph.index import Index
 from impact_lint.graph.names import incoming
 from impact_lint.graph.nodes import Link, instances_of, is_test, name_of, path_of, test_id
-from impact_lint.graph.reach import MAYBE, Reach
+from impact_lint.graph.reach import Reach
 from impact_lint.graph.reach_upkeep import reach_of, surely_reached
 
 DIRECT, INDIRECT, POSSIBLE = "direct", "indirect", "possible"
@@ -45,30 +46,28 @@ def affected_tests(index: Index, nodes: Collection[str]) -> list[AffectedTest]:
 
 def _affected_functions(index: Index, nodes: Collection[str]) -> list[AffectedTest]:
     reach = reach_of(index)
-    bits = _reaching(index, reach, nodes)
-    bits |= _one_importer_each(index, reach, nodes, bits) | _measured(index, reach, nodes)
-    digits = f"{bits:b}"[::-1].ljust(2 * len(reach.tests), "0")
-    kinds = [_KINDS[maybe + surely] for maybe, surely in zip(digits[::2], digits[1::2], strict=True)]
+    maybe, surely = _reaching(index, reach, nodes)
+    measured = _measured(index, reach, nodes)
+    maybe |= _one_importer_each(index, reach, nodes, maybe) | measured
+    digits = (f"{bits:b}"[::-1].ljust(len(reach.tests), "0") for bits in (maybe, surely | measured))
+    kinds = list(map(_KINDS.__getitem__, map(add, *digits)))
     for test in direct_tests(index, nodes):
-        kinds[reach.positions[test] // 2] = DIRECT
-    ids = index.once("test ids", lambda: list(map(test_id, reach.tests)))
-    return list(map(AffectedTest, compress(ids, kinds), filter(None, kinds)))
+        kinds[reach.positions[test]] = DIRECT
+    return list(map(AffectedTest, map(test_id, compress(reach.tests, kinds)), filter(None, kinds)))
 
 
-def _reaching(index: Index, reach: Reach, nodes: Iterable[str]) -> int:
-    bits = 0
+def _reaching(index: Index, reach: Reach, nodes: Collection[str]) -> tuple[int, int]:
+    """The bits of the tests that may reach any of the nodes, and of those that surely do."""
+    # Importing a module is no evidence that its code is tested.
+    bare = {node for node in nodes if node[-1] == "|" and node[:-1] in index.layout.modules}
+    surely = [node for node in nodes if node not in bare or _has_own_code(index, node)]
+    maybe = list(nodes)
     for node in nodes:
-        found = reach.bits(node)
-        if node[-1] == "|" and node[:-1] in index.layout.modules and not _has_own_code(index, node):
-            # Importing a module is no evidence that its code is tested.
-            found &= reach.maybe_mask
-        bits |= found
         for source, link, _ in incoming(index, node):
-            if link & Link.NAMES:
-                bits |= reach.bits(source) & reach.maybe_mask
-            elif node[0] == "|" and link & Link.RUNS:
-                bits |= reach.bits(source) & (reach.maybe_mask if link & Link.WEAK else -1)
-    return bits
+            if link & Link.NAMES or (node[0] == "|" and link & Link.RUNS):
+                maybe.append(source)
+                surely += [] if link & (Link.NAMES | Link.WEAK) else [source]
+    return reach.bits(maybe), reach.bits(surely, surely=True)
 
 
 def _has_own_code(index: Index, module: str) -> bool:
@@ -79,35 +78,36 @@ def _one_importer_each(index: Index, reach: Reach, nodes: Collection[str], selec
     """Code that runs at import can break the import, which any one test that imports the module will show."""
     added = 0
     for module in sorted(_imports_running(index, nodes)):
-        importers = reach.bits(module) & reach.maybe_mask
+        importers = reach.bits([module])
         if not importers & (selected | added):
             added |= importers & -importers
     return added
 
 
-def _imports_running(index: Index, nodes: Collection[str]) -> Iterator[str]:
-    pending, seen, test_files = list(nodes), set(nodes), index.layout.test_files
-    for node in nodes:
-        if (definition := index.definition(node)) and definition.kind in (Kind.CLASS, Kind.VARIABLE):
-            yield f"{path_of(node)}|"
-    while pending:
-        for source, link, gate in index.users(pending.pop()):
+def _imports_running(index: Index, nodes: Collection[str]) -> set[str]:
+    defined = (
+        node for node in nodes if (found := index.definition(node)) and found.kind in (Kind.CLASS, Kind.VARIABLE)
+    )
+    modules, names = {f"{path_of(node)}|" for node in defined}, index.numbering.names
+    pending = list(map(index.numbering.find, nodes))
+    seen, test_files = set(pending), index.layout.test_files
+    for node in pending:
+        for source, link, gate in index.adjacency.users(node):
             if link & Link.AT_IMPORT:
-                yield source
+                modules.add(names[source])
             elif link == Link.USES and not gate and source not in seen:
                 seen.add(source)
                 # pytest calls a test function, and no import does.
-                if not (name_of(source).rpartition(".")[2].startswith("test") and path_of(source) in test_files):
+                path, _, name = names[source].rpartition("|")
+                if not (path in test_files and name.rpartition(".")[2].startswith("test")):
                     pending.append(source)
+    return modules
 
 
 def _measured(index: Index, reach: Reach, nodes: Collection[str]) -> int:
     from impact_lint.analysis.coverage_data import measured_tests
 
-    bits = 0
-    for test in measured_tests(index, nodes):
-        bits |= reach.bits(test) if test in reach.positions else 0
-    return bits
+    return reach.bits(measured_tests(index, nodes))
 
 
 def direct_tests(index: Index, nodes: Iterable[str]) -> set[str]:
@@ -167,15 +167,17 @@ def test_chain(index: Index, identifier: str, nodes: Collection[str]) -> list[Pl
     test = index.once("tests by id", lambda: {test_id(test): test for test in reach.tests}).get(identifier)
     if test is None:
         return []
-    for tier in (MAYBE << 1, MAYBE):
-        if steps := _steps(index, reach, test, nodes, tier << reach.positions[test], tier == MAYBE):
+    for surely in (True, False):
+        if steps := _steps(index, test, nodes, reach.reached_by(test, surely=surely), is_cautious=not surely):
             pairs = pairwise(steps)
             chain = [place_of_use(index, user, used) for user, used in pairs if is_code(user)]
             return [*chain, place_of(index, steps[-1])] if is_code(steps[-1]) else chain
     return []
 
 
-def _steps(index: Index, reach: Reach, test: str, nodes: Collection[str], bit: int, is_cautious: bool) -> list[str]:
+def _steps(
+    index: Index, test: str, nodes: Collection[str], is_reached: Callable[[str], bool], *, is_cautious: bool
+) -> list[str]:
     queue = sorted(nodes)
     towards = dict.fromkeys(queue, "")
     for node in queue:
@@ -187,12 +189,7 @@ def _steps(index: Index, reach: Reach, test: str, nodes: Collection[str], bit: i
         users = [*incoming(index, node), *([] if towards[node] else index.users(instances_of(node)))]
         for source, link, gate in sorted(users):
             is_usable = link & (Link.RUNS | Link.NAMES) and (is_cautious or not link & Link.WEAK)
-            if (
-                is_usable
-                and source not in towards
-                and reach.bits(source) & bit
-                and (not gate or reach.bits(gate) & bit)
-            ):
+            if is_usable and source not in towards and is_reached(source) and (not gate or is_reached(gate)):
                 towards[source] = node
                 queue.append(source)
     return []

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from impact_lint.graph.index import Index
-from impact_lint.graph.names import is_guess, settle
+from impact_lint.graph.names import is_guess, settled
 from impact_lint.graph.nodes import Link, is_dispatch, is_hub, path_of
 
 
@@ -33,7 +33,7 @@ def callees(index: Index, node: str) -> list[Callee]:
 def _edges_by_source(index: Index, path: str) -> dict[str, list[tuple[str, str, int, str, int]]]:
     def group() -> dict[str, list[tuple[str, str, int, str, int]]]:
         grouped = defaultdict(list)
-        for edge in index.links(path).edges:
+        for edge in index.edges(path):
             grouped[edge[0]].append(edge)
         return grouped
 
@@ -44,12 +44,10 @@ def _answers(index: Index) -> dict[str, list[tuple[str, bool]]]:
     """For each hub and dispatch, the symbols that may answer it, and whether surely."""
 
     def gather() -> dict[str, list[tuple[str, bool]]]:
-        answers = defaultdict(list)
-        for target, users in index.all_users():
-            if not is_hub(target) and path_of(target) not in index.layout.test_files:
-                for source, link, _ in settle(index, target, users):
-                    if link & Link.FREE:
-                        answers[source].append((target, not is_guess(link)))
+        answers, names = defaultdict(list), index.numbering.all_names()
+        for source, target, link, _ in settled(index).everything():
+            if link & Link.FREE and (path := path_of(names[target])) and path not in index.layout.test_files:
+                answers[names[source]].append((names[target], not is_guess(link)))
         return dict(answers)
 
     return index.once("answers", lambda: index.cached("answers", index.shape, gather))

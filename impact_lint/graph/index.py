@@ -1,17 +1,19 @@
 """The symbol graph of one state of a project, read lazily from the cache."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from impact_lint.facts.records import Definition, FileFacts
-from impact_lint.graph.nodes import NO_LINKS, Edge, Links, Route, User, name_of, path_of, shard_of
+from impact_lint.graph.adjacency import Adjacency
+from impact_lint.graph.nodes import NO_LINKS, Edge, Links, Route, Symbol, User, name_of, path_of
+from impact_lint.graph.numbering import Numbering
 from impact_lint.source.layout import Layout
 from impact_lint.source.settings import Settings
 from impact_lint.source.trees import Tree
 from impact_lint.store.database import Database
-from impact_lint.store.table import Table, decode
+from impact_lint.store.table import Table
 
 if TYPE_CHECKING:
     from impact_lint.graph.resolver import Resolver
@@ -21,17 +23,7 @@ _EMPTY_LAYOUT = Layout({}, frozenset(), {}, (), {}, {}).to_plain()
 
 
 def _revive_links(plain: tuple[Any, ...]) -> Links:
-    return Links(plain[0], plain[1], [Route(*route) for route in plain[2]], plain[3])
-
-
-def _join_pieces(pieces: list[bytes]) -> dict[str, list[User]]:
-    """Parallel workers each write their own piece of a shard, so that nobody has to merge them all at once."""
-    shard: dict[str, list[User]] = decode(pieces[0])
-    for piece in pieces[1:]:
-        for node, users in decode(piece).items():
-            if shard.setdefault(node, users) is not users:
-                shard[node] += users
-    return shard
+    return Links(plain[0], [Route(*route) for route in plain[1]], plain[2])
 
 
 @dataclass
@@ -40,26 +32,20 @@ class Tables:
     facts: Table[FileFacts]
     """By content, so that every revision and branch shares them."""
     links: Table[Links]
-    symbols: Table[list[str]]
-    """The names of each file's functions, classes and variables, for those who need no more of its facts."""
+    symbols: Table[list[tuple[Any, ...]]]
+    """The fields of each file's `Symbol` records, a tuple for each."""
     reads: Table[bytes]
     """What linking each file looked up, and so what obliges it to be linked again."""
-    users: Table[dict[str, list[User]]]
+    nodes: Table[Any]
+    edges: Table[Any]
+    users: Table[Any]
     reach: Table[Any]
     results: Table[Any]
 
     @staticmethod
     def of(database: Database) -> "Tables":
-        return Tables(
-            Table(database, "state"),
-            Table(database, "facts", FileFacts.from_plain),
-            Table(database, "links", _revive_links),
-            Table(database, "symbols"),
-            Table(database, "reads"),
-            Table(database, "users", _join_pieces),
-            Table(database, "reach"),
-            Table(database, "results"),
-        )
+        revivers: dict[str, Callable[[Any], Any]] = {"facts": FileFacts.from_plain, "links": _revive_links}
+        return Tables(*(Table(database, table.name, revivers.get(table.name)) for table in fields(Tables)))
 
     def fork(self) -> "Tables":
         return replace(self, **{name: table.fork() for name, table in vars(self).items() if name != "facts"})
@@ -74,7 +60,18 @@ class Index:
     tables: Tables
     is_saved_state: bool
     """Whether this is the disk's state, and not a revision or a buffer laid over it in memory."""
+    relinked: Collection[str] = ()
+    """The files that were linked again when this index was derived from another."""
     memo: dict[object, Any] = field(default_factory=dict)
+    _users: dict[str, list[User]] = field(default_factory=dict)
+
+    @cached_property
+    def numbering(self) -> Numbering:
+        return Numbering(self.tables.nodes)
+
+    @cached_property
+    def adjacency(self) -> Adjacency:
+        return Adjacency(self.tables.edges, self.tables.users, self.numbering)
 
     @cached_property
     def keys(self) -> dict[str, str]:
@@ -117,21 +114,26 @@ class Index:
         return self.tables.links.get(path) or NO_LINKS
 
     def all_links(self) -> Iterator[tuple[str, Links]]:
-        """Every file's links, each dropped again as soon as the caller is done with it."""
         self.tables.links.load_all()
-        for path in self.keys:
-            if links := self.tables.links.peek(path):
-                yield path, links
+        return ((path, self.links(path)) for path in self.keys)
 
-    def all_users(self) -> Iterator[tuple[str, list[User]]]:
-        """Every node that an edge ends at, with those edges."""
-        for shard in self.tables.users.keys():  # noqa: SIM118
-            yield from (self.tables.users.peek(shard) or {}).items()
+    def edges(self, path: str) -> list[Edge]:
+        """The edges that a file makes."""
+
+        def name() -> list[Edge]:
+            made, name_of = self.adjacency.of_file(path), self.numbering.names.__getitem__
+            sources, targets, gates = (map(name_of, ends) for ends in (made.sources, made.targets, made.gates))
+            return list(zip(sources, targets, made.links, gates, made.lines, strict=True))
+
+        return self.once(("edges", path), name)
 
     def users(self, node: str) -> Sequence[User]:
         """The edges that end at a node, in no particular order."""
-        shard = self.tables.users.get(shard_of(node))
-        return shard.get(node, ()) if shard else ()
+        found = self._users.get(node)
+        if found is None:
+            names, users = self.numbering.names, self.adjacency.users(self.numbering.find(node))
+            found = self._users[node] = [(names[source], link, names[gate]) for source, link, gate in users]
+        return found
 
     def definition(self, node: str) -> Definition | None:
         path = path_of(node)
@@ -139,7 +141,10 @@ class Index:
 
     def symbols(self, path: str) -> list[str]:
         """The nodes of a file's functions, classes and variables, in source order."""
-        return [f"{path}|{name}" for name in self.tables.symbols.peek(path) or ()]
+        return [f"{path}|{name}" for name in (self.tables.symbols.peek(path) or [()])[0]]
+
+    def described_symbols(self, path: str) -> Iterator[Symbol]:
+        return map(Symbol, *self.tables.symbols.peek(path) or ([], [], []))
 
     def dotted(self, node: str) -> str:
         """The defining name that users see. Code that is no symbol goes by its module's name."""
@@ -148,14 +153,11 @@ class Index:
         name = name.removesuffix("()").replace(">", ".").lstrip("?") if name[:1] not in "<@" else ""
         return f"{module}.{name}" if name else module
 
-    def edges_changed_since(self, shape: str) -> tuple[list[Edge], list[Edge]] | None:
-        """The edges removed and added since the graph had that shape, while the journal still knows."""
+    def touched_since(self, shape: str) -> set[int] | None:
+        """The ends of the edges that came or went since the graph had that shape, while the journal still knows."""
         journal = self.tables.state.get("journal") or []
-        start = next((at for at, entry in enumerate(journal) if entry[0] == shape), None)
-        if start is None:
-            return None
-        entries = journal[start:]
-        return [edge for entry in entries for edge in entry[1]], [edge for entry in entries for edge in entry[2]]
+        start = next((at for at, (before, _) in enumerate(journal) if before == shape), None)
+        return None if start is None else set[int]().union(*(ends for _, ends in journal[start:]))
 
     def once(self, key: object, compute: Callable[[], Value]) -> Value:
         """Computes something once for this index, in memory."""
@@ -174,9 +176,17 @@ class Index:
         return found
 
     def save_results(self) -> None:
-        """Writes what `cached` gathered, unless another process is writing or has moved on."""
-        if self.is_saved_state and (self.tables.results.has_unsaved or self.tables.reach.has_unsaved):
+        """Writes what `cached` gathered and the test reach, unless another process is writing or has moved on."""
+        state, results, reach = self.tables.state, self.tables.results, self.tables.reach
+        if self.is_saved_state and (results.has_unsaved or reach.has_unsaved):
             with self.database.writing(wait=False) as writer:
-                if writer.holds("state", "shape", self.tables.state.blob("shape")):
-                    self.tables.results.save(writer)
-                    self.tables.reach.save(writer)
+                if writer.get("state", "shape") == state.blob("shape"):
+                    results.save(writer)
+                    # Only the rows that changed are written, so they must land on those that they were made from.
+                    if reach.is_cleared or writer.get("reach", "version") == self._reach_version:
+                        reach.save(writer)
+                        self._reach_version = reach.blob("version")
+
+    @cached_property
+    def _reach_version(self) -> bytes | None:
+        return self.database.get("reach", "version")

@@ -1,12 +1,11 @@
 """One file's edges as they are gathered, with the helpers that the linking rules and frameworks share."""
 
 from collections.abc import Iterator
-from sys import intern
 from typing import NamedTuple
 
 from impact_lint.facts.records import UNKNOWN, Definition, Expression, Op, Use
 from impact_lint.graph.atoms import Is
-from impact_lint.graph.nodes import ENTRY, Link, Links, Route, instances_of, path_of
+from impact_lint.graph.nodes import ENTRY, Link, Route, instances_of, path_of
 from impact_lint.graph.references import Reference, References
 from impact_lint.graph.resolver import Resolver
 
@@ -43,17 +42,18 @@ class Linker:
         self.routes: list[Route] = []
         self.imports: list[tuple[str, int, bool]] = []
         self._references_of_uses: dict[int, list[Reference]] = {}
-        self._edges: dict[tuple[str, str, int, str], int] = {}
+        self.edges: dict[tuple[str, str, int, str], int] = {}
+        """The line of each edge."""
 
     def node(self, definition: Definition) -> str:
         return self.module + definition.name
 
     def add(self, source: str, target: str, link: int = Link.RUNS, gate: str = "", line: int = 0) -> None:
         if source != target:
-            self._edges.setdefault((source, target, link, gate), line)
+            self.edges.setdefault((source, target, link, gate), line)
 
     def add_uses(self, definition: Definition) -> None:
-        source, edges, known = self.module + definition.name, self._edges, self._references_of_uses
+        source, edges, known = self.module + definition.name, self.edges, self._references_of_uses
         for use, line in definition.uses.items():
             if (references := known.get(use)) is None:
                 references = known[use] = self.references.of_use(use)
@@ -140,11 +140,3 @@ class Linker:
 
     def imports_any(self, *packages: str) -> bool:
         return any(entry.module.partition(".")[0] in packages and not entry.level for entry in self.facts.imports)
-
-    def finish(self) -> Links:
-        # Interned, each name is written once in a row of the cache, and shared by all rows when read.
-        edges = [
-            (intern(source), intern(target), link, intern(gate), line)
-            for (source, target, link, gate), line in self._edges.items()
-        ]
-        return Links(edges, self.tests, self.routes, self.imports)

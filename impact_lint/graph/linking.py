@@ -7,7 +7,7 @@ from impact_lint.graph.frameworks import registry
 from impact_lint.graph.linker import Linker
 from impact_lint.graph.members import link_class
 from impact_lint.graph.names import link_by_name
-from impact_lint.graph.nodes import ANY_MODULE, Link, Links, attribute_hub, dispatch, name_of
+from impact_lint.graph.nodes import ANY_MODULE, Link, attribute_hub, dispatch, name_of
 from impact_lint.graph.programs import link_entry_points
 from impact_lint.graph.registration import link_computed_variable, link_decorators, link_statement
 from impact_lint.graph.resolver import Resolver
@@ -16,8 +16,8 @@ from impact_lint.source.layout import folders_above
 from impact_lint.source.settings import Settings
 
 
-def link_file(resolver: Resolver, settings: Settings, path: str) -> tuple[Links, bytes]:
-    """The file's links, and what was read to make them."""
+def link_file(resolver: Resolver, settings: Settings, path: str) -> Linker:
+    """Gives the linker, which then holds the file's edges and in its scope what was read to make them."""
     linker = Linker(resolver, path, registry.WATCHED_PACKAGES)
     for definition in linker.facts.definitions.values():
         _link_definition(linker, definition)
@@ -34,7 +34,7 @@ def link_file(resolver: Resolver, settings: Settings, path: str) -> tuple[Links,
     _link_loaded_modules(linker)
     scope = linker.scope
     scope.reads.note_classes({owner for node in scope.read_classes for owner in resolver.classes.mro(node)})
-    return linker.finish(), scope.reads.encode()
+    return linker
 
 
 def _link_definition(linker: Linker, definition: Definition) -> None:

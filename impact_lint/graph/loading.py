@@ -38,14 +38,7 @@ def open_index(root: str, previous: Index | None = None) -> Index:
         index.tables.state.put("scan", tree.scan)
         for table in vars(index.tables).values():
             table.save(writer)
-    return _read_back(index) if scan is None else index
-
-
-def _read_back(index: Index) -> Index:
-    """After a cold run the whole cache is in memory. If it reached the disk, that copy can go."""
-    database = _open_cache(index.root, index.settings)
-    saved = Index(index.root, index.settings, index.tree, database, Tables.of(database), is_saved_state=True)
-    return saved if saved.shape == index.shape and saved.keys == index.keys else index
+    return index
 
 
 def _open_cache(root: str, settings: Settings) -> Database:

@@ -1,23 +1,24 @@
 """Settles links by name, which no single file can: how many families define a name, and what patterns match it."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from impact_lint.facts.records import HOLE, Definition, Flag, Kind
 from impact_lint.graph.index import Index
-from impact_lint.graph.nodes import PATTERNS, Link, User, attribute_hub, family_hub
+from impact_lint.graph.nodes import PATTERNS, Arc, Link, User, attribute_hub, family_hub
 
 BUILTIN_ATTRIBUTES = frozenset(
     name for builtin in (str, bytes, list, dict, set, tuple, int, float, type, BaseException) for name in dir(builtin)
 ) | {"read", "write", "close", "flush", "name", "send"}
 _ATTRIBUTE_HUB = attribute_hub("")
 _SURELY = Link.RUNS | Link.FREE
-_KEY_LENGTH = 4
-_Patterns = dict[str, list[tuple[str, str, str]]]
+_KEY_LENGTHS = (8, 3, 4, 0)
 
 
 def is_one_family(index: Index, name: str) -> bool:
     """Whether an attribute of that name on an unknown object can only be the project's, and only one of them."""
-    return name not in BUILTIN_ATTRIBUTES and len(index.users(family_hub(name))) == 1
+    return name not in BUILTIN_ATTRIBUTES and index.adjacency.count_users(index.numbering.find(family_hub(name))) == 1
 
 
 def link_by_name(name: str, definition: Definition) -> int:
@@ -39,7 +40,15 @@ def link_by_name(name: str, definition: Definition) -> int:
 
 def matches_pattern(pattern: str, name: str) -> bool:
     """Only the ends of a pattern are compared, which errs towards a match."""
-    return name.startswith(pattern.partition(HOLE)[0]) and name.endswith(pattern.rpartition(HOLE)[2])
+    return _has_ends(name, *_ends(pattern))
+
+
+def _ends(pattern: str) -> tuple[str, str]:
+    return pattern.partition(HOLE)[0], pattern.rpartition(HOLE)[2]
+
+
+def _has_ends(name: str, start: str, end: str) -> bool:
+    return name.startswith(start) and name.endswith(end)
 
 
 def is_guess(link: int) -> bool:
@@ -49,35 +58,91 @@ def is_guess(link: int) -> bool:
 
 def incoming(index: Index, node: str) -> Sequence[User]:
     """The edges that end at a node, with what can be said for certain about the links by name."""
-    return settle(index, node, index.users(node))
+    return settled(index).users(node)
 
 
-def settle(index: Index, node: str, users: Sequence[User]) -> Sequence[User]:
-    if node[0] == "|":
-        return users if HOLE in node else [*users, *((pattern, _SURELY, "") for pattern in _patterns_of(index, node))]
-    for position, (source, link, gate) in enumerate(users):
-        if link & Link.GUESS and gate:
-            name = source.removeprefix(_ATTRIBUTE_HUB)
-            if not link & Link.COMMON and is_one_family(index, name):
-                return [*users[:position], (source, link & _SURELY, gate), *users[position + 1 :]]
-            return [*users, *((pattern, link & _SURELY, gate) for pattern in _patterns_of(index, source))]
-    return users
+def settled(index: Index) -> "SettledGraph":
+    return index.once("settled graph", lambda: SettledGraph(index))
 
 
-def _patterns_of(index: Index, hub: str) -> list[str]:
-    """The hubs whose name has holes and matches this one's."""
-    by_start, by_end, known = index.once("patterns", lambda: _sort_patterns(index))
-    if hub not in known:
-        candidates = (*by_start.get(hub[:_KEY_LENGTH], ()), *by_end.get(hub[-1], ()), *by_end.get("", ()))
-        known[hub] = [pattern for start, end, pattern in candidates if hub.endswith(end) and hub.startswith(start)]
-    return known[hub]
+class SettledGraph:
+    """The stored edges, with each guess made as sure as it can be, and with those that patterns add."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._names = index.numbering.names
+        self._guesses: dict[tuple[int, int], list[tuple[int, int]]] = {}
+        self._users: dict[str, list[User]] = {}
+
+    def users(self, node: str) -> list[User]:
+        found = self._users.get(node)
+        if found is None:
+            names, users = self._names, self._settle(self._index.numbering.find(node), node)
+            found = self._users[node] = [(names[source], link, names[gate]) for source, link, gate in users]
+        return found
+
+    def numbered_users(self, number: int) -> list[tuple[int, int, int]]:
+        return self._settle(number, self._names[number])
+
+    def _settle(self, number: int, node: str) -> list[tuple[int, int, int]]:
+        users = list(self._index.adjacency.users(number))
+        if node[0] == "|":
+            return users + [(pattern, _SURELY, 0) for pattern in self._patterns_of(node)]
+        for position, (source, link, gate) in enumerate(users):
+            if gate and link & Link.GUESS:
+                users[position : position + 1] = [(*user, gate) for user in self._guess(source, link)]
+                break
+        return users
+
+    def everything(self) -> Iterator[Arc]:
+        for arc in self._index.adjacency.everything():
+            if arc[3] and arc[2] & Link.GUESS:
+                for source, link in self._guess(arc[0], arc[2]):
+                    yield source, arc[1], link, arc[3]
+            else:
+                yield arc
+        yield from self.from_patterns()
+
+    def from_patterns(self) -> Iterator[Arc]:
+        """The edges from each pattern to the hubs that it matches."""
+        for number, node in enumerate(self._index.numbering.all_names() if self.patterns else ()):
+            if node[:1] == "|":
+                for pattern in self._patterns_of(node):
+                    yield pattern, number, _SURELY, 0
+
+    def _guess(self, hub: int, link: int) -> list[tuple[int, int]]:
+        """The sources and `Link` bits that stand for a gated edge from an attribute's hub."""
+        found = self._guesses.get((hub, link))
+        if found is None:
+            node = self._names[hub]
+            if not link & Link.COMMON and is_one_family(self._index, node.removeprefix(_ATTRIBUTE_HUB)):
+                found = [(hub, link & _SURELY)]
+            else:
+                found = [(hub, link), *((pattern, link & _SURELY) for pattern in self._patterns_of(node))]
+            self._guesses[hub, link] = found
+        return found
+
+    @cached_property
+    def patterns(self) -> dict[str, int]:
+        """The hubs whose name has holes, as far as anything leads to them."""
+        numbered = self._index.numbering.shard(PATTERNS).items()
+        return {pattern: number for pattern, number in numbered if self._index.adjacency.count_users(number)}
+
+    def _patterns_of(self, hub: str) -> list[int]:
+        patterns = self._sorted_patterns
+        keys = patterns.keys() & _keys(hub, hub) if HOLE not in hub else ()
+        return [number for key in keys for start, end, number in patterns[key] if _has_ends(hub, start, end)]
+
+    @cached_property
+    def _sorted_patterns(self) -> dict[str, list[tuple[str, str, int]]]:
+        """Each under the most telling key that it shares with all the names that it matches."""
+        patterns = defaultdict(list)
+        for pattern, number in self.patterns.items():
+            start, end = _ends(pattern)
+            key = next(key for key, length in zip(_keys(start, end), _KEY_LENGTHS, strict=True) if len(key) == length)
+            patterns[key].append((start, end, number))
+        return dict(patterns)
 
 
-def _sort_patterns(index: Index) -> tuple[_Patterns, _Patterns, dict[str, list[str]]]:
-    by_start: _Patterns = {}
-    by_end: _Patterns = {}
-    for pattern in sorted(index.tables.users.get(PATTERNS) or ()):
-        start, end = pattern.partition(HOLE)[0], pattern.rpartition(HOLE)[2]
-        table, key = (by_start, start[:_KEY_LENGTH]) if len(start) >= _KEY_LENGTH else (by_end, end[-1:])
-        table.setdefault(key, []).append((start, end, pattern))
-    return by_start, by_end, {}
+def _keys(start: str, end: str) -> tuple[str, ...]:
+    return start[:8], end[-3:], start[:4], ""

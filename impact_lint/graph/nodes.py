@@ -14,9 +14,14 @@ A node is the string `path|name`:
 from typing import Final, NamedTuple
 
 Edge = tuple[str, str, int, str, int]
-"""Source, target, `Link` bits, gate and line. With a gate, a test must reach that node as well."""
+"""Source, target, `Link` bits, gate and line. With a gate, a test must reach that node as well.
+
+The line is in the file that makes the edge.
+"""
 User = tuple[str, int, str]
 """An edge as its target sees it: source, `Link` bits and gate."""
+Arc = tuple[int, int, int, int]
+"""An edge between nodes that are given by number: source, target, `Link` bits and gate."""
 
 
 class Link:
@@ -49,17 +54,24 @@ class Route(NamedTuple):
     line: int
 
 
-class Links(NamedTuple):
-    """What one file adds to the graph. An edge's line is in that file."""
+class Symbol(NamedTuple):
+    """A function, class or variable, for those who need no more of its file's facts."""
 
-    edges: list[Edge]
+    name: str
+    kind: str
+    line: int
+
+
+class Links(NamedTuple):
+    """What one file adds to the graph, beside its edges."""
+
     tests: list[str]
     routes: list[Route]
     imports: list[tuple[str, int, bool]]
     """The imported file, the line, and whether only a type checker imports it."""
 
 
-NO_LINKS: Final = Links([], [], [], [])
+NO_LINKS: Final = Links([], [], [])
 
 ENTRY: Final = "|<entry>"
 """What scripts and frameworks start from."""
@@ -71,6 +83,8 @@ NAMED_ROUTE: Final = "|<named route>"
 ANY_ROUTE: Final = "|<any route>"
 ANY_MODULE: Final = "|<any module>"
 """A module is imported by a name of which nothing is known."""
+FIXED_HUBS: Final = (ENTRY, REQUEST, CLIENT, NAMED_ROUTE, ANY_ROUTE)
+"""They have a number in every index."""
 PATTERNS: Final = "|*"
 """The shard of the hubs whose name is a pattern."""
 

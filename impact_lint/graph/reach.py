@@ -1,131 +1,213 @@
-"""Which tests reach each node: one pass over the whole graph, with two bits per test.
+"""Which tests reach each node, as a bit set for each node with a bit for each test.
 
-The lower bit says that the test may reach the node, and the upper that resolved links lead there.
+The tests are cut into groups, in the order of their ids. That keeps the sets short, lets workers share the job, and
+confines the work after an edit to the groups that it concerns.
 """
 
-import zlib
-from collections import defaultdict
-from collections.abc import Iterable
-from functools import cached_property
+import os
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial, reduce
+from itertools import accumulate, count
+from operator import or_
+from typing import Any, Final, NamedTuple
 
-from impact_lint.graph.flow import Flow, FlowGraph
+from impact_lint.graph.flow import ByNumber, FlowGraph
 from impact_lint.graph.index import Index
-from impact_lint.graph.names import settle
-from impact_lint.graph.nodes import ANY_ROUTE, CLIENT, NAMED_ROUTE, REQUEST, Link, is_test, shard_of
+from impact_lint.graph.nodes import ANY_ROUTE, CLIENT, NAMED_ROUTE, REQUEST
+from impact_lint.store.blocks import Blocks
+from impact_lint.store.table import Table
 
-MAYBE, SURELY = 1, 2
+MOST_TESTS_IN_GROUP = 4000
+_SETS_IN_BLOCK = 64
+_FEWEST_NODES_FOR_WORKERS = 100_000
+_Packed = tuple[bytes, list[int]]
+
+
+class Way:
+    """How a test reaches a node."""
+
+    MAYBE: Final = 0
+    SURELY: Final = 1  # By resolved links alone.
+    BY_ANY_ROUTE: Final = 2  # A test that has an application or a client at hand, and names no route, may enter by any.
+
+
+class Plane:
+    """One group's bit sets for one `Way`. A node holds the position of its set, and nodes share equal sets."""
+
+    def __init__(self, table: Table[Any], name: str) -> None:
+        self._table = table
+        self._name = name
+        self.sets = Blocks(table, f"sets {name}", 0, _SETS_IN_BLOCK)
+
+    @cached_property
+    def _positions(self) -> Sequence[int]:
+        return memoryview(self._table.blob(f"positions {self._name}") or b"").cast("I")
+
+    @property
+    def _set_count(self) -> int:
+        return self._table.get(f"count {self._name}") or 1
+
+    def position(self, node: int) -> int:
+        """Zero for the empty set."""
+        return self._positions[node] if node < len(self._positions) else 0
+
+    def __getitem__(self, node: int) -> int:
+        return self.sets[self.position(node)]
+
+    def union(self, nodes: Iterable[int]) -> int:
+        return reduce(or_, map(self.sets.__getitem__, set(map(self.position, nodes))), 0)
+
+    def fill(self, positions: bytes, sets: list[int]) -> None:
+        self.sets.write_all(sets, self._set_count)
+        self._keep(positions, len(sets))
+
+    def amend(self, bits: dict[int, int]) -> bool:
+        """False once the sets that no node holds any longer are worth a fresh pass."""
+        positions = array("I", self._positions)
+        positions.extend([0] * (max(bits) + 1 - len(positions)))
+        fresh = dict(zip(set(bits.values()) - {0}, count(self._set_count), strict=False))
+        for found, position in fresh.items():
+            self.sets.put(position, found)
+        for node, found in bits.items():
+            positions[node] = fresh.get(found, 0)
+        self.sets.flush()
+        self._keep(positions.tobytes(), self._set_count + len(fresh))
+        return self._set_count <= len(positions) + MOST_TESTS_IN_GROUP
+
+    def _keep(self, positions: bytes, set_count: int) -> None:
+        self._table.put_blob(f"positions {self._name}", positions or None)
+        self._table.put_blob(f"count {self._name}", None)
+        if set_count:
+            self._table.put(f"count {self._name}", set_count)
+        vars(self).pop("_positions", None)
+
+
+class Group:
+    def __init__(self, table: Table[Any], name: str, size: int, is_stale: bool) -> None:
+        self._table = table
+        self.name = name
+        self.size = size
+        self.is_stale = is_stale
+        """Its sets are not those of the present graph and tests."""
+        self.planes = [Plane(table, f"{name} {way}") for way in (Way.MAYBE, Way.SURELY, Way.BY_ANY_ROUTE)]
+
+    @property
+    def tests(self) -> list[str]:
+        return self._table.get(f"tests {self.name}") or []
+
+    def discard(self) -> None:
+        self._table.put_blob(f"tests {self.name}", None)
+        for plane in self.planes:
+            plane.fill(b"", [])
+
+    def serving(self, surely: bool) -> list[Plane]:
+        return [self.planes[way] for way in ((Way.SURELY,) if surely else (Way.MAYBE, Way.BY_ANY_ROUTE))]
+
+
+def new_groups(table: Table[Any], tests: list[str]) -> list[Group]:
+    """As few as will hold the tests, of even size, and still to be worked out."""
+    groups, parts = [], -(-len(tests) // MOST_TESTS_IN_GROUP)
+    for part in range(parts):
+        own = tests[len(tests) * part // parts : len(tests) * (part + 1) // parts]
+        groups.append(Group(table, os.urandom(6).hex(), len(own), is_stale=True))
+        table.put(f"tests {groups[-1].name}", own)
+    return groups
 
 
 class Reach:
-    """Read from the cache a file's worth at a time, under the sets in `known`, which are newer."""
-
-    def __init__(self, index: Index, known: dict[str, int], *, is_complete: bool) -> None:
-        self._table = index.tables.reach
-        self.known = known
-        self._is_complete = is_complete
-        self._sets = {0: 0}
+    def __init__(self, index: Index, groups: list[Group]) -> None:
+        self._find = index.numbering.find
+        self.groups = groups
 
     @cached_property
     def tests(self) -> list[str]:
-        """Every test's node, in the order of their ids."""
-        return self._table.get("tests") or []
-
-    @cached_property
-    def maybe_mask(self) -> int:
-        return _maybe_mask(len(self.tests))
+        """Every test's node, in the order of their ids. A test's position is that of its bit."""
+        return [test for group in self.groups for test in group.tests]
 
     @cached_property
     def positions(self) -> dict[str, int]:
-        return {test: 2 * number for number, test in enumerate(self.tests)}
+        return dict(zip(self.tests, count(), strict=False))
 
-    def bits(self, node: str) -> int:
-        if is_test(node):
-            return (MAYBE | SURELY) << self.positions[node]
-        if self._is_complete or node in self.known:
-            return self.known.get(node, 0)
-        number = self._number(node)
-        if number not in self._sets:
-            self._sets[number] = int.from_bytes(zlib.decompress(self._table.get(f"set {number}") or b""), "little")
-        return self._sets[number]
+    def bits(self, nodes: Iterable[str], *, surely: bool = False) -> int:
+        """The tests that may reach any of the nodes, or that surely do."""
+        numbers = list(map(self._find, nodes))
+        starts = accumulate((group.size for group in self.groups), initial=0)
+        planes = [
+            (plane, start) for group, start in zip(self.groups, starts, strict=False) for plane in group.serving(surely)
+        ]
+        return reduce(or_, [plane.union(numbers) << start for plane, start in planes], 0)
 
-    def is_tested(self, node: str) -> bool:
-        if self._is_complete or node in self.known:
-            return bool(self.known.get(node, 0) >> 1 & self.maybe_mask)
-        return self._number(node) > 0
+    def reached_by(self, test: str, *, surely: bool) -> Callable[[str], bool]:
+        position = self.positions[test]
+        for group in self.groups:
+            if position < group.size:
+                break
+            position -= group.size
+        planes = group.serving(surely)
+        return lambda node: any(plane[self._find(node)] >> position & 1 for plane in planes)
 
-    def _number(self, node: str) -> int:
-        """Of the node's bit set: negative where it has no sure bit, and zero where it is empty."""
-        return int((self._table.get(f"nodes {shard_of(node)}") or {}).get(node, 0))
+    def tested(self, nodes: Iterable[str]) -> set[str]:
+        """Those of the nodes that a test surely reaches, as far as the groups that are up to date know."""
+        untested = numbered = {node: self._find(node) for node in nodes}
+        for group in self.groups:
+            if untested and not group.is_stale:
+                position = group.planes[Way.SURELY].position
+                untested = {node: number for node, number in untested.items() if not position(number)}
+        return numbered.keys() - untested.keys()
 
-    def flows_from(self, node: str) -> list[Flow]:
-        """The edges that the stored sets were carried along."""
-        found: list[Flow] = (self._table.get(f"flows {shard_of(node)}") or {}).get(node, [])
-        return found
 
+class Fallback(NamedTuple):
+    """The numbers of the hubs that decide which tests go `BY_ANY_ROUTE`, and of those that they then reach."""
 
-def _maybe_mask(tests: int) -> int:
-    return ((1 << 2 * tests) - 1) // 3
+    client: int
+    named_route: int
+    any_route: int
+    request: int
+
+    @staticmethod
+    def of(index: Index) -> "Fallback":
+        return Fallback(*map(index.numbering.find, (CLIENT, NAMED_ROUTE, ANY_ROUTE, REQUEST)))
+
+    def seeds(self, maybe: ByNumber[int]) -> dict[int, int]:
+        unnamed = maybe[self.client] & ~maybe[self.named_route] & ~maybe[self.any_route]
+        return {self.any_route: unnamed, self.request: unnamed}
 
 
 def all_tests(index: Index) -> list[str]:
-    files = sorted(filter(index.layout.is_collected, index.layout.test_files))
-    return sorted(test for path in files for test in index.links(path).tests)
+    return sorted(test for path in index.layout.test_files for test in index.links(path).tests)
 
 
-def compute_reach(index: Index) -> Reach:
-    tests = all_tests(index)
-    bits: dict[str, int] = {}
-    graph, mask = whole_graph(index, Link.RUNS) if tests else FlowGraph(), _maybe_mask(len(tests))
-    graph.spread(bits, {test: (MAYBE | SURELY) << 2 * number for number, test in enumerate(tests)}, mask)
-    # A test that has an application or a client at hand, and names no route, may enter by any.
-    if unnamed := bits.get(CLIENT, 0) & mask & ~bits.get(NAMED_ROUTE, 0) & ~bits.get(ANY_ROUTE, 0):
-        graph.spread(bits, {ANY_ROUTE: unnamed, REQUEST: unnamed}, mask)
-    index.tables.reach.clear()
-    index.tables.reach.put("tests", tests)
-    if index.is_saved_state:
-        _store(index, graph, bits, mask << 1)
-    return Reach(index, bits, is_complete=True)
+def work_out(index: Index, groups: list[Group], maybe: FlowGraph, surely: FlowGraph) -> None:
+    """Makes the whole pass for some groups."""
+    from impact_lint.graph.workers import map_jobs
+
+    tests = [list(map(index.numbering.find, group.tests)) for group in groups]
+    jobs = [(numbers, is_sure) for is_sure in (False, True) for numbers in tests]
+    spread = partial(_spread, index.numbering.count, Fallback.of(index), (maybe, surely))
+    packed = list(map_jobs(spread, jobs, is_large=index.numbering.count * len(groups) > _FEWEST_NODES_FOR_WORKERS))
+    for group, (may, by_any_route), (sure,) in zip(groups, packed, packed[len(groups) :], strict=False):
+        for plane, filling in zip(group.planes, (may, sure, by_any_route), strict=True):
+            plane.fill(*filling)
+        group.is_stale = False
 
 
-def whole_graph(index: Index, wanted: int) -> FlowGraph:
-    """The edges that have one of the `wanted` bits; given 0, all that keep their target alive."""
-    graph = FlowGraph()
-    outgoing, hubs_with_users = graph.outgoing, set()
-    for target, users in index.all_users():
-        if target[0] == "|":
-            hubs_with_users.add(target)
-        # How sure a link by name is matters to tests, and not to what is alive.
-        for source, link, gate in settle(index, target, users) if wanted or target[0] == "|" else users:
-            if link & wanted or (not wanted and link != Link.IMPORTS and link != Link.FAMILY):
-                is_weak = link & Link.WEAK != 0
-                outgoing[source].append((target, gate, is_weak))
-                if gate:
-                    outgoing[gate].append((target, source, is_weak))
-    for hub in [node for node in outgoing if node[0] == "|" and node not in hubs_with_users]:
-        for pattern, _, _ in settle(index, hub, ()):
-            graph.add(pattern, hub, "", False)
-    return graph
+def _spread(size: int, fallback: Fallback, graphs: Sequence[FlowGraph], job: tuple[list[int], bool]) -> list[_Packed]:
+    tests, surely = job
+    seeds = {test: 1 << position for position, test in enumerate(tests)}
+    bits = graphs[surely].spread(size, seeds)
+    if surely:
+        return [_pack(bits)]
+    routes = fallback.seeds(bits)
+    if not (unnamed := routes[fallback.any_route]):
+        return [_pack(bits), (b"", [0])]
+    seeds = {test: bit for test, bit in seeds.items() if bit & unnamed}
+    return [_pack(bits), _pack(graphs[surely].spread(size, seeds | routes))]
 
 
-def _store(index: Index, graph: FlowGraph, bits: dict[str, int], sure_mask: int) -> None:
-    """Each distinct set is written once."""
-    table = index.tables.reach
-    numbers: dict[int, int] = {}
-    by_identity: dict[int, int] = {}
-    for found in {id(found): found for node, found in bits.items() if not is_test(node)}.values():
-        if (number := numbers.get(found)) is None:
-            number = numbers[found] = (len(numbers) + 1) * (1 if found & sure_mask else -1)
-            table.put(f"set {number}", zlib.compress(found.to_bytes((found.bit_length() + 7) // 8, "little"), 1))
-        by_identity[id(found)] = number
-    numbered = ((node, by_identity[id(found)]) for node, found in bits.items() if not is_test(node))
-    for prefix, entries in (("nodes", numbered), ("flows", graph.outgoing.items())):
-        for shard, part in _by_shard(entries).items():
-            table.put(f"{prefix} {shard}", part)
-    table.put("shape", index.shape)
-
-
-def _by_shard(entries: Iterable[tuple[str, object]]) -> dict[str, dict[str, object]]:
-    shards: dict[str, dict[str, object]] = defaultdict(dict)
-    for node, value in entries:
-        shards[shard_of(node)][node] = value
-    return shards
+def _pack(bits: list[int]) -> _Packed:
+    """Each node's position among the distinct sets, and those sets. Hashing a set costs more than all else here."""
+    distinct = {0: 0}
+    by_identity = dict(zip(map(id, bits), bits, strict=True))
+    positions = {identity: distinct.setdefault(found, len(distinct)) for identity, found in by_identity.items()}
+    return array("I", list(map(positions.__getitem__, map(id, bits)))).tobytes(), list(distinct)

@@ -1,18 +1,20 @@
 """Brings an index from one state of the files to another, doing only the work that the difference needs."""
 
 import os
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from itertools import accumulate
 from typing import NamedTuple
 
 from impact_lint.facts.extract import extract, extract_template, refuse
 from impact_lint.facts.records import FileFacts, Kind
+from impact_lint.graph.adjacency import Batch
 from impact_lint.graph.frameworks import registry
 from impact_lint.graph.index import Index
 from impact_lint.graph.invalidation import files_to_relink
+from impact_lint.graph.linker import Linker
 from impact_lint.graph.linking import link_file
-from impact_lint.graph.nodes import NO_LINKS, Edge, Links, User, shard_of
+from impact_lint.graph.nodes import FIXED_HUBS, Symbol
 from impact_lint.graph.workers import FEWEST_FILES, map_chunks
 from impact_lint.source.discovery import is_analysed
 from impact_lint.source.layout import Layout, build_layout, shapes_layout
@@ -21,8 +23,8 @@ from impact_lint.source.trees import DiskTree
 from impact_lint.store.database import StaleCacheError
 from impact_lint.store.table import encode
 
-_JOURNAL_ENTRIES = 30
-_JOURNAL_EDGES = 2000
+_JOURNAL_SIZE = 20_000
+_NO_SYMBOLS = (Kind.MODULE, Kind.STATEMENT)
 _SPARE_FACTS = 1000
 
 
@@ -94,94 +96,73 @@ def _extract(index: Index, path: str) -> FileFacts:
     return extract(content, registry.WATCHED_CALLS) if path.endswith(".py") else extract_template(content)
 
 
-def _link(index: Index, path: str) -> tuple[Links, _Linked]:
-    links, reads = link_file(index.resolver, index.settings, path)
-    plain = links.edges, links.tests, list(map(tuple, links.routes)), links.imports
-    facts = index.facts(path)
-    symbols = [name for name, found in facts.definitions.items() if found.kind not in (Kind.MODULE, Kind.STATEMENT)]
-    return links, _Linked(path, encode(plain), encode(symbols), encode(reads), facts.problem)
+def _link_chunk(index: Index, paths: Sequence[str]) -> tuple[Batch, list[_Linked]]:
+    files = []
+
+    def edges_of(path: str) -> Mapping[tuple[str, str, int, str], int]:
+        linker = link_file(index.resolver, index.settings, path) if path in index.keys else None
+        files.append(_rows_of(linker) if linker else _Linked(path))
+        return linker.edges if linker else {}
+
+    return Batch.of((path, edges_of(path)) for path in paths), files
 
 
-def _keep(index: Index, linked: _Linked, problems: dict[str, str]) -> None:
-    index.tables.links.put_blob(linked.path, linked.links)
-    index.tables.symbols.put_blob(linked.path, linked.symbols)
-    index.tables.reads.put_blob(linked.path, linked.reads)
-    if linked.problem:
-        problems[linked.path] = linked.problem
+def _rows_of(linker: Linker) -> _Linked:
+    links = linker.tests, list(map(tuple, linker.routes)), linker.imports
+    found = [
+        found[: len(Symbol._fields)] for found in linker.facts.definitions.values() if found.kind not in _NO_SYMBOLS
+    ]
+    symbols = list(zip(*found, strict=True))
+    return _Linked(
+        linker.path, encode(links), encode(symbols), encode(linker.scope.reads.encode()), linker.facts.problem
+    )
+
+
+def _keep(index: Index, files: list[_Linked], problems: dict[str, str]) -> None:
+    for linked in files:
+        index.tables.links.put_blob(linked.path, linked.links)
+        index.tables.symbols.put_blob(linked.path, linked.symbols)
+        index.tables.reads.put_blob(linked.path, linked.reads)
+        if linked.problem:
+            problems[linked.path] = linked.problem
 
 
 def _link_everything(index: Index) -> None:
     tables = index.tables
     tables.facts.load_all()
-    for table in (tables.links, tables.symbols, tables.reads, tables.users):
+    for table in (tables.links, tables.symbols, tables.reads, tables.nodes, tables.edges, tables.users, tables.reach):
         table.clear()
-    pieces: dict[str, list[bytes]] = defaultdict(list)
+    index.numbering.take(FIXED_HUBS)
+    index.relinked = paths = list(filter(is_analysed, index.keys))
     problems: dict[str, str] = {}
-    for files, shards in map_chunks(partial(_link_chunk, index), list(filter(is_analysed, index.keys))):
-        for linked in files:
-            _keep(index, linked, problems)
-        for shard, piece in shards.items():
-            pieces[shard].append(piece)
-    for shard, gathered in pieces.items():
-        tables.users.put(shard, gathered)
+
+    def batches() -> Iterator[Batch]:
+        for batch, files in map_chunks(partial(_link_chunk, index), paths):
+            _keep(index, files, problems)
+            yield batch
+
+    index.adjacency.fill(batches())
     tables.state.put("problems", problems)
     tables.state.put("journal", [])
     _reshape(index)
 
 
-def _link_chunk(index: Index, paths: Sequence[str]) -> tuple[list[_Linked], dict[str, bytes]]:
-    users: dict[str, list[User]] = defaultdict(list)
-    files = []
-    for path in paths:
-        links, linked = _link(index, path)
-        files.append(linked)
-        for source, target, link, gate, _ in links.edges:
-            users[target].append((source, link, gate))
-    shards: dict[str, dict[str, list[User]]] = defaultdict(dict)
-    for target, found in users.items():
-        shards[shard_of(target)][target] = found
-    return files, {shard: encode(found) for shard, found in shards.items()}
-
-
 def _relink(old: Index, new: Index, paths: list[str]) -> None:
-    problems = {path: why for path, why in (old.tables.state.get("problems") or {}).items() if path not in paths}
-    balance: Counter[tuple[str, str, int, str]] = Counter()
-    is_reshaped, has_same_tests = new.layout is not old.layout, True
-    for path in paths:
-        before = old.links(path)
-        after, linked = _link(new, path) if path in new.keys else (NO_LINKS, _Linked(path))
-        _keep(new, linked, problems)
-        balance.update(edge[:4] for edge in after.edges)
-        balance.subtract(edge[:4] for edge in before.edges)
-        is_reshaped = is_reshaped or _imported(before) != _imported(after)
-        has_same_tests = has_same_tests and sorted(before.tests) == sorted(after.tests)
-    removed: list[Edge] = [(*edge, 0) for edge in (-balance).elements()]
-    added: list[Edge] = [(*edge, 0) for edge in (+balance).elements()]
-    _patch_users(new, removed, added)
+    new.relinked = relinked = set(paths)
+    problems = {path: why for path, why in (old.tables.state.get("problems") or {}).items() if path not in relinked}
+    batch, files = _link_chunk(new, paths)
+    _keep(new, files, problems)
+    touched = new.adjacency.replace(batch)
     new.tables.state.put("problems", problems)
-    if is_reshaped or removed or added:
-        is_brief = has_same_tests and len(removed) + len(added) <= _JOURNAL_EDGES
-        journal = [*(old.tables.state.get("journal") or ()), (old.shape, removed, added)] if is_brief else []
-        new.tables.state.put("journal", journal[-_JOURNAL_ENTRIES:])
+    if touched or new.layout is not old.layout or any(_imported(old, path) != _imported(new, path) for path in paths):
+        journal = [*(old.tables.state.get("journal") or ()), (old.shape, touched)]
+        sizes = accumulate(len(ends) + 1 for _, ends in reversed(journal))
+        new.tables.state.put("journal", journal[len(journal) - sum(size <= _JOURNAL_SIZE for size in sizes) :])
         _reshape(new)
 
 
-def _imported(links: Links) -> set[tuple[str, bool]]:
-    return {(path, is_for_types) for path, _, is_for_types in links.imports}
-
-
-def _patch_users(index: Index, removed: list[Edge], added: list[Edge]) -> None:
-    table = index.tables.users
-    shards = {name: table.peek(name) or {} for name in {shard_of(edge[1]) for edge in (*removed, *added)}}
-    for source, target, link, gate, _ in removed:
-        shard = shards[shard_of(target)]
-        shard[target].remove((source, link, gate))
-        if not shard[target]:
-            del shard[target]
-    for source, target, link, gate, _ in added:
-        shards[shard_of(target)].setdefault(target, []).append((source, link, gate))
-    for name, shard in shards.items():
-        table.put_blob(name, encode([encode(shard)]) if shard else None)
+def _imported(index: Index, path: str) -> set[tuple[str, bool]]:
+    return {(imported, is_for_types) for imported, _, is_for_types in index.links(path).imports}
 
 
 def _reshape(index: Index) -> None:

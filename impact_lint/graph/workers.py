@@ -4,40 +4,51 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
+Job = TypeVar("Job")
 Result = TypeVar("Result")
 FEWEST_FILES = 120
 """Below this, starting workers costs more than they save."""
 _MOST_WORKERS = 8
-_CHUNKS_PER_WORKER = 8
-_job: Callable[[Sequence[str]], Any]
+_CHUNKS_PER_WORKER = 16
+_work: Callable[[Any], Any]
 
 
-def map_chunks(job: Callable[[Sequence[str]], Result], paths: Sequence[str]) -> Iterator[Result]:
-    """The job's results for consecutive parts of the list."""
+def map_chunks(work: Callable[[Sequence[str]], Result], paths: Sequence[str]) -> Iterator[Result]:
+    """The results for consecutive parts of the list."""
+    workers = _workers_for(2 * len(paths) // FEWEST_FILES)
+    size = -(-len(paths) // (workers * _CHUNKS_PER_WORKER if workers > 1 else 1)) or 1
+    return _map(work, [paths[start : start + size] for start in range(0, len(paths), size)], workers)
+
+
+def map_jobs(work: Callable[[Job], Result], jobs: Sequence[Job], *, is_large: bool) -> Iterator[Result]:
+    return _map(work, jobs, _workers_for(len(jobs) if is_large else 1))
+
+
+def _workers_for(most: int) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    workers = min(cores, _MOST_WORKERS, 2 * len(paths) // FEWEST_FILES)
-    if workers > 1 and hasattr(os, "fork"):
-        import multiprocessing
+    if (workers := min(cores, _MOST_WORKERS, most)) < 2 or not hasattr(os, "fork"):
+        return 1
+    import multiprocessing
 
-        # A host's own pool worker may not have children.
-        if not multiprocessing.current_process().daemon:
-            return _in_workers(job, paths, workers)
-    return iter([job(paths)] if paths else [])
+    # A host's own pool worker may not have children.
+    return 1 if multiprocessing.current_process().daemon else workers
 
 
-def _in_workers(job: Callable[[Sequence[str]], Result], paths: Sequence[str], workers: int) -> Iterator[Result]:
+def _map(work: Callable[[Job], Result], jobs: Sequence[Job], workers: int) -> Iterator[Result]:
+    if workers == 1:
+        yield from map(work, jobs)
+        return
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    size = -(-len(paths) // (workers * _CHUNKS_PER_WORKER))
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _adopt, (job,)) as pool:
-        yield from pool.map(_run, [paths[start : start + size] for start in range(0, len(paths), size)])
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _adopt, (work,)) as pool:
+        yield from pool.map(_run, jobs)
 
 
-def _adopt(job: Callable[[Sequence[str]], Any]) -> None:
-    global _job
-    _job = job
+def _adopt(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
 
 
-def _run(paths: Sequence[str]) -> Any:
-    return _job(paths)
+def _run(job: Any) -> Any:
+    return _work(job)

@@ -11,12 +11,12 @@ from collections.abc import Mapping
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
+from impact_lint.analysis.consumers import EdgeFilter
 from impact_lint.rules.options import ImportPattern
 
 if TYPE_CHECKING:
     from grimp import ImportGraph
 
-    from impact_lint.analysis.consumers import EdgeFilter
     from impact_lint.graph.index import Index
 
 Import = tuple[str, str]
@@ -44,8 +44,8 @@ def edge_filter(
 ) -> EdgeFilter:
     """Only users among `files` count."""
     if not ignored and not excludes_type_checking:
-        return lambda user, _used: user in files
-    return cache(_ReducedImports(index, files, excludes_type_checking, ignored).links)
+        return EdgeFilter(files)
+    return EdgeFilter(files, cache(_ReducedImports(index, files, excludes_type_checking, ignored).links))
 
 
 class _ReducedImports:

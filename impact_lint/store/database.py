@@ -106,13 +106,13 @@ class Writer:
     def __init__(self, connection: sqlite3.Connection | None) -> None:
         self._connection = connection
 
-    def holds(self, table: str, key: str, value: bytes | None) -> bool:
-        """Whether the file, as it is now, has that row."""
-        statement = "SELECT 1 FROM entries WHERE kind = ? AND key = ? AND value = ?"
+    def get(self, table: str, key: str) -> bytes | None:
+        """The row as the file has it now."""
+        statement = "SELECT value FROM entries WHERE kind = ? AND key = ?"
         with self._abandoning_on_failure():
             if self._connection:
-                return self._connection.execute(statement, (table, _encoded(key), value)).fetchone() is not None
-        return False
+                return next((value for (value,) in self._connection.execute(statement, (table, _encoded(key)))), None)
+        return None
 
     def clear(self, table: str) -> None:
         self._execute("DELETE FROM entries WHERE kind = ?", [(table,)])

@@ -19,15 +19,15 @@ def decode(blob: bytes) -> Any:
 
 
 class Table(Generic[Value]):
-    def __init__(self, database: Database, name: str, revive: Callable[[Any], Value] = lambda plain: plain) -> None:
+    def __init__(self, database: Database, name: str, revive: Callable[[Any], Value] | None = None) -> None:
         self._database = database
         self._name = name
-        self._revive = revive
+        self._revive: Callable[[Any], Value] = revive or (lambda plain: plain)
         self._values: dict[str, Value | None] = {}
         self._blobs: dict[str, bytes | None] = {}
         self._unsaved: set[str] = set()
         self._is_loaded = False
-        self._is_cleared = False
+        self.is_cleared = False
 
     def get(self, key: str) -> Value | None:
         if key not in self._values:
@@ -55,7 +55,7 @@ class Table(Generic[Value]):
 
     def clear(self) -> None:
         self._values, self._blobs, self._unsaved = {}, {}, set()
-        self._is_loaded = self._is_cleared = True
+        self._is_loaded = self.is_cleared = True
 
     def load_all(self) -> None:
         """Reads every row now, so that a forked worker never touches the database."""
@@ -75,10 +75,6 @@ class Table(Generic[Value]):
             if blob is not None and any(needle in blob for needle in needles):
                 yield key, self._revive(decode(blob))
 
-    def keys_differing_from(self, other: "Table[Value]") -> set[str]:
-        """For two tables that were forked from one another."""
-        return {key for key in self._blobs.keys() | other._blobs.keys() if self.blob(key) != other.blob(key)}
-
     def fork(self) -> "Table[Value]":
         """A copy whose changes this table does not see."""
         copy = Table(self._database, self._name, self._revive)
@@ -87,11 +83,11 @@ class Table(Generic[Value]):
 
     @property
     def has_unsaved(self) -> bool:
-        return self._is_cleared or bool(self._unsaved)
+        return self.is_cleared or bool(self._unsaved)
 
     def save(self, writer: Writer) -> None:
-        if self._is_cleared:
+        if self.is_cleared:
             writer.clear(self._name)
         rows: list[Row] = [(self._name, key, self._blobs[key]) for key in self._unsaved]
         writer.write(rows)
-        self._unsaved, self._is_cleared = set(), False
+        self._unsaved, self.is_cleared = set(), False

@@ -190,7 +190,7 @@ def still_needed_at_import(old: Index, new: Index, gone: str, users: Collection[
     for user in users:
         path, was, now = path_of(user), old.definition(user), new.definition(user)
         if was and now and now.name in definitions_spelling(new.facts(path), [name]):
-            lines = (edge[4] for edge in old.links(path).edges if edge[:2] == (user, gone))
+            lines = (edge[4] for edge in old.edges(path) if edge[:2] == (user, gone))
             if now.kind != Kind.FUNCTION or any(line <= was.line for line in lines):
                 modules.add(node_of(path))
     return modules

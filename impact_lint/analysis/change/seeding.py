@@ -117,9 +117,9 @@ def relinked_code(comparison: Comparison) -> set[str]:
     """
     old, new = comparison.old, comparison.new
     sources = set()
-    for path in old.tables.links.keys_differing_from(new.tables.links) if old.shape != new.shape else ():
+    for path in old.relinked if old.shape != new.shape else ():
         if path in old.keys and path in new.keys:
-            before, after = (_running(index.links(path).edges) for index in (old, new))
+            before, after = (_running(index.edges(path)) for index in (old, new))
             gone = set(old.links(path).tests) - set(new.links(path).tests)
             sources |= {source for source, _ in before ^ after} - gone
     return {source for source in sources if is_test(source) or is_route(source) or kind_of(new, source) in _RUNNABLE}

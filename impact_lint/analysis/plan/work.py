@@ -88,7 +88,7 @@ def _reusable(index: Index, kind: str, node: str, users: int) -> Reusable:
 def _fixtures(index: Index, test: str) -> set[str]:
     function = node_of(path_of(test), name_of(test).lstrip("?"))
     definition = index.definition(function)
-    ends = (edge[1] for edge in index.links(path_of(test)).edges if edge[0] in (test, function))
+    ends = (edge[1] for edge in index.edges(path_of(test)) if edge[0] in (test, function))
     taken = definition.parameters if definition else ()
     return {node for node in ends if last_part(name_of(node)) in taken and index.definition(node)}
 

@@ -41,7 +41,7 @@ def _tiers(index: Index, files: Sequence[str]) -> Iterator[list[str]]:
     yield scripts
     mains = [node for node in definitions_in(index, files, Kind.STATEMENT) if _starts_program(node)]
     yield [node for node in mains if not any(callee.node in scripts for callee in callees(index, node))]
-    edges = [edge for path in index.layout.source_files for edge in index.links(path).edges]
+    edges = [edge for path in index.layout.source_files for edge in index.edges(path)]
     yield _with_methods(index, {edge[1] for edge in edges if is_route(edge[0])})
     yield _with_methods(index, {edge[1] for edge in edges if edge[0] == ENTRY})
     yield [node for node in definitions_in(index, files, Kind.FUNCTION) if is_public(index, node)]

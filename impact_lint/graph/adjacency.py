@@ -1,0 +1,113 @@
+"""The stored edges, by number: those that each file makes, and those that end at each node."""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, count, starmap
+from struct import Struct
+from typing import Any, NamedTuple
+
+from impact_lint.graph.nodes import Arc
+from impact_lint.graph.numbering import Numbering
+from impact_lint.store.blocks import Blocks
+from impact_lint.store.table import Table
+
+_USER = Struct("III")
+_ENDS = 3
+
+
+class Columns(NamedTuple):
+    """One file's edges."""
+
+    sources: Sequence[int]
+    targets: Sequence[int]
+    gates: Sequence[int]
+    links: Sequence[int]
+    lines: Sequence[int]
+
+    def arcs(self) -> Iterator[Arc]:
+        return zip(self.sources, self.targets, self.links, self.gates, strict=True)
+
+
+class Batch(NamedTuple):
+    """The edges of some files. A worker cannot know the index's numbers, so a batch has numbers of its own."""
+
+    nodes: list[str]
+    rows: "dict[str, array[int]]"
+
+    @staticmethod
+    def of(files: Iterable[tuple[str, Mapping[tuple[str, str, int, str], int]]]) -> "Batch":
+        """Each file is given with the line of each of its edges."""
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        rows = {}
+        for path, edges in files:
+            sources, targets, links, gates = zip(*edges, strict=True) if edges else ((),) * 4
+            rows[path] = array("I", [*map(numbers.__getitem__, sources + targets + gates), *links, *edges.values()])
+        return Batch(list(numbers), rows)
+
+    def renumbered(self, numbering: Numbering) -> Iterator[tuple[str, list[int]]]:
+        number_of = numbering.take(self.nodes).__getitem__
+        for path, row in self.rows.items():
+            ends = len(row) // len(Columns._fields) * _ENDS
+            yield path, [*map(number_of, row[:ends]), *row[ends:]]
+
+
+def _columns(row: Sequence[int]) -> Columns:
+    size = len(row) // len(Columns._fields)
+    return Columns(
+        row[:size], row[size : 2 * size], row[2 * size : 3 * size], row[3 * size : 4 * size], row[4 * size :]
+    )
+
+
+class Adjacency:
+    def __init__(self, edges: Table[Any], users: Table[Any], numbering: Numbering) -> None:
+        self._edges = edges
+        self._users = Blocks(users, "users", b"")
+        self._numbering = numbering
+
+    def of_file(self, path: str) -> Columns:
+        return _columns(memoryview(self._edges.blob(path) or b"").cast("I"))
+
+    def everything(self) -> Iterator[Arc]:
+        self._edges.load_all()
+        return chain.from_iterable(self.of_file(path).arcs() for path in sorted(self._edges.keys()))
+
+    def users(self, number: int) -> Iterator[tuple[int, int, int]]:
+        """The source, `Link` bits and gate of each edge that ends at a node, in no particular order."""
+        return _USER.iter_unpack(self._users[number])
+
+    def count_users(self, number: int) -> int:
+        return len(self._users[number]) // _USER.size
+
+    def fill(self, batches: Iterator[Batch]) -> None:
+        """Takes in all the edges of an empty index, each batch as soon as it is there."""
+        users: list[bytearray] = []
+        for batch in batches:
+            for path, row in batch.renumbered(self._numbering):
+                users += [bytearray() for _ in range(self._numbering.count - len(users))]
+                self._edges.put_blob(path, array("I", row).tobytes())
+                sources, targets, gates, links, _ = _columns(row)
+                for target, user in zip(targets, map(_USER.pack, sources, links, gates), strict=True):
+                    users[target] += user
+        self._users.write_all(users)
+        self._numbering.flush()
+
+    def replace(self, batch: Batch) -> set[int]:
+        """Puts the batch's edges in the place of its files' old ones. Gives the ends of those that came or went."""
+        balance = Counter[Arc]()
+        for path, row in batch.renumbered(self._numbering):
+            balance.update(_columns(row).arcs())
+            balance.subtract(self.of_file(path).arcs())
+            self._edges.put_blob(path, array("I", row).tobytes() or None)
+        changes: dict[int, Counter[tuple[int, int, int]]] = defaultdict(Counter)
+        ends = set[int]()
+        for (source, target, link, gate), change in balance.items():
+            if change:
+                changes[target][source, link, gate] = change
+                ends.update((source, target, gate))
+        for target, changed in changes.items():
+            changed.update(self.users(target))
+            self._users.put(target, b"".join(starmap(_USER.pack, changed.elements())))
+        self._users.flush()
+        self._numbering.flush()
+        return ends - {0}

@@ -1,0 +1,155 @@
+"""Carries a change of edges into a group's bit sets, without a new pass over the whole graph.
+
+Bits that may have come through a removed edge are taken out, and then whatever still has a way in is put back. Merely
+asking whether another edge still brings them would let a cycle keep itself alive.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Container, Iterator, Mapping
+from functools import cached_property
+
+from impact_lint.graph.flow import Flow
+from impact_lint.graph.reach import Fallback, Group, Plane, Way
+from impact_lint.graph.runs import Difference, Runs
+
+_FEW_STEPS = 1500
+_MOST_STEPS = 40_000
+_MOST_FLOODS = 8
+"""Past these, a new pass for the group costs little more."""
+
+
+class _TooFarError(Exception):
+    pass
+
+
+class _Budget:
+    def __init__(self, steps: int) -> None:
+        self._steps = steps
+
+    def spend(self, steps: int) -> None:
+        self._steps -= steps
+        if self._steps < 0:
+            raise _TooFarError
+
+
+class _Bits(dict[int, int]):
+    """A plane's sets as far as they have been looked at, to be changed at will."""
+
+    def __init__(self, plane: Plane) -> None:
+        super().__init__()
+        self._plane = plane
+
+    def __missing__(self, node: int) -> int:
+        found = self[node] = self._plane[node]
+        return found
+
+    def passed(self, source: int, gate: int) -> int:
+        return self[source] & self[gate] if gate else self[source]
+
+    def changes(self) -> dict[int, int]:
+        return {node: found for node, found in self.items() if found != self._plane[node]}
+
+
+class Mender:
+    def __init__(self, runs: Runs, differences: list[Difference], fallback: Fallback) -> None:
+        self._changes = [_Change(runs, differences[surely], surely) for surely in (False, True)]
+        self._fallback = fallback
+
+    def mend(self, group: Group) -> bool:
+        """False if the change goes too far. The group's sets are then of no use."""
+        maybe, surely, by_any_route = (group.planes[way] for way in (Way.MAYBE, Way.SURELY, Way.BY_ANY_ROUTE))
+        seeds = self._fallback.seeds(maybe)
+        try:
+            return (
+                self._changes[True].carry_into(surely, {})
+                and self._changes[False].carry_into(maybe, {})
+                and self._fallback.seeds(maybe) == seeds
+                and self._changes[False].carry_into(by_any_route, seeds)
+            )
+        except _TooFarError:
+            return False
+
+
+class _Change:
+    """What happened to one of the two graphs, which is already as it is now."""
+
+    def __init__(self, runs: Runs, difference: Difference, surely: bool) -> None:
+        self._runs = runs
+        self._surely = surely
+        self._graph = runs.stored(surely)
+        self._difference = difference
+        self._floods: dict[tuple[int, int], set[int]] = {}
+
+    def carry_into(self, plane: Plane, seeds: Mapping[int, int]) -> bool:
+        bits, budget = _Bits(plane), _Budget(_MOST_STEPS)
+        doubts: dict[int, int] = defaultdict(int)
+        for ends, targets in self._lost_targets.items():
+            for node, doubted in self._doubts(bits, ends, targets, budget).items():
+                doubts[node] |= doubted
+        flows = list(self._difference.added)
+        for node, doubted in doubts.items():
+            bits[node] = bits[node] & ~doubted | seeds.get(node, 0)
+            flows += self._runs.into(node, self._surely)
+        self._carry(bits, flows, budget)
+        return not (changes := bits.changes()) or plane.amend(changes)
+
+    @cached_property
+    def _lost_targets(self) -> dict[tuple[int, int], list[int]]:
+        """By source and gate."""
+        targets = defaultdict(list)
+        for source, target, gate in self._difference.removed:
+            targets[source, gate].append(target)
+        return targets
+
+    @cached_property
+    def _lost_ways_on(self) -> dict[int, list[tuple[int, int]]]:
+        pairs = defaultdict(list)
+        for source, target, gate in self._difference.removed:
+            pairs[source].append((target, gate))
+            pairs[gate].append((target, source))
+        return pairs
+
+    def _doubts(self, bits: _Bits, ends: tuple[int, int], targets: list[int], budget: _Budget) -> dict[int, int]:
+        """For each node, the bits that may have come through the removed edges of one source and gate."""
+        if not (passed := bits.passed(*ends)):
+            return {}
+        starts = dict.fromkeys(targets, passed)
+        if ends not in self._floods:
+            try:
+                return self._follow(bits, starts, (), _Budget(_FEW_STEPS), budget)
+            except _TooFarError:
+                if len(self._floods) == _MOST_FLOODS:
+                    raise
+            # Whatever the source still leads to keeps the source's tests. That is most of a large cycle.
+            self._floods[ends] = set()
+            self._graph.flood(self._floods[ends], filter(None, ends))
+        return self._follow(bits, starts, self._floods[ends], budget)
+
+    def _follow(self, bits: _Bits, starts: dict[int, int], safe: Container[int], *budgets: _Budget) -> dict[int, int]:
+        doubts: dict[int, int] = {}
+        pending = deque(starts.items())
+        while pending:
+            node, arriving = pending.popleft()
+            if node not in safe and (new := arriving & bits[node] & ~doubts.get(node, 0)):
+                doubts[node] = doubts.get(node, 0) | new
+                onward = [*self._ways_on(node), *self._lost_ways_on.get(node, ())]
+                for budget in budgets:
+                    budget.spend(len(onward))
+                pending += [(target, new & bits[other] if other else new) for target, other in onward]
+        return doubts
+
+    def _carry(self, bits: _Bits, flows: list[Flow], budget: _Budget) -> None:
+        """Pushes bits along the edges and onwards."""
+        grown: dict[int, None] = {}
+        while flows:
+            budget.spend(len(flows))
+            for source, target, gate in flows:
+                if (passed := bits.passed(source, gate)) and passed & ~bits[target]:
+                    bits[target] |= passed
+                    grown[target] = None
+            flows = [(node, target, other) for node in grown for target, other in self._ways_on(node)]
+            grown.clear()
+
+    def _ways_on(self, node: int) -> Iterator[tuple[int, int]]:
+        yield from ((target, 0) for target in self._graph.plain[node])
+        yield from self._graph.gated[node]
