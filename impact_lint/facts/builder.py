@@ -50,6 +50,12 @@ class Draft:
 
 
 class FactsBuilder:
+    # The readers built on this have so many attributes that, without slots, Python's quick ways to them give out.
+    __slots__ = (
+        "drafts", "exports", "expressions", "imported", "imports", "made", "module", "owner", "positions",
+        "star_imports",
+    )  # fmt: skip
+
     def __init__(self) -> None:
         self.expressions: list[Expression] = [(Op.CONSTANT,)] * (DATA + 1)
         self.positions: dict[Expression, int] = {}

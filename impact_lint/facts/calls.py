@@ -24,6 +24,8 @@ _PATCHERS = frozenset({"patch", "object", "setattr", "delattr", "multiple", "spy
 class CallReader(ExpressionReader):
     """Arguments are kept for the calls that run at import, and for callees whose name is `watched`."""
 
+    __slots__ = ("builtins", "in_function", "local_functions", "parameters", "receiver", "watched")
+
     def __init__(self, watched: Container[str]) -> None:
         super().__init__()
         self.watched = watched

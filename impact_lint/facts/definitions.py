@@ -23,6 +23,8 @@ _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 
 
 class DefinitionReader(StatementReader):
+    __slots__ = ("_closures", "_local_class", "class_name")
+
     def __init__(self, watched: Container[str]) -> None:
         super().__init__(watched)
         self.class_name = ""

@@ -26,6 +26,8 @@ _OPERATORS: dict[type, str] = {
 class ExpressionReader(FactsBuilder):
     """`read` gives an expression's position. Using it also uses what it is built on: `a.b` uses `a`."""
 
+    __slots__ = ("enclosing_parameters", "in_message", "names", "readers", "starts_programs")
+
     def __init__(self) -> None:
         super().__init__()
         self.names: dict[str, int] = {}

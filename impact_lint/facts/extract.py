@@ -52,7 +52,7 @@ def extract(content: bytes, watched: Container[str]) -> FileFacts:
         return reader.finish(max(content.count(b"\n"), content.count(b"\r")))
     finally:
         # Its tables of bound methods are a cycle, which would wait for the garbage collector.
-        vars(reader).clear()
+        del reader.readers, reader.runners, reader.builtins
 
 
 def extract_template(content: bytes) -> FileFacts:

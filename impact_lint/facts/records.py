@@ -6,6 +6,8 @@ the file's table, as a tuple that starts with an `Op`, and is referred to by its
 
 from typing import Any, Final, NamedTuple
 
+from impact_lint.facts.constants import constants
+
 Expression = tuple[Any, ...]
 
 UNKNOWN: Final = 0
@@ -22,6 +24,7 @@ MAIN: Final = "<main>"
 """The name of the code under `if __name__ == "__main__"`."""
 
 
+@constants
 class Op:
     """Plain integers, because the cache holds no enum members and the linker compares millions."""
 
@@ -54,6 +57,7 @@ class Op:
     PROGRAM: Final = 26  # a command, module or script that a command line names
 
 
+@constants
 class Use:
     """How an expression is used. A key of `Definition.uses` is `expression * Use.COUNT + use`."""
 
@@ -66,6 +70,7 @@ class Use:
     COUNT: Final = 6
 
 
+@constants
 class Kind:
     MODULE: Final = "module"
     CLASS: Final = "class"
@@ -75,6 +80,7 @@ class Kind:
     STATEMENT: Final = "statement"  # Module-level code that binds no name.
 
 
+@constants
 class Flag:
     ASYNC: Final = 1
     GENERATOR: Final = 1 << 1

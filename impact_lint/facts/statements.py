@@ -17,6 +17,11 @@ _MOST_REREAD_LOOPS = 3
 class StatementReader(CallReader):
     """A local name holds what was last assigned, and after a block also all that it held before or inside it."""
 
+    __slots__ = (
+        "global_names", "has_closures", "loops", "nesting", "replaced", "returned", "runners", "type_checking",
+        "yielded",
+    )  # fmt: skip
+
     def __init__(self, watched: Container[str]) -> None:
         super().__init__(watched)
         self.returned = self.yielded = NOTHING

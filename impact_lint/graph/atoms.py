@@ -2,10 +2,13 @@
 
 from typing import Any, Final
 
+from impact_lint.facts.constants import constants
+
 Atom = tuple[int, Any]
 Value = tuple[Atom, ...]
 
 
+@constants
 class Is:
     """The first item of an atom. Its second is given beside each."""
 

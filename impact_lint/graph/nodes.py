@@ -13,6 +13,8 @@ A node is the string `path|name`:
 
 from typing import Final, NamedTuple
 
+from impact_lint.facts.constants import constants
+
 Edge = tuple[str, str, int, str, int]
 """Source, target, `Link` bits, gate and line. With a gate, a test must reach that node as well.
 
@@ -24,6 +26,7 @@ Arc = tuple[int, int, int, int]
 """An edge between nodes that are given by number: source, target, `Link` bits and gate."""
 
 
+@constants
 class Link:
     """What an edge means. With none of these bits it only keeps its target from being dead."""
 
