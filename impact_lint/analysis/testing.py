@@ -46,7 +46,7 @@ def affected_tests(index: Index, nodes: Collection[str]) -> list[AffectedTest]:
 
 def _affected_functions(index: Index, nodes: Collection[str]) -> list[AffectedTest]:
     reach = reach_of(index)
-    maybe, surely = _reaching(index, reach, nodes)
+    maybe, surely = _reaching(index, nodes)
     measured = _measured(index, reach, nodes)
     maybe |= _one_importer_each(index, reach, nodes, maybe) | measured
     digits = (f"{bits:b}"[::-1].ljust(len(reach.tests), "0") for bits in (maybe, surely | measured))
@@ -56,7 +56,7 @@ def _affected_functions(index: Index, nodes: Collection[str]) -> list[AffectedTe
     return list(map(AffectedTest, map(test_id, compress(reach.tests, kinds)), filter(None, kinds)))
 
 
-def _reaching(index: Index, reach: Reach, nodes: Collection[str]) -> tuple[int, int]:
+def _reaching(index: Index, nodes: Collection[str]) -> tuple[int, int]:
     """The bits of the tests that may reach any of the nodes, and of those that surely do."""
     # Importing a module is no evidence that its code is tested.
     bare = {node for node in nodes if node[-1] == "|" and node[:-1] in index.layout.modules}
@@ -67,7 +67,7 @@ def _reaching(index: Index, reach: Reach, nodes: Collection[str]) -> tuple[int, 
             if link & Link.NAMES or (node[0] == "|" and link & Link.RUNS):
                 maybe.append(source)
                 surely += [] if link & (Link.NAMES | Link.WEAK) else [source]
-    return reach.bits(maybe), reach.bits(surely, surely=True)
+    return reach_of(index).bits(maybe), reach_of(index, surely=True).bits(surely)
 
 
 def _has_own_code(index: Index, module: str) -> bool:
@@ -168,7 +168,8 @@ def test_chain(index: Index, identifier: str, nodes: Collection[str]) -> list[Pl
     if test is None:
         return []
     for surely in (True, False):
-        if steps := _steps(index, test, nodes, reach.reached_by(test, surely=surely), is_cautious=not surely):
+        is_reached = reach_of(index, surely=surely).reached_by(test)
+        if steps := _steps(index, test, nodes, is_reached, is_cautious=not surely):
             pairs = pairwise(steps)
             chain = [place_of_use(index, user, used) for user, used in pairs if is_code(user)]
             return [*chain, place_of(index, steps[-1])] if is_code(steps[-1]) else chain

@@ -3,11 +3,11 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, count, starmap
+from itertools import chain, compress, count, repeat, starmap
 from struct import Struct
 from typing import Any, NamedTuple
 
-from impact_lint.graph.nodes import Arc
+from impact_lint.graph.nodes import Arc, Link
 from impact_lint.graph.numbering import Numbering
 from impact_lint.store.blocks import Blocks
 from impact_lint.store.table import Table
@@ -63,6 +63,7 @@ class Adjacency:
     def __init__(self, edges: Table[Any], users: Table[Any], numbering: Numbering) -> None:
         self._edges = edges
         self._users = Blocks(users, "users", b"")
+        self._answers = Blocks[list[int]](users, "answers", [])
         self._numbering = numbering
 
     def of_file(self, path: str) -> Columns:
@@ -79,9 +80,14 @@ class Adjacency:
     def count_users(self, number: int) -> int:
         return len(self._users[number]) // _USER.size
 
+    def answers(self, number: int) -> list[int]:
+        """Where a node's `FREE` edges lead, whichever files make them: for a hub or a dispatch, to the definitions."""
+        return self._answers[number]
+
     def fill(self, batches: Iterator[Batch]) -> None:
         """Takes in all the edges of an empty index, each batch as soon as it is there."""
         users: list[bytearray] = []
+        answers: dict[int, list[int]] = defaultdict(list)
         for batch in batches:
             for path, row in batch.renumbered(self._numbering):
                 users += [bytearray() for _ in range(self._numbering.count - len(users))]
@@ -89,7 +95,10 @@ class Adjacency:
                 sources, targets, gates, links, _ = _columns(row)
                 for target, user in zip(targets, map(_USER.pack, sources, links, gates), strict=True):
                     users[target] += user
+                for source, target in compress(zip(sources, targets, strict=True), map(Link.FREE.__and__, links)):
+                    answers[source].append(target)
         self._users.write_all(users)
+        self._answers.write_all(list(map(answers.get, range(len(users)), repeat([]))))
         self._numbering.flush()
 
     def replace(self, batch: Batch) -> set[int]:
@@ -100,14 +109,20 @@ class Adjacency:
             balance.subtract(self.of_file(path).arcs())
             self._edges.put_blob(path, array("I", row).tobytes() or None)
         changes: dict[int, Counter[tuple[int, int, int]]] = defaultdict(Counter)
+        answers: dict[int, Counter[int]] = defaultdict(Counter)
         ends = set[int]()
         for (source, target, link, gate), change in balance.items():
             if change:
                 changes[target][source, link, gate] = change
                 ends.update((source, target, gate))
-        for target, changed in changes.items():
-            changed.update(self.users(target))
-            self._users.put(target, b"".join(starmap(_USER.pack, changed.elements())))
-        self._users.flush()
-        self._numbering.flush()
+                if link & Link.FREE:
+                    answers[source][target] += change
+        for target, users in changes.items():
+            users.update(self.users(target))
+            self._users.put(target, b"".join(starmap(_USER.pack, users.elements())))
+        for source, targets in answers.items():
+            targets.update(self._answers[source])
+            self._answers.put(source, list(targets.elements()))
+        for store in (self._users, self._answers, self._numbering):
+            store.flush()
         return ends - {0}

@@ -1,6 +1,7 @@
 """The graph read forwards: what a symbol uses."""
 
 from collections import defaultdict
+from functools import partial
 from typing import NamedTuple
 
 from impact_lint.graph.index import Index
@@ -23,7 +24,8 @@ def callees(index: Index, node: str) -> list[Callee]:
         if not link & Link.CONSUMES or target not in runs:
             continue
         is_indirect = is_hub(target) or is_dispatch(target)
-        for callee, is_sure in _answers(index).get(target, ()) if is_indirect else [(target, True)]:
+        answers = index.once(("answers", target), partial(_answers, index, target)) if is_indirect else [(target, True)]
+        for callee, is_sure in answers:
             is_resolved = is_sure and not link & Link.WEAK
             if callee != node and (callee not in found or is_resolved > found[callee].is_resolved):
                 found[callee] = Callee(callee, line, is_resolved)
@@ -40,14 +42,14 @@ def _edges_by_source(index: Index, path: str) -> dict[str, list[tuple[str, str, 
     return index.once(("edges by source", path), group)
 
 
-def _answers(index: Index) -> dict[str, list[tuple[str, bool]]]:
-    """For each hub and dispatch, the symbols that may answer it, and whether surely."""
-
-    def gather() -> dict[str, list[tuple[str, bool]]]:
-        answers, names = defaultdict(list), index.numbering.all_names()
-        for source, target, link, _ in settled(index).everything():
-            if link & Link.FREE and (path := path_of(names[target])) and path not in index.layout.test_files:
-                answers[names[source]].append((names[target], not is_guess(link)))
-        return dict(answers)
-
-    return index.once("answers", lambda: index.cached("answers", index.shape, gather))
+def _answers(index: Index, relay: str) -> list[tuple[str, bool]]:
+    """The symbols outside the tests that may answer a hub or a dispatch, and whether surely."""
+    graph, number, names = settled(index), index.numbering.find(relay), index.numbering.names
+    relays = [number, *(graph.hubs_matching(relay) if relay in graph.patterns else ())]
+    return [
+        (names[target], not is_guess(link))
+        for target in {target for source in relays for target in index.adjacency.answers(source)}
+        if (path := path_of(names[target])) and path not in index.layout.test_files
+        for source, link, _ in graph.numbered_users(target)
+        if source == number and link & Link.FREE
+    ]

@@ -39,8 +39,12 @@ class Tables:
     nodes: Table[Any]
     edges: Table[Any]
     users: Table[Any]
-    reach: Table[Any]
+    possible_reach: Table[Any]
+    sure_reach: Table[Any]
     results: Table[Any]
+
+    def reach(self, *, surely: bool) -> Table[Any]:
+        return self.sure_reach if surely else self.possible_reach
 
     @staticmethod
     def of(database: Database) -> "Tables":
@@ -177,16 +181,12 @@ class Index:
 
     def save_results(self) -> None:
         """Writes what `cached` gathered and the test reach, unless another process is writing or has moved on."""
-        state, results, reach = self.tables.state, self.tables.results, self.tables.reach
-        if self.is_saved_state and (results.has_unsaved or reach.has_unsaved):
+        tables = self.tables
+        unsaved = [table for table in (tables.results, tables.possible_reach, tables.sure_reach) if table.has_unsaved]
+        if self.is_saved_state and unsaved:
             with self.database.writing(wait=False) as writer:
-                if writer.get("state", "shape") == state.blob("shape"):
-                    results.save(writer)
-                    # Only the rows that changed are written, so they must land on those that they were made from.
-                    if reach.is_cleared or writer.get("reach", "version") == self._reach_version:
-                        reach.save(writer)
-                        self._reach_version = reach.blob("version")
-
-    @cached_property
-    def _reach_version(self) -> bytes | None:
-        return self.database.get("reach", "version")
+                for table in unsaved if writer.get("state", "shape") == tables.state.blob("shape") else ():
+                    if table is tables.results:
+                        table.save(writer)
+                    else:
+                        table.save_unless_overtaken(writer)

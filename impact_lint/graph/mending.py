@@ -9,7 +9,8 @@ from collections.abc import Container, Iterator, Mapping
 from functools import cached_property
 
 from impact_lint.graph.flow import Flow
-from impact_lint.graph.reach import Fallback, Group, Plane, Way
+from impact_lint.graph.nodes import FIXED_NODES
+from impact_lint.graph.reach import Group, Plane, route_seeds
 from impact_lint.graph.runs import Difference, Runs
 
 _FEW_STEPS = 1500
@@ -51,36 +52,26 @@ class _Bits(dict[int, int]):
 
 
 class Mender:
-    def __init__(self, runs: Runs, differences: list[Difference], fallback: Fallback) -> None:
-        self._changes = [_Change(runs, differences[surely], surely) for surely in (False, True)]
-        self._fallback = fallback
+    """`runs` is already as the graph is now."""
+
+    def __init__(self, runs: Runs, difference: Difference, *, surely: bool) -> None:
+        self._runs = runs
+        self._graph = runs.stored
+        self._difference = difference
+        self._surely = surely
+        self._floods: dict[tuple[int, int], set[int]] = {}
 
     def mend(self, group: Group) -> bool:
         """False if the change goes too far. The group's sets are then of no use."""
-        maybe, surely, by_any_route = (group.planes[way] for way in (Way.MAYBE, Way.SURELY, Way.BY_ANY_ROUTE))
-        seeds = self._fallback.seeds(maybe)
+        routes = route_seeds(group.own)
         try:
-            return (
-                self._changes[True].carry_into(surely, {})
-                and self._changes[False].carry_into(maybe, {})
-                and self._fallback.seeds(maybe) == seeds
-                and self._changes[False].carry_into(by_any_route, seeds)
+            return self._carry_into(group.own, {}) and (
+                self._surely or (route_seeds(group.own) == routes and self._carry_into(group.by_any_route, routes))
             )
         except _TooFarError:
             return False
 
-
-class _Change:
-    """What happened to one of the two graphs, which is already as it is now."""
-
-    def __init__(self, runs: Runs, difference: Difference, surely: bool) -> None:
-        self._runs = runs
-        self._surely = surely
-        self._graph = runs.stored(surely)
-        self._difference = difference
-        self._floods: dict[tuple[int, int], set[int]] = {}
-
-    def carry_into(self, plane: Plane, seeds: Mapping[int, int]) -> bool:
+    def _carry_into(self, plane: Plane, seeds: Mapping[int, int]) -> bool:
         bits, budget = _Bits(plane), _Budget(_MOST_STEPS)
         doubts: dict[int, int] = defaultdict(int)
         for ends, targets in self._lost_targets.items():
@@ -89,7 +80,7 @@ class _Change:
         flows = list(self._difference.added)
         for node, doubted in doubts.items():
             bits[node] = bits[node] & ~doubted | seeds.get(node, 0)
-            flows += self._runs.into(node, self._surely)
+            flows += self._runs.into(node)
         self._carry(bits, flows, budget)
         return not (changes := bits.changes()) or plane.amend(changes)
 
@@ -122,8 +113,18 @@ class _Change:
                     raise
             # Whatever the source still leads to keeps the source's tests. That is most of a large cycle.
             self._floods[ends] = set()
-            self._graph.flood(self._floods[ends], filter(None, ends))
+            self._graph.flood(self._floods[ends], self._passed_on_the_way(ends))
         return self._follow(bits, starts, self._floods[ends], budget)
+
+    def _passed_on_the_way(self, ends: tuple[int, int]) -> set[int]:
+        """The nodes, and those that a test cannot reach them without."""
+        found, pending = {0}, list(ends)
+        for node in pending:
+            # A fixed node may be a seed, which is reached with no edge.
+            if node not in found and node >= len(FIXED_NODES) and len(ways_in := set(self._runs.into(node))) == 1:
+                pending += ways_in.pop()[::2]
+            found.add(node)
+        return found - {0}
 
     def _follow(self, bits: _Bits, starts: dict[int, int], safe: Container[int], *budgets: _Budget) -> dict[int, int]:
         doubts: dict[int, int] = {}

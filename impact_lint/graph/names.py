@@ -105,10 +105,17 @@ class SettledGraph:
 
     def from_patterns(self) -> Iterator[Arc]:
         """The edges from each pattern to the hubs that it matches."""
-        for number, node in enumerate(self._index.numbering.all_names() if self.patterns else ()):
-            if node[:1] == "|":
-                for pattern in self._patterns_of(node):
-                    yield pattern, number, _SURELY, 0
+        for node, number in self._hubs.items() if self.patterns else ():
+            for pattern in self._patterns_of(node):
+                yield pattern, number, _SURELY, 0
+
+    def hubs_matching(self, pattern: str) -> list[int]:
+        start, end = _ends(pattern)
+        return [number for hub, number in self._hubs.items() if hub.startswith(start) and hub.endswith(end)]
+
+    @cached_property
+    def _hubs(self) -> dict[str, int]:
+        return {node: number for number, node in enumerate(self._index.numbering.all_names()) if node[:1] == "|"}
 
     def _guess(self, hub: int, link: int) -> list[tuple[int, int]]:
         """The sources and `Link` bits that stand for a gated edge from an attribute's hub."""

@@ -86,8 +86,8 @@ NAMED_ROUTE: Final = "|<named route>"
 ANY_ROUTE: Final = "|<any route>"
 ANY_MODULE: Final = "|<any module>"
 """A module is imported by a name of which nothing is known."""
-FIXED_HUBS: Final = (ENTRY, REQUEST, CLIENT, NAMED_ROUTE, ANY_ROUTE)
-"""They have a number in every index."""
+FIXED_NODES: Final = ("", ENTRY, REQUEST, CLIENT, NAMED_ROUTE, ANY_ROUTE)
+"""In every index, each of these has its position here as its number."""
 PATTERNS: Final = "|*"
 """The shard of the hubs whose name is a pattern."""
 

@@ -6,15 +6,16 @@ confines the work after an edit to the groups that it concerns.
 
 import os
 from array import array
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, partial, reduce
-from itertools import accumulate, count
+from functools import cached_property, reduce
+from itertools import count
 from operator import or_
-from typing import Any, Final, NamedTuple
+from typing import Any
 
 from impact_lint.graph.flow import ByNumber, FlowGraph
 from impact_lint.graph.index import Index
-from impact_lint.graph.nodes import ANY_ROUTE, CLIENT, NAMED_ROUTE, REQUEST
+from impact_lint.graph.nodes import ANY_ROUTE, CLIENT, FIXED_NODES, NAMED_ROUTE, REQUEST
 from impact_lint.store.blocks import Blocks
 from impact_lint.store.table import Table
 
@@ -24,16 +25,8 @@ _FEWEST_NODES_FOR_WORKERS = 100_000
 _Packed = tuple[bytes, list[int]]
 
 
-class Way:
-    """How a test reaches a node."""
-
-    MAYBE: Final = 0
-    SURELY: Final = 1  # By resolved links alone.
-    BY_ANY_ROUTE: Final = 2  # A test that has an application or a client at hand, and names no route, may enter by any.
-
-
 class Plane:
-    """One group's bit sets for one `Way`. A node holds the position of its set, and nodes share equal sets."""
+    """A bit set for each node. A node holds the position of its set, and nodes share equal sets."""
 
     def __init__(self, table: Table[Any], name: str) -> None:
         self._table = table
@@ -90,7 +83,9 @@ class Group:
         self.size = size
         self.is_stale = is_stale
         """Its sets are not those of the present graph and tests."""
-        self.planes = [Plane(table, f"{name} {way}") for way in (Way.MAYBE, Way.SURELY, Way.BY_ANY_ROUTE)]
+        self.own = Plane(table, f"own {name}")
+        self.by_any_route = Plane(table, f"by any route {name}")
+        """Kept apart, since an edit that adds a named route takes these bits away."""
 
     @property
     def tests(self) -> list[str]:
@@ -98,11 +93,11 @@ class Group:
 
     def discard(self) -> None:
         self._table.put_blob(f"tests {self.name}", None)
-        for plane in self.planes:
+        for plane in (self.own, self.by_any_route):
             plane.fill(b"", [])
 
-    def serving(self, surely: bool) -> list[Plane]:
-        return [self.planes[way] for way in ((Way.SURELY,) if surely else (Way.MAYBE, Way.BY_ANY_ROUTE))]
+    def bits(self, nodes: list[int]) -> int:
+        return self.own.union(nodes) | self.by_any_route.union(nodes)
 
 
 def new_groups(table: Table[Any], tests: list[str]) -> list[Group]:
@@ -129,80 +124,60 @@ class Reach:
     def positions(self) -> dict[str, int]:
         return dict(zip(self.tests, count(), strict=False))
 
-    def bits(self, nodes: Iterable[str], *, surely: bool = False) -> int:
-        """The tests that may reach any of the nodes, or that surely do."""
-        numbers = list(map(self._find, nodes))
-        starts = accumulate((group.size for group in self.groups), initial=0)
-        planes = [
-            (plane, start) for group, start in zip(self.groups, starts, strict=False) for plane in group.serving(surely)
-        ]
-        return reduce(or_, [plane.union(numbers) << start for plane, start in planes], 0)
+    def bits(self, nodes: Iterable[str]) -> int:
+        """The tests that reach any of the nodes."""
+        numbers, bits = list(map(self._find, nodes)), 0
+        for group in reversed(self.groups):
+            bits = bits << group.size | group.bits(numbers)
+        return bits
 
-    def reached_by(self, test: str, *, surely: bool) -> Callable[[str], bool]:
-        position = self.positions[test]
+    def reached_by(self, test: str) -> Callable[[str], bool]:
+        group = next(group for group in self.groups if test <= group.tests[-1])
+        position = bisect_left(group.tests, test)
+        return lambda node: bool(group.bits([self._find(node)]) >> position & 1)
+
+    def among(self, nodes: Iterable[str]) -> set[str]:
+        """Those of the nodes that a test reaches by itself, as far as the groups that are up to date know."""
+        unreached = numbered = {node: self._find(node) for node in nodes}
         for group in self.groups:
-            if position < group.size:
-                break
-            position -= group.size
-        planes = group.serving(surely)
-        return lambda node: any(plane[self._find(node)] >> position & 1 for plane in planes)
-
-    def tested(self, nodes: Iterable[str]) -> set[str]:
-        """Those of the nodes that a test surely reaches, as far as the groups that are up to date know."""
-        untested = numbered = {node: self._find(node) for node in nodes}
-        for group in self.groups:
-            if untested and not group.is_stale:
-                position = group.planes[Way.SURELY].position
-                untested = {node: number for node, number in untested.items() if not position(number)}
-        return numbered.keys() - untested.keys()
+            if unreached and not group.is_stale:
+                unreached = {node: number for node, number in unreached.items() if not group.own.position(number)}
+        return numbered.keys() - unreached.keys()
 
 
-class Fallback(NamedTuple):
-    """The numbers of the hubs that decide which tests go `BY_ANY_ROUTE`, and of those that they then reach."""
-
-    client: int
-    named_route: int
-    any_route: int
-    request: int
-
-    @staticmethod
-    def of(index: Index) -> "Fallback":
-        return Fallback(*map(index.numbering.find, (CLIENT, NAMED_ROUTE, ANY_ROUTE, REQUEST)))
-
-    def seeds(self, maybe: ByNumber[int]) -> dict[int, int]:
-        unnamed = maybe[self.client] & ~maybe[self.named_route] & ~maybe[self.any_route]
-        return {self.any_route: unnamed, self.request: unnamed}
+def route_seeds(bits: ByNumber[int]) -> dict[int, int]:
+    """A test that has an application or a client at hand, and names no route, may enter by any."""
+    client, named, any_route, request = map(FIXED_NODES.index, (CLIENT, NAMED_ROUTE, ANY_ROUTE, REQUEST))
+    unnamed = bits[client] & ~bits[named] & ~bits[any_route]
+    return {any_route: unnamed, request: unnamed} if unnamed else {}
 
 
 def all_tests(index: Index) -> list[str]:
     return sorted(test for path in index.layout.test_files for test in index.links(path).tests)
 
 
-def work_out(index: Index, groups: list[Group], maybe: FlowGraph, surely: FlowGraph) -> None:
+def work_out(index: Index, groups: list[Group], graph: FlowGraph, *, surely: bool) -> None:
     """Makes the whole pass for some groups."""
     from impact_lint.graph.workers import map_jobs
 
-    tests = [list(map(index.numbering.find, group.tests)) for group in groups]
-    jobs = [(numbers, is_sure) for is_sure in (False, True) for numbers in tests]
-    spread = partial(_spread, index.numbering.count, Fallback.of(index), (maybe, surely))
-    packed = list(map_jobs(spread, jobs, is_large=index.numbering.count * len(groups) > _FEWEST_NODES_FOR_WORKERS))
-    for group, (may, by_any_route), (sure,) in zip(groups, packed, packed[len(groups) :], strict=False):
-        for plane, filling in zip(group.planes, (may, sure, by_any_route), strict=True):
-            plane.fill(*filling)
+    size, find = index.numbering.count, index.numbering.find
+    tests = [list(map(find, group.tests)) for group in groups]
+
+    def spread(numbers: list[int]) -> tuple[_Packed, _Packed]:
+        seeds = {test: 1 << position for position, test in enumerate(numbers)}
+        bits = graph.spread(size, seeds)
+        if surely or not (routes := route_seeds(bits)):
+            return _pack(bits), (b"", [])
+        unnamed = max(routes.values())
+        return _pack(bits), _pack(
+            graph.spread(size, {test: bit for test, bit in seeds.items() if bit & unnamed} | routes)
+        )
+
+    packed = map_jobs(spread, tests, is_large=size * len(groups) > _FEWEST_NODES_FOR_WORKERS)
+    for group, (own, by_any_route) in zip(groups, packed, strict=True):
+        group.own.fill(*own)
+        group.by_any_route.fill(*by_any_route)
         group.is_stale = False
-
-
-def _spread(size: int, fallback: Fallback, graphs: Sequence[FlowGraph], job: tuple[list[int], bool]) -> list[_Packed]:
-    tests, surely = job
-    seeds = {test: 1 << position for position, test in enumerate(tests)}
-    bits = graphs[surely].spread(size, seeds)
-    if surely:
-        return [_pack(bits)]
-    routes = fallback.seeds(bits)
-    if not (unnamed := routes[fallback.any_route]):
-        return [_pack(bits), (b"", [0])]
-    seeds = {test: bit for test, bit in seeds.items() if bit & unnamed}
-    return [_pack(bits), _pack(graphs[surely].spread(size, seeds | routes))]
 
 
 def _pack(bits: list[int]) -> _Packed:

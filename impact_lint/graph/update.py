@@ -14,7 +14,7 @@ from impact_lint.graph.index import Index
 from impact_lint.graph.invalidation import files_to_relink
 from impact_lint.graph.linker import Linker
 from impact_lint.graph.linking import link_file
-from impact_lint.graph.nodes import FIXED_HUBS, Symbol
+from impact_lint.graph.nodes import FIXED_NODES, Symbol
 from impact_lint.graph.workers import FEWEST_FILES, map_chunks
 from impact_lint.source.discovery import is_analysed
 from impact_lint.source.layout import Layout, build_layout, shapes_layout
@@ -130,9 +130,10 @@ def _keep(index: Index, files: list[_Linked], problems: dict[str, str]) -> None:
 def _link_everything(index: Index) -> None:
     tables = index.tables
     tables.facts.load_all()
-    for table in (tables.links, tables.symbols, tables.reads, tables.nodes, tables.edges, tables.users, tables.reach):
-        table.clear()
-    index.numbering.take(FIXED_HUBS)
+    for table in vars(tables).values():
+        if table is not tables.state and table is not tables.facts and table is not tables.results:
+            table.clear()
+    index.numbering.take(FIXED_NODES)
     index.relinked = paths = list(filter(is_analysed, index.keys))
     problems: dict[str, str] = {}
 

@@ -1,12 +1,14 @@
 """A dictionary over one table of the cache: rows load on first use, and changes stay in memory until saved."""
 
 import marshal
+import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
 from impact_lint.store.database import Database, Row, Writer
 
 Value = TypeVar("Value")
+_VERSION = "<version>"
 
 
 def encode(plain: Any) -> bytes:
@@ -27,7 +29,7 @@ class Table(Generic[Value]):
         self._blobs: dict[str, bytes | None] = {}
         self._unsaved: set[str] = set()
         self._is_loaded = False
-        self.is_cleared = False
+        self._is_cleared = False
 
     def get(self, key: str) -> Value | None:
         if key not in self._values:
@@ -55,7 +57,7 @@ class Table(Generic[Value]):
 
     def clear(self) -> None:
         self._values, self._blobs, self._unsaved = {}, {}, set()
-        self._is_loaded = self.is_cleared = True
+        self._is_loaded = self._is_cleared = True
 
     def load_all(self) -> None:
         """Reads every row now, so that a forked worker never touches the database."""
@@ -83,11 +85,17 @@ class Table(Generic[Value]):
 
     @property
     def has_unsaved(self) -> bool:
-        return self.is_cleared or bool(self._unsaved)
+        return self._is_cleared or bool(self._unsaved)
 
     def save(self, writer: Writer) -> None:
-        if self.is_cleared:
+        if self._is_cleared:
             writer.clear(self._name)
         rows: list[Row] = [(self._name, key, self._blobs[key]) for key in self._unsaved]
         writer.write(rows)
-        self._unsaved, self.is_cleared = set(), False
+        self._unsaved, self._is_cleared = set(), False
+
+    def save_unless_overtaken(self, writer: Writer) -> None:
+        """For rows that depend on each other: the changed ones must land on those that they were made from."""
+        if self._is_cleared or writer.get(self._name, _VERSION) == self.blob(_VERSION):
+            self.put_blob(_VERSION, os.urandom(8))
+            self.save(writer)

@@ -56,8 +56,8 @@ def atlas(index: Index) -> list[MappedFile]:
 
 def _reaching_tests(index: Index, nodes: Iterable[str]) -> Counter[str]:
     """The direct and indirect tests in each test file. Listing them for every source file would take minutes."""
-    reach = reach_of(index)
-    surely = f"{reach.bits(nodes, surely=True):b}"[::-1]
+    reach = reach_of(index, surely=True)
+    surely = f"{reach.bits(nodes):b}"[::-1]
     files, ends = index.once("test files by position", lambda: _test_files(reach.tests))
     counts, position = Counter[str](), surely.find("1")
     while position >= 0:
