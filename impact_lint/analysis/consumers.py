@@ -16,11 +16,11 @@ class EdgeFilter(NamedTuple):
 
     users: Container[str]
     """The files whose uses may."""
-    is_linked: Callable[[str, str], bool] | None = None
-    """A further condition on the user's file and the used symbol's file."""
+    cut_off: Callable[[str], frozenset[str]] | None = None
+    """Given the used symbol's file, those whose uses of it do not."""
 
     def allows(self, user: str, used: str) -> bool:
-        return user in self.users and (self.is_linked is None or self.is_linked(user, used))
+        return user in self.users and not (self.cut_off and user in self.cut_off(used))
 
 
 class Use(NamedTuple):
@@ -78,13 +78,13 @@ def find_consumers(
     frontier = sorted(nodes)
     seen, found, level = set(frontier), dict[str, Reached](), 0
     doubtful: dict[str, Reached] = {}
-    followed: dict[str, set[tuple[str, bool]]] = defaultdict(set)
+    followed: dict[frozenset[str] | None, set[tuple[str, bool]]] = defaultdict(set)
     while frontier and level != depth:
         level += 1
         following = []
         for node in frontier:
             # A thousand overrides share one hub, whose users need finding only once.
-            relays = followed[path_of(node) if counts and counts.is_linked else ""]
+            relays = followed[counts.cut_off(path_of(node)) if counts and counts.cut_off else None]
             for user, via, is_resolved in sorted(_find_uses(index, node, possible, relays)):
                 if user in seen:
                     continue

@@ -5,18 +5,18 @@ That function keeps the evidence of each use. This one keeps only a set of files
 
 from collections.abc import Collection, Iterable, Iterator
 from functools import reduce
-from itertools import compress
 from operator import or_
 
 from impact_lint.analysis.consumers import EdgeFilter
 from impact_lint.analysis.evidence import is_code
-from impact_lint.graph.flow import flow_graph
+from impact_lint.graph.flow import flow_graph, members
 from impact_lint.graph.index import Index
 from impact_lint.graph.names import settled
 from impact_lint.graph.nodes import Link, instances_of, path_of
 
 _LEADS_TO_USERS = Link.CONSUMES | Link.FREE
 _GUESS = Link.WEAK | Link.GUESS
+_NO_FILES = frozenset[str]()
 
 
 def count_consumer_files(
@@ -53,11 +53,10 @@ class ConsumerGraph:
     def __init__(self, index: Index, counts: EdgeFilter | None) -> None:
         self._index = index
         self._graph = settled(index)
-        self._is_linked = counts and counts.is_linked
+        self._cut_off = counts and counts.cut_off
         self._files = {path for path in index.layout.source_files if not counts or path in counts.users}
         self._consumers: dict[int, list[int]] = {}
         self._crowds: dict[tuple[int, frozenset[str]], int] = {}
-        self._relayed: dict[int, dict[str, list[int]]] = {}
         self._paths: dict[int, str] = {}
         """The file of each node that was met as a user; empty where that does not count."""
         self.bits: dict[str, int] = {}
@@ -74,7 +73,7 @@ class ConsumerGraph:
         }
 
     def paths_in(self, bits: int) -> list[str]:
-        return list(compress(self.bits, map("1".__eq__, f"{bits:b}"[::-1])))
+        return list(members(bits, self.bits))
 
     def _consumers_of(self, number: int) -> list[int]:
         """The code and the crowds that use a symbol directly and for certain; for a crowd, its members."""
@@ -85,31 +84,31 @@ class ConsumerGraph:
             self._step(number, users, relays)
             if instances := self._index.numbering.shard(path).get(instances_of(node)):
                 self._step(instances, users, relays)
-            if is_linked := self._is_linked:
-                users = [user for user in users if is_linked(self._paths[user], path)]
-            found = self._consumers[number] = users + [self._crowd(relay, path) for relay in relays]
+            cut_off = self._cut_off(path) if self._cut_off else _NO_FILES
+            found = [user for user in users if self._paths[user] not in cut_off] if cut_off else users
+            for relay in relays:
+                found.append(self._crowd(relay, cut_off))
+            self._consumers[number] = found
         return found
 
-    def _crowd(self, relay: int, used: str) -> int:
-        by_file, is_linked = self._through(relay), self._is_linked
-        key = relay, frozenset([path for path in by_file if not is_linked(path, used)] if is_linked else ())
-        if key not in self._crowds:
-            crowd = self._crowds[key] = -len(self._crowds) - 1
-            self._consumers[crowd] = [user for path, users in by_file.items() if path not in key[1] for user in users]
-        return self._crowds[key]
+    def _crowd(self, relay: int, cut_off: frozenset[str]) -> int:
+        crowd = self._crowds.get((relay, cut_off))
+        if crowd is None:
+            crowd = self._crowds[relay, cut_off] = -len(self._crowds) - 1
+            if cut_off:
+                everyone = self._consumers[self._crowd(relay, _NO_FILES)]
+                self._consumers[crowd] = [user for user in everyone if self._paths[user] not in cut_off]
+            else:
+                self._consumers[crowd] = self._through(relay)
+        return crowd
 
-    def _through(self, relay: int) -> dict[str, list[int]]:
-        """The users of a hub or a dispatch, by file."""
-        if relay not in self._relayed:
-            users, relays, seen = list[int](), [relay], set[int]()
-            for pending in relays:
-                if pending not in seen:
-                    seen.add(pending)
-                    self._step(pending, users, relays)
-            by_file = self._relayed[relay] = {}
-            for user in set(users):
-                by_file.setdefault(self._paths[user], []).append(user)
-        return self._relayed[relay]
+    def _through(self, relay: int) -> list[int]:
+        users, relays, seen = list[int](), [relay], set[int]()
+        for pending in relays:
+            if pending not in seen:
+                seen.add(pending)
+                self._step(pending, users, relays)
+        return users
 
     def _step(self, node: int, users: list[int], relays: list[int]) -> None:
         """Adds the source code that uses the node, and the nodes whose users are its own at no cost in depth."""

@@ -1,5 +1,7 @@
 """From a type, as an annotation spells it, to the values that it describes."""
 
+from functools import lru_cache
+
 from impact_lint.graph.atoms import CLASS_ATOMS, DATA, OPEN, UNKNOWN, Atom, Is, Value, collection_of, merge
 
 SELF_TYPE: Atom = (Is.FOREIGN, "typing.Self")
@@ -14,6 +16,7 @@ _MAPPINGS = frozenset({"dict", "mapping", "mutablemapping", "defaultdict", "orde
 _BUILT_IN = frozenset({"list", "set", "frozenset", "tuple", "dict"})
 
 
+@lru_cache(maxsize=20_000)
 def described_by(annotation: Value) -> Value:
     return merge([_described(atom) for atom in annotation]) or UNKNOWN
 

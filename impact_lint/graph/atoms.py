@@ -1,5 +1,6 @@
 """What a name can refer to, and what an expression can evaluate to. A value is a tuple of atoms."""
 
+from itertools import chain
 from typing import Any, Final
 
 from impact_lint.facts.constants import constants
@@ -34,6 +35,7 @@ OPEN: Final[Value] = ((Is.OPEN, ""),)
 DATA: Final[Value] = ((Is.DATA, ""),)
 CLASS_ATOMS: Final = (Is.CLASS, Is.SUBCLASS)
 INSTANCE_ATOMS: Final = (Is.EXACT, Is.INSTANCE)
+_WIDER = {Is.EXACT: Is.INSTANCE, Is.CLASS: Is.SUBCLASS}
 _MOST_ATOMS = 24
 _MOST_NESTING = 3
 
@@ -41,7 +43,7 @@ _MOST_NESTING = 3
 def merge(values: list[Value]) -> Value:
     if len(values) == 1 and len(values[0]) <= 1:
         return values[0]
-    merged = tuple(dict.fromkeys([atom for value in values for atom in value]))
+    merged = tuple(dict.fromkeys(chain.from_iterable(values)))
     return merged if len(merged) <= _MOST_ATOMS else UNKNOWN
 
 
@@ -57,5 +59,4 @@ def _shallow(value: Value, levels: int) -> Value:
 
 def widened(value: Value) -> Value:
     """What may stand in the place of a value that a subclass or a caller can replace."""
-    wider = {Is.EXACT: Is.INSTANCE, Is.CLASS: Is.SUBCLASS}
-    return (*[(wider.get(kind, kind), payload) for kind, payload in value], *OPEN) if value else UNKNOWN
+    return (*[(_WIDER.get(kind, kind), payload) for kind, payload in value], *OPEN) if value else UNKNOWN

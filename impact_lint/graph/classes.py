@@ -1,17 +1,46 @@
 """Class hierarchies: the order in which attributes are looked up, and what lies outside the project."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from impact_lint.facts.records import Flag, Kind, Op
+from impact_lint.facts.records import Definition, Flag, Kind, Op
 from impact_lint.graph.atoms import CLASS_ATOMS, Is
+from impact_lint.graph.reads import Reads
 
 if TYPE_CHECKING:
     from impact_lint.graph.resolver import Resolver
 
 UNKNOWN_BASE = "?"
 _INERT_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing_extensions.Generic")
-_PROTOCOLS = ("typing.Protocol", "typing_extensions.Protocol")
+_PROTOCOLS = frozenset({"typing.Protocol", "typing_extensions.Protocol"})
+Item = TypeVar("Item")
+
+
+class Attributes(dict[str, tuple[str, ...]]):
+    """For any name, the definitions that it may mean on a class: those set on `self`, up to the first in a body."""
+
+    __slots__ = ("_owners",)
+
+    def __init__(self, owners: list["Body"]) -> None:
+        super().__init__()
+        self._owners = owners
+
+    def __missing__(self, name: str) -> tuple[str, ...]:
+        found: tuple[str, ...] = ()
+        for members, hiding in self._owners:
+            if name in members:
+                found += (members[name],)
+                if name in hiding:
+                    break
+        self[name] = found
+        return found
+
+
+class Body(NamedTuple):
+    members: dict[str, str]
+    hiding: dict[str, Definition]
+    """The names that the class's own body gives a value, and that so hide those of its bases."""
 
 
 class Hierarchy(NamedTuple):
@@ -26,6 +55,15 @@ class Hierarchy(NamedTuple):
     """Whether a metaclass, a decorator or a foreign base may read all its class variables."""
     reflecting: tuple[tuple[str, int], ...]
     """Its methods, inherited too, that use attributes of `self` by computed names, with the flags that say how."""
+    attributes: Attributes
+    inherited: Attributes
+    """As `super()` sees them."""
+
+    def without_lookups(self) -> tuple[object, ...]:
+        return self[:-2]
+
+    def seen_by(self, holder_kind: int) -> Attributes:
+        return self.inherited if holder_kind == Is.SUPER else self.attributes
 
 
 class Classes:
@@ -33,20 +71,21 @@ class Classes:
         self._resolver = resolver
         self._hierarchies: dict[str, Hierarchy] = {}
         self._circular: set[str] = set()
-        self._found: dict[tuple[str, str, int], tuple[str, ...]] = {}
-        self._body_names: dict[str, list[str]] = {}
-        self._own: dict[str, dict[str, str]] = {}
+        self.body = cache(self._read_body)
+        self.lineage = cache(self._read_lineage)
 
     def hierarchy(self, node: str) -> Hierarchy:
-        if node not in self._hierarchies:
+        found = self._hierarchies.get(node)
+        if found is None:
             # This stands for good where the bases lead round in a circle, whichever class was asked for first.
-            self._hierarchies[node] = Hierarchy((), (node,), (UNKNOWN_BASE,), (), False, True, ())
+            found = Hierarchy((), (node,), (UNKNOWN_BASE,), (), False, True, (), *self._attributes((node,)))
+            self._hierarchies[node] = found
             self._circular.add(node)
             built = self._build(node)
             if self._circular.isdisjoint(built.bases):
                 self._circular.remove(node)
-                self._hierarchies[node] = built
-        return self._hierarchies[node]
+                found = self._hierarchies[node] = built
+        return found
 
     def mro(self, node: str) -> tuple[str, ...]:
         return self.hierarchy(node).mro
@@ -55,38 +94,36 @@ class Classes:
         return self.hierarchy(node).external
 
     def own_members(self, node: str) -> dict[str, str]:
-        if node not in self._own:
-            path, _, name = node.rpartition("|")
-            self._own[node] = self._resolver.scope(path).members.get(name, {})
-        return self._own[node]
-
-    def body_names(self, node: str) -> list[str]:
-        """The names that the class's own body gives a value, and that so hide those of its bases."""
-        if node not in self._body_names:
-            self._body_names[node] = [name for name, member in self.own_members(node).items() if self._hides(member)]
-        return self._body_names[node]
-
-    def _hides(self, member: str) -> bool:
-        definition = self._resolver.definition(member)
-        return definition.kind != Kind.ATTRIBUTE and not definition.flags & Flag.BARE
+        return self.body(node).members
 
     def members(self, node: str) -> dict[str, str]:
         """Every attribute of a class, inherited ones too, under the definition that wins."""
-        return {name: member for owner in reversed(self.mro(node)) for name, member in self.own_members(owner).items()}
+        members: dict[str, str] = {}
+        for owner in reversed(self.mro(node)):
+            members |= self.body(owner).members
+        return members
 
-    def lookup(self, node: str, name: str, skip: int = 0) -> tuple[str, ...]:
-        """The definitions that an attribute may mean: those set on `self`, up to the first in a class body."""
-        key = node, name, skip
-        found = self._found.get(key)
-        if found is None:
-            found = ()
-            for owner in self.mro(node)[skip:]:
-                if member := self.own_members(owner).get(name):
-                    found += (member,)
-                    if self._hides(member):
-                        break
-            self._found[key] = found
-        return found
+    def lookup(self, node: str, name: str) -> tuple[str, ...]:
+        return self.hierarchy(node).attributes[name]
+
+    def _read_body(self, node: str) -> Body:
+        path, _, name = node.rpartition("|")
+        members = self._resolver.scope(path).members.get(name, {})
+        definitions = zip(members, map(self._resolver.definition, members.values()), strict=True)
+        hiding = {
+            name: found for name, found in definitions if found.kind != Kind.ATTRIBUTE and not found.flags & Flag.BARE
+        }
+        return Body(members, hiding)
+
+    def _read_lineage(self, node: str) -> Reads:
+        """What one who looks at a class depends on."""
+        reads = Reads()
+        reads.note_symbols(self.mro(node))
+        return reads
+
+    def _attributes(self, mro: tuple[str, ...]) -> tuple[Attributes, Attributes]:
+        bodies = list(map(self.body, mro))
+        return Attributes(bodies), Attributes(bodies[1:])
 
     def _build(self, node: str) -> Hierarchy:
         resolver = self._resolver
@@ -108,31 +145,41 @@ class Classes:
                     external.append(payload if kind == Is.EXTERNAL else UNKNOWN_BASE)
         scope.read_classes.update(bases)
         parents = [self.hierarchy(base) for base in dict.fromkeys(bases)]
-        is_protocol = any(name in _PROTOCOLS for name in external)
+        is_protocol = not _PROTOCOLS.isdisjoint(external)
         external = [name for name in external if name not in _INERT_BASES and name not in _PROTOCOLS]
-        external += [name for parent in parents for name in parent.external]
         metaclasses = [payload for kind, payload in given if kind in CLASS_ATOMS]
         is_built = bool(external or definition.decorators or given)
         reflecting = [
-            (own, flags)
-            for own in self.own_members(node).values()
-            if (flags := resolver.definition(own).flags & Flag.ANY_REFLECTION)
+            (f"{node}.{name}", found.flags & Flag.ANY_REFLECTION)
+            for name, found in self.body(node).hiding.items()
+            if found.flags & Flag.ANY_REFLECTION
         ]
+        for parent in parents:
+            external += parent.external
+            metaclasses += parent.metaclasses
+            reflecting += parent.reflecting
+            is_built |= parent.is_declarative
+        ancestors = _linearise([parent.mro for parent in parents])
+        mro = (node, *(filter(node.__ne__, ancestors) if node in ancestors else ancestors))
         return Hierarchy(
-            tuple(dict.fromkeys(bases)),
-            (node, *(ancestor for ancestor in _linearise([parent.mro for parent in parents]) if ancestor != node)),
-            tuple(dict.fromkeys(external)),
-            tuple(dict.fromkeys(metaclasses + [meta for parent in parents for meta in parent.metaclasses])),
-            is_protocol,
-            is_built or any(parent.is_declarative for parent in parents),
-            tuple(dict.fromkeys(reflecting + [method for parent in parents for method in parent.reflecting])),
-        )
+            _distinct(bases), mro, _distinct(external), _distinct(metaclasses), is_protocol, is_built,
+            _distinct(reflecting), *self._attributes(mro),
+        )  # fmt: skip
+
+
+def _distinct(items: list[Item]) -> tuple[Item, ...]:
+    return tuple(dict.fromkeys(items) if len(items) > 1 else items)
 
 
 def _linearise(orders: list[tuple[str, ...]]) -> tuple[str, ...]:
     """Python's C3 merge. Where that has no solution, the first candidate goes next."""
     if len(orders) < 2:
         return orders[0] if orders else ()
+    return _merge(tuple(orders))
+
+
+@lru_cache(maxsize=4096)
+def _merge(orders: tuple[tuple[str, ...], ...]) -> tuple[str, ...]:
     queues = [list(reversed(order)) for order in (*orders, [order[0] for order in orders])]
     waiting = Counter(ancestor for queue in queues for ancestor in queue[:-1])
     merged: dict[str, None] = {}

@@ -1,6 +1,7 @@
 """Finds the pytest fixture that a name means at some place: the nearest definition wins."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -31,6 +32,7 @@ class Fixtures:
     def __init__(self, resolver: "Resolver") -> None:
         self._resolver = resolver
         self._in_module: dict[str, tuple[list[Fixture], Reads]] = {}
+        self._of_class = cache(self._find_in_class)
         self._visible: dict[tuple[str, str], Visible] = {}
 
     def fixture(self, node: str) -> Fixture | None:
@@ -55,8 +57,7 @@ class Fixtures:
             if class_name:
                 outer = self.visible(scope, class_name.rpartition(".")[0])
                 owners = self._resolver.classes.mro(f"{scope.path}|{class_name}")
-                members = [node for owner in owners for node in self._resolver.classes.own_members(owner).values()]
-                nearest = [fixture for node in members if (fixture := self.fixture(node))]
+                nearest = [fixture for owner in owners for fixture in self._of_class(owner)]
                 for owner in owners:
                     scope.reads.note_every_change(stem_of(owner.rpartition("|")[0]))
             else:
@@ -68,11 +69,14 @@ class Fixtures:
             self._visible[key] = visible
         return self._visible[key]
 
+    def _find_in_class(self, node: str) -> list[Fixture]:
+        return list(filter(None, map(self.fixture, self._resolver.classes.own_members(node).values())))
+
     def providers(self, scope: "Scope") -> list[str]:
         """The file itself, then its conftest files and their plugins, nearest first."""
         layout = self._resolver.layout
         stems = [f"{folder}conftest" for folder in reversed(folders_above(scope.path))]
-        scope.reads.stems.update(stems)
+        scope.reads.update(stems)
         files = [scope.path, *(path for stem in stems if (path := layout.file_of(stem)))]
         options = layout.pytest_config_of(scope.path).addopts
         plugins = [name for flag, name in pairwise(options) if flag == "-p"]
@@ -105,7 +109,7 @@ class Fixtures:
                         fixtures += self._of_module(source, own)
             self._in_module[path] = fixtures, own
         fixtures, own = self._in_module[path]
-        reads.absorb(own)
+        reads.update(own)
         return fixtures
 
     def value_of(self, scope: "Scope", function: str, name: str) -> Value:

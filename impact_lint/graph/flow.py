@@ -1,7 +1,8 @@
 """Carries bit sets along edges until nothing changes. A gated edge passes only the bits that its gate has too."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
+from itertools import compress
 from operator import or_
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -107,3 +108,8 @@ def outgoing(size: int, flows: Iterable[Flow]) -> tuple[list[list[int]], list[li
         else:
             plain[source].append(target)
     return plain, gated
+
+
+def members(bits: int, candidates: Iterable[str]) -> Iterator[str]:
+    """Those whose bit is set; the lowest bit is the first one's."""
+    return compress(candidates, f"{bits:b}".encode()[::-1].replace(b"0", b"\0"))

@@ -44,7 +44,7 @@ def holders_written_by(linker: Linker, function: str) -> list[str]:
     holders, functions = [], [function]
     for writer in functions:
         scope = linker.resolver.scope(path_of(writer))
-        linker.scope.reads.note_classes((writer,))
+        linker.scope.reads.note_symbols((writer,))
         for stored in linker.resolver.definition(writer).stores:
             objects = _objects(linker, scope, stored)
             holders += [node for node in objects if writer == function or not _is_instance_attribute(linker, node)]
@@ -58,7 +58,7 @@ def _objects(linker: Linker, scope: Scope, expression: int) -> list[str]:
     while (step := scope.expressions[expression])[0] in (Op.ATTRIBUTE, Op.GLOBAL, Op.IMPORT):
         for kind, node in scope.denote(expression):
             if kind == Is.SYMBOL:
-                linker.scope.reads.note_classes((node,))
+                linker.scope.reads.note_symbols((node,))
                 held = linker.resolver.definition(node)
                 if held.kind in (Kind.VARIABLE, Kind.ATTRIBUTE) or (held.kind == Kind.FUNCTION and not is_last):
                     found.append(node)

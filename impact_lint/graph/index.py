@@ -91,7 +91,12 @@ class Index:
     @cached_property
     def shape(self) -> str:
         """Changes whenever an edge or the layout does, and not when lines merely move."""
-        return bytes(self.tables.state.get("shape") or b"").decode()
+        return self.tables.state.get("shape") or ""
+
+    @cached_property
+    def import_shape(self) -> str:
+        """Changes whenever the layout does, or what a module imports."""
+        return self.tables.state.get("import shape") or ""
 
     @cached_property
     def problems(self) -> dict[str, str]:

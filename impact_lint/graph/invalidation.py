@@ -9,7 +9,7 @@ from typing import Any
 
 from impact_lint.facts.records import HOLE, Definition, Flag, Kind, Op, Use
 from impact_lint.graph.index import Index
-from impact_lint.graph.reads import EVERY_CHANGE, EVERY_NAME, name_needle, stem_needle, top_level_needle
+from impact_lint.graph.reads import EVERY_CHANGE, EVERY_NAME, Reads, needle
 from impact_lint.graph.resolver import stars_after
 from impact_lint.graph.scope import Scope
 from impact_lint.source.layout import folders_above, stem_of
@@ -40,18 +40,18 @@ def _readers_of_layout(old: Index, new: Index) -> set[str]:
     stems |= {folder[:-1] for path in moved for folder in folders_above(path)} & (before.folders ^ after.folders)
     tops = {name for name, _ in before.import_roots.items() ^ after.import_roots.items()}
     tops |= {stem.rpartition("/")[2] for stem in stems} & after.import_roots.keys()
-    needles = [stem_needle(stem + mark) for stem in stems for mark in ("", EVERY_NAME)]
-    return moved | {path for path, _ in _containing(old, [*needles, *map(top_level_needle, (*tops, HOLE))])}
+    needles = [needle(stem + mark) for stem in stems for mark in ("", EVERY_NAME)]
+    return moved | {path for path, _ in _containing(old, [*needles, *map(needle, (*tops, HOLE))])}
 
 
 def _readers(old: Index, changes: dict[str, tuple[set[str], bool]]) -> Iterator[str]:
     watches = [
-        (stem_needle(stem), [] if _STARS in names else list(map(name_needle, names)), marks)
+        (needle(stem), [] if _STARS in names else list(map(needle, names)), marks)
         for path, (names, is_resized) in changes.items()
         for stem in [stem_of(path)]
-        for marks in [[stem_needle(stem + EVERY_CHANGE), *([stem_needle(stem + EVERY_NAME)] if is_resized else [])]]
+        for marks in [[needle(stem + EVERY_CHANGE), *([needle(stem + EVERY_NAME)] if is_resized else [])]]
     ]
-    for path, reads in _containing(old, [needle for stem, _, marks in watches for needle in (stem, *marks)]):
+    for path, reads in _containing(old, [word for stem, _, marks in watches for word in (stem, *marks)]):
         for stem_read, names_read, marks in watches:
             is_named = stem_read in reads and (not names_read or any(name in reads for name in names_read))
             if is_named or any(mark in reads for mark in marks):
@@ -78,7 +78,10 @@ def _interface(scope: Scope) -> dict[str, tuple[Any, ...]]:
     """For each name, first what one who lists all the names depends on, then the rest."""
     facts, expressions = scope.facts, scope.expressions
     interface: dict[str, tuple[Any, ...]] = {
-        f"import {name}": (scope.resolver.exported(stem_of(scope.path), name), [expressions[one] for one in bound])
+        f"import {name}": (
+            scope.resolver.exported(stem_of(scope.path), name, Reads()),
+            [expressions[one] for one in bound],
+        )
         for name, bound in facts.imported.items()
     }
     lazy = [entry[2:] for entry in facts.imports if entry.owner == "__getattr__"]
@@ -102,7 +105,7 @@ def _declaration(scope: Scope, definition: Definition) -> tuple[Any, ...]:
         [_spelling(scope, stored) for stored in definition.stores],
         [_spelling(scope, decorator) for decorator in definition.decorators],
         [scope.text(use // Use.COUNT) for use in definition.uses] if definition.name.startswith("pytest") else None,
-        scope.resolver.classes.hierarchy(node) if is_class else None,
+        scope.resolver.classes.hierarchy(node).without_lookups() if is_class else None,
     )
 
 

@@ -1,6 +1,6 @@
 """One file's edges as they are gathered, with the helpers that the linking rules and frameworks share."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from impact_lint.facts.records import UNKNOWN, Definition, Expression, Op, Use
@@ -41,7 +41,8 @@ class Linker:
         self.tests: list[str] = []
         self.routes: list[Route] = []
         self.imports: list[tuple[str, int, bool]] = []
-        self._references_of_uses: dict[int, list[Reference]] = {}
+        self._references_of_uses: dict[int, Sequence[Reference]] = {}
+        self._packages = {entry.module.partition(".")[0] for entry in self.facts.imports if not entry.level}
         self.edges: dict[tuple[str, str, int, str], int] = {}
         """The line of each edge."""
 
@@ -52,11 +53,11 @@ class Linker:
         if source != target:
             self.edges.setdefault((source, target, link, gate), line)
 
-    def add_uses(self, definition: Definition) -> None:
-        source, edges, known = self.module + definition.name, self.edges, self._references_of_uses
+    def add_uses(self, source: str, definition: Definition) -> None:
+        edges, known, of_use = self.edges, self._references_of_uses, self.references.of_use
         for use, line in definition.uses.items():
             if (references := known.get(use)) is None:
-                references = known[use] = self.references.of_use(use)
+                references = known[use] = of_use(use)
             for target, link in references:
                 if target != source:
                     edges.setdefault((source, target, link, ""), line)
@@ -68,21 +69,27 @@ class Linker:
                 if own & Link.RUNS and not (link == Link.AT_IMPORT and own & Link.WEAK):
                     self.add(source, target, link & (own | ~Link.USES) | own & Link.WEAK, gate, line)
 
-    def parts(self, expression: int) -> Iterator[int]:
+    def parts(self, expression: int) -> list[int]:
         """The expression, and those that it was put together from."""
-        pending, seen = [expression], {expression}
+        expressions = self.scope.expressions
+        if expressions[expression][0] == Op.GLOBAL:
+            return [expression]
+        parts, pending, seen = [], [expression], {expression}
         while pending:
-            yield (part := pending.pop())
-            found = self.scope.expressions[part]
+            parts.append(part := pending.pop())
+            found = expressions[part]
             inner: tuple[int, ...] = ()
             if found[0] in (Op.UNION, Op.COLLECTION, Op.LOCAL_CLASS):
                 inner = found[1]
             elif found[0] in (Op.ATTRIBUTE, Op.ITEM, Op.ELEMENT):
-                inner = (found[1],) if self.scope.expressions[found[1]][0] not in (Op.GLOBAL, Op.ATTRIBUTE) else ()
+                inner = (found[1],) if expressions[found[1]][0] not in (Op.GLOBAL, Op.ATTRIBUTE) else ()
             elif found[0] == Op.CALL:
-                inner = (found[1], *found[2], *(argument for _, argument in found[3]))
-            pending += [other for other in dict.fromkeys(inner) if other not in seen]
-            seen.update(inner)
+                inner = (found[1], *found[2], *[argument for _, argument in found[3]])
+            for other in inner:
+                if other not in seen:
+                    seen.add(other)
+                    pending.append(other)
+        return parts
 
     def run_symbol(self, source: str, node: str, link: int = Link.RUNS, gate: str = "") -> None:
         """Links a node to a function, or to a class and its instances."""
@@ -139,4 +146,4 @@ class Linker:
         return found
 
     def imports_any(self, *packages: str) -> bool:
-        return any(entry.module.partition(".")[0] in packages and not entry.level for entry in self.facts.imports)
+        return not self._packages.isdisjoint(packages)

@@ -1,5 +1,8 @@
 """Turns one file's facts into its edges. The result depends on other files only through what is noted as read."""
 
+from itertools import groupby
+from operator import attrgetter
+
 from impact_lint.facts.records import HOLE, MAIN, Definition, Flag, Import, Kind, Op, Use
 from impact_lint.graph.atoms import Is
 from impact_lint.graph.doctests import DOCTEST, runs_doctests
@@ -14,6 +17,8 @@ from impact_lint.graph.resolver import Resolver
 from impact_lint.graph.strings import file_hubs
 from impact_lint.source.layout import folders_above
 from impact_lint.source.settings import Settings
+
+_STATEMENT = attrgetter("owner", "line", "level", "module", "type_checking")
 
 
 def link_file(resolver: Resolver, settings: Settings, path: str) -> Linker:
@@ -33,36 +38,37 @@ def link_file(resolver: Resolver, settings: Settings, path: str) -> Linker:
         framework.link_file(linker)
     _link_loaded_modules(linker)
     scope = linker.scope
-    scope.reads.note_classes({owner for node in scope.read_classes for owner in resolver.classes.mro(node)})
+    scope.reads.update(*map(resolver.classes.lineage, list(scope.read_classes)))
     return linker
 
 
 def _link_definition(linker: Linker, definition: Definition) -> None:
-    node = linker.node(definition)
-    linker.add_uses(definition)
+    node, kind, scope = linker.node(definition), definition.kind, linker.scope
+    linker.add_uses(node, definition)
     # Other files may ask for this value, so what it depends on must be among this file's reads.
-    linker.scope.value(definition.value)
+    scope.value(definition.value)
     for expression, line in definition.calls:
-        for handler in registry.CALL_HANDLERS.get(linker.scope.callee_name(linker.scope.expressions[expression]), ()):
+        for handler in registry.CALL_HANDLERS.get(scope.callee_name(scope.expressions[expression]), ()):
             handler(linker, linker.call(node, expression, line))
     if definition.decorators:
         link_decorators(linker, definition)
-    if definition.kind == Kind.CLASS:
-        link_class(linker, definition)
-    elif definition.kind == Kind.STATEMENT and definition.name != MAIN:
-        link_statement(linker, definition)
-    elif definition.kind == Kind.FUNCTION:
+    if kind == Kind.FUNCTION:
         for stored in definition.stores:
-            linker.scope.denote(stored)
-    elif definition.kind == Kind.VARIABLE and linker.scope.settings_classes:
+            scope.denote(stored)
+    elif kind == Kind.CLASS:
+        link_class(linker, definition)
+    elif kind == Kind.STATEMENT and definition.name != MAIN:
+        link_statement(linker, definition)
+    elif kind == Kind.VARIABLE and scope.settings_classes:
         _link_lazy_settings(linker, definition)
-    if definition.flags & Flag.COMPUTED and definition.kind == Kind.VARIABLE:
-        link_computed_variable(linker, definition)
-    elif definition.flags & Flag.COMPUTED and definition.kind in (Kind.FUNCTION, Kind.CLASS):
-        # Its decorators, defaults and bases are worked out at import, whether or not it is ever used.
-        for expression in definition.eager:
-            linker.reach(linker.module, expression, Link.AT_IMPORT)
-    if linker.facts.problem:
+    if definition.flags & Flag.COMPUTED:
+        if kind == Kind.VARIABLE:
+            link_computed_variable(linker, definition)
+        elif kind in (Kind.FUNCTION, Kind.CLASS):
+            # Its decorators, defaults and bases are worked out at import, whether or not it is ever used.
+            for expression in definition.eager:
+                linker.reach(linker.module, expression, Link.AT_IMPORT)
+    if scope.facts.problem:
         linker.add(node, linker.module)
 
 
@@ -77,36 +83,42 @@ def _link_lazy_settings(linker: Linker, definition: Definition) -> None:
 
 def _link_imports(linker: Linker) -> None:
     """Importing a module runs it and the packages above it."""
-    resolver, reads = linker.resolver, linker.scope.reads
     for folder in folders_above(linker.path)[1:]:
-        reads.stems.add(folder[:-1])
+        linker.scope.reads.add(folder[:-1])
         if f"{folder}__init__.py" in linker.layout.modules:
             linker.add(linker.module, f"{folder}__init__.py|")
-    for entry in linker.facts.imports:
-        owner = linker.module + entry.owner
-        for path in _imported_files(linker, entry):
-            linker.imports.append((path, entry.line, entry.type_checking))
-            linker.add(owner, f"{path}|", Link.IMPORTS | (0 if entry.type_checking else Link.RUNS), line=entry.line)
-        if entry.name and entry.name != HOLE:
-            found = resolver.imported(linker.path, entry.level, entry.module, entry.name, reads)
-            for kind, payload in found:
-                if kind == Is.SYMBOL:
-                    linker.add(owner, payload, Link.IMPORTS, line=entry.line)
-            for _, fallback in () if found else resolver.imported(linker.path, *entry[2:4], "__getattr__", reads):
-                linker.add(owner, fallback, Link.USES, line=entry.line)
+    for _, entries in groupby(linker.facts.imports, _STATEMENT):
+        _link_import(linker, list(entries))
     for name in ("__getattr__", "__dir__"):
         if name in linker.facts.definitions:
             linker.add(linker.module, linker.module + name, Link.KEEPS)
 
 
-def _imported_files(linker: Linker, entry: Import) -> list[str]:
-    """As Grimp sees it: the module named, or else its parent. A name imported from a package may be a module."""
-    named = f"{entry.module}.{entry.name}".strip(f".{HOLE}")
-    for dotted in (named, named.rpartition(".")[0]):
-        stems = linker.resolver.modules(entry.level, dotted, linker.path, linker.scope.reads)
-        if files := [path for stem in stems if (path := linker.resolver.file_of(stem))]:
-            return files
-    return []
+def _link_import(linker: Linker, entries: list[Import]) -> None:
+    """The files are Grimp's: the module named, or else its parent. A name imported from a package may be a module."""
+    owner, line, level, module, _, _, is_for_types = entries[0]
+    resolver, reads, source = linker.resolver, linker.scope.reads, linker.module + owner
+    stems = resolver.modules(level, module, linker.path, reads)
+    own_files = list(filter(None, map(resolver.file_of, stems)))
+    files: list[str] = []
+    for entry in entries:
+        name = entry.name
+        if not name or name == HOLE:
+            parents = () if own_files else resolver.modules(level, module.rpartition(".")[0], linker.path, reads)
+            files += own_files or filter(None, map(resolver.file_of, parents))
+            continue
+        if not stems:
+            continue
+        files += resolver.submodule_files(stems, name, reads) or own_files
+        found = resolver.exported_by(stems, name, reads)
+        for kind, payload in found:
+            if kind == Is.SYMBOL:
+                linker.add(source, payload, Link.IMPORTS, "", line)
+        for _, fallback in () if found else resolver.exported_by(stems, "__getattr__", reads):
+            linker.add(source, fallback, Link.USES, "", line)
+    for path in dict.fromkeys(files):
+        linker.imports.append((path, line, is_for_types))
+        linker.add(source, f"{path}|", Link.IMPORTS if is_for_types else Link.IMPORTS | Link.RUNS, "", line)
 
 
 def _link_as_plugin(linker: Linker) -> None:

@@ -1,8 +1,8 @@
 """The edges of a class: what having an instance in play runs, and which calls its methods may answer."""
 
 import io
-from fnmatch import fnmatchcase
-from itertools import pairwise
+from collections import Counter
+from itertools import chain, pairwise
 
 from impact_lint.facts.records import Definition, Flag, Kind, Op
 from impact_lint.graph.atoms import Is
@@ -26,6 +26,8 @@ _SELDOM_RUN = frozenset(
     | {f"__r{name}__" for name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor")}
 )
 """Few uses of an instance run these, so only a resolved use shows that a test does."""
+_Member = tuple[str, str, Definition, str]
+"""Name, node and definition, and the node of its class's instances."""
 
 
 def link_class(linker: Linker, definition: Definition) -> None:
@@ -44,8 +46,14 @@ def link_class(linker: Linker, definition: Definition) -> None:
     is_nested = "." in definition.name
     is_plain = bool(hierarchy.external) and registry.PLAIN_BASES.issuperset(hierarchy.external)
     is_declarative = bool(hierarchy.metaclasses or definition.decorators) if is_plain else hierarchy.is_declarative
-    for name, member in classes.own_members(node).items():
-        _link_member(linker, hierarchy, name, member, is_read_whole=is_nested or is_declarative)
+    members = classes.own_members(node)
+    linker.scope.reads.update(members)
+    ancestors = [(owner, classes.hierarchy(owner).attributes) for owner in hierarchy.mro[1:]]
+    for name, member in members.items():
+        found = linker.resolver.definition(member)
+        if not (linker.is_test and found.kind == Kind.FUNCTION and name.startswith("test")):
+            overridden = [(owner, hidden[-1]) for owner, attributes in ancestors if (hidden := attributes[name])]
+            _link_member(linker, hierarchy, (name, member, found, instances), overridden, is_nested or is_declarative)
     if len(hierarchy.bases) > 1 or (
         hierarchy.bases and hierarchy.external != classes.external_bases(hierarchy.bases[0])
     ):
@@ -68,14 +76,12 @@ def _link_creation(linker: Linker, definition: Definition, hierarchy: Hierarchy)
             linker.run_symbol(holder, node)
 
 
-def _link_member(linker: Linker, hierarchy: Hierarchy, name: str, member: str, *, is_read_whole: bool) -> None:
-    classes, definition = linker.resolver.classes, linker.resolver.definition(member)
+def _link_member(
+    linker: Linker, hierarchy: Hierarchy, own: _Member, overridden: list[tuple[str, str]], is_read_whole: bool
+) -> None:
+    """`overridden` holds each ancestor that has the name, with its definition of it."""
+    name, member, definition, instances = own
     node = hierarchy.mro[0]
-    instances = instances_of(node)
-    if linker.is_test and name.startswith("test") and definition.kind == Kind.FUNCTION:
-        return
-    linker.scope.reads.names.add(name)
-    overridden = [(owner, found[-1]) for owner in hierarchy.mro[1:] if (found := classes.lookup(owner, name))]
     for owner, hidden in overridden:
         asked = _asked_through(linker, owner, name, hidden)
         if definition.flags & Flag.DECLARATION:
@@ -102,7 +108,8 @@ def _link_member(linker: Linker, hierarchy: Hierarchy, name: str, member: str, *
         if definition.flags & Flag.FIELD:
             linker.add(node, member, Link.KEEPS)
     elif definition.kind == Kind.FUNCTION:
-        _link_hook(linker, hierarchy, name, member)
+        if hierarchy.external:
+            _link_hook(linker, hierarchy, name, member)
         if name in _STREAM_METHODS:
             linker.add(instances, member)
         elif name == "keys" and linker.scope.lookup((Is.EXACT, node), "__getitem__"):
@@ -131,10 +138,9 @@ def _asked_through(linker: Linker, owner: str, name: str, member: str) -> str:
 
 def _link_hook(linker: Linker, hierarchy: Hierarchy, name: str, method: str) -> None:
     """A base class outside the project may call any method, unless a framework says which ones it calls."""
-    flags = linker.resolver.definition(method).flags
-    for hooks in map(registry.hooks_of, set(hierarchy.external) - registry.PLAIN_BASES):
-        is_hook = hooks is None or any(fnmatchcase(name, hook) for hook in hooks)
-        if is_hook or (flags & Flag.CALLS_SUPER and not hierarchy.bases):
+    if is_hook := registry.hooks_of(hierarchy.external):
+        flags = linker.resolver.definition(method).flags
+        if is_hook(name) or (flags & Flag.CALLS_SUPER and not hierarchy.bases):
             linker.add(instances_of(hierarchy.mro[0]), method, Link.MAY_RUN if flags & Flag.DECLARATION else Link.RUNS)
 
 
@@ -143,25 +149,22 @@ def _link_mixins(linker: Linker, hierarchy: Hierarchy) -> None:
     classes, node = linker.resolver.classes, hierarchy.mro[0]
     instances = instances_of(node)
     linker.scope.note_every_member(node)
-    definers: dict[str, list[str]] = {}
-    for owner in hierarchy.mro:
-        names = classes.body_names(owner)
-        for name in names:
-            definers.setdefault(name, []).append(owner)
-        for name in names if hierarchy.external != classes.external_bases(owner) else ():
-            is_method = linker.resolver.definition(f"{owner}.{name}").kind == Kind.FUNCTION
-            if is_method and not (linker.is_test and name.startswith("test")):
+    bodies = {owner: classes.body(owner).hiding for owner in hierarchy.mro}
+    for owner, body in bodies.items():
+        for name, found in body.items() if hierarchy.external != classes.external_bases(owner) else ():
+            if found.kind == Kind.FUNCTION and not (linker.is_test and name.startswith("test")):
                 _link_hook(linker, hierarchy, name, f"{owner}.{name}")
     lineage = {owner: set(classes.mro(owner)) for owner in hierarchy.mro}
-    for name, owners in definers.items():
-        if len(owners) < 2:
-            continue
-        winner = owners[0]
-        for owner in hierarchy.mro[1:]:
-            is_unrelated = owner not in lineage[winner] and winner not in lineage[owner]
-            if is_unrelated and (hidden := classes.lookup(owner, name)):
-                linker.add(_asked_through(linker, owner, name, hidden[-1]), f"{winner}.{name}", _OVERRIDE, instances)
+    strangers = {
+        owner: [other for other in hierarchy.mro[1:] if other not in lineage[owner] and owner not in lineage[other]]
+        for owner in hierarchy.mro
+    }
+    definers = Counter(chain.from_iterable(bodies.values()))
+    for name in [name for name, count in definers.items() if count > 1]:
+        owners = [owner for owner, body in bodies.items() if name in body]
+        for owner in strangers[owners[0]]:
+            if hidden := classes.lookup(owner, name):
+                linker.add(_asked_through(linker, owner, name, hidden[-1]), f"{owners[0]}.{name}", _OVERRIDE, instances)
         for caller, following in pairwise(owners):
-            is_calling = linker.resolver.definition(f"{caller}.{name}").kind == Kind.FUNCTION
-            if is_calling and following not in lineage[caller]:
+            if bodies[caller][name].kind == Kind.FUNCTION and following not in lineage[caller]:
                 linker.add(dispatch(caller, f"super.{name}"), f"{following}.{name}", _OVERRIDE, instances)

@@ -1,13 +1,16 @@
 """The nodes that evaluating an expression reaches."""
 
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from operator import attrgetter, itemgetter
 
 from impact_lint.facts.embedded import LAUNCHERS
-from impact_lint.facts.records import HOLE, Expression, Flag, Kind, Op, Use
+from impact_lint.facts.records import HOLE, Expression, FileFacts, Flag, Kind, Op, Use
 from impact_lint.graph.atoms import CLASS_ATOMS, INSTANCE_ATOMS, OPEN, UNKNOWN, Atom, Is, Value
 from impact_lint.graph.names import BUILTIN_ATTRIBUTES, matches_pattern
 from impact_lint.graph.nodes import ANY_MODULE, Link, attribute_hub, dispatch, hub, instances_of, name_of
-from impact_lint.graph.scope import MODULE_FINDERS, MODULE_LOADERS, Scope
+from impact_lint.graph.scope import IMPORT_FUNCTIONS, MODULE_FINDERS, MODULE_LOADERS, Scope
 from impact_lint.graph.strings import hubs_named_by, is_telling, program_hub
 
 Reference = tuple[str, int]
@@ -21,9 +24,11 @@ _IMPLIED_METHODS = {
 _CONSTRUCTORS = ("__new__", "__init__", "__post_init__", "__attrs_post_init__")
 _INCURIOUS = ("builtins.", "typing.", "copy.", "dataclasses.", "pytest.", "unittest.", "collections.", "weakref.")
 """Libraries that call no ordinary method of what they are given."""
-_SIGNS_OF_PROGRAMS = ("-m", "executable", "system", "script_runner")
-_NAMING = (Op.GLOBAL, Op.ATTRIBUTE, Op.IMPORT)
-_CHAINED = (*_NAMING, Op.CALL, Op.ITEM, Op.TEXT)
+_SIGNS_OF_PROGRAMS = frozenset({"-m", "executable", "system", "script_runner"})
+_IMPORTING = frozenset((*MODULE_FINDERS, *IMPORT_FUNCTIONS))
+_MODULE = attrgetter("module")
+_CHAINED = frozenset({Op.GLOBAL, Op.ATTRIBUTE, Op.IMPORT, Op.CALL, Op.ITEM, Op.TEXT})
+"""A longer expression uses a start of these kinds. Others had their uses recorded where they were read."""
 
 
 def package_hub(package: str) -> str:
@@ -38,26 +43,33 @@ class References:
         self._classes = scope.resolver.classes
         self._watched_packages = watched_packages
         self._is_test = scope.resolver.layout.is_collected(scope.path)
-        self._known: dict[int, list[Reference]] = {}
+        self._expressions = scope.expressions
+        self._known: list[list[Reference] | None] = [None] * len(scope.expressions)
+        self._naming_holders: set[int] = set()
+        """The evaluated expressions that name a class or a module, whose contents go wherever the value goes."""
+        self._starts_programs = _starts_programs(scope.facts, is_test=self._is_test)
         self.loaded_modules: dict[str, str] = {}
         """The stem of each module that a string names, with the node that stands for its attributes."""
 
-    def of_use(self, use: int) -> list[Reference]:
+    def of_use(self, use: int) -> Sequence[Reference]:
         """For a key of `Definition.uses`."""
         expression, how = divmod(use, Use.COUNT)
         if how == Use.VALUE:
             return self.of_value(expression)
         if how == Use.EXAMPLE:
-            return []
+            return ()
         found = self._evaluated(expression)
-        if how == Use.TYPE:
+        if how == Use.TYPE or not found:
             return found
         if how == Use.QUOTED:
             return [(node, link | Link.GUESS if link & Link.CONSUMES else link) for node, link in found]
-        consumed = [(node, link) for node, link in found if link & Link.CONSUMES]
         if how == Use.PATCH:
-            return [(node, Link.CONSUMES | Link.NAMES | Link.WEAK) for node, _ in consumed]
-        return [(node, link if self._has_metadata(node) else link & ~Link.RUNS) for node, link in consumed]
+            return [(node, Link.CONSUMES | Link.NAMES | Link.WEAK) for node, link in found if link & Link.CONSUMES]
+        return [
+            (node, link if self._has_metadata(node) else link & ~Link.RUNS)
+            for node, link in found
+            if link & Link.CONSUMES
+        ]
 
     def _has_metadata(self, node: str) -> bool:
         """Whether it is an alias like `Annotated[User, Depends(load)]`, which exists to be read at run time."""
@@ -66,7 +78,7 @@ class References:
     def of_value(self, expression: int) -> list[Reference]:
         """The expression is evaluated, and its value may go anywhere."""
         found = self._evaluated(expression)
-        if self._scope.expressions[expression][0] in _NAMING:
+        if expression in self._naming_holders:
             for atom in self._scope.denote(expression):
                 found = found + self._escape(atom)
         return found
@@ -86,44 +98,75 @@ class References:
         return [(node, Link.USES), *self._escape((Is.SYMBOL, node))]
 
     def _evaluated(self, expression: int) -> list[Reference]:
-        found = self._known.get(expression)
+        found = self._known[expression]
         if found is None:
-            found = self._known[expression] = self._evaluate(expression, self._scope.expressions[expression])
+            parts = self._expressions[expression]
+            found = self._known[expression] = _EVALUATORS[parts[0]](self, expression, parts)
         return found
 
-    def _evaluate(self, expression: int, found: Expression) -> list[Reference]:
-        op, scope = found[0], self._scope
-        if op == Op.ATTRIBUTE:
-            holders = scope.value(found[1]) or UNKNOWN
-            return self._base(found[1]) + [use for holder in holders for use in self._attribute(holder, found[2])]
-        if op in (Op.GLOBAL, Op.IMPORT):
-            return self._named(scope.denote(expression))
-        if op == Op.CALL:
-            called = [use for callee in scope.value(found[1]) for use in self._called(callee)]
-            return self._base(found[1]) + called + (self._dynamic_import(found) if found[2] else [])
-        if op == Op.TEXT:
-            return self._string(scope.text(expression) or "")
-        if op == Op.PROGRAM:
-            return [(program_hub(found[1]), Link.MAY_RUN)]
-        if op == Op.OPERATOR:
-            if found[2] == "__init__":
-                return [use for atom in scope.value(found[1]) if atom[0] in CLASS_ATOMS for use in self._called(atom)]
-            return self._special(scope.value(found[1]), (found[2],))
-        if op in _IMPLIED_METHODS:
-            base = self.of_value(found[1]) if scope.expressions[found[1]][0] in _CHAINED else []
-            return base + self._special(scope.value(found[1]), _IMPLIED_METHODS[op])
-        if op == Op.HANDED:
-            return self._handed_out(scope.value(found[2])) if self._is_outside(found[1]) else []
-        if op == Op.SETTING:
-            named = [use for text in found[2] for use in self._evaluated(text)]
-            return [(node, Link.KEEPS) for node, _ in named] if scope.settings_classes else named
-        if op == Op.DYNAMIC:
-            holders = scope.value(found[1]) or UNKNOWN
-            is_self = scope.expressions[found[1]][0] in (Op.SELF, Op.CLS)
-            return self._base(found[1]) + [
-                use for holder in holders for use in self._dynamic(holder, found[2], is_self)
-            ]
-        return []
+    def _of_name(self, expression: int, _parts: Expression) -> list[Reference]:
+        return self._named(self._scope.denote(expression), expression)
+
+    def _of_attribute(self, expression: int, parts: Expression) -> list[Reference]:
+        _, start, name = parts
+        found = [*self._evaluated(start)] if self._expressions[start][0] in _CHAINED else []
+        for holder in self._scope.value(start) or UNKNOWN:
+            kind, payload = holder
+            if Is.CLASS <= kind <= Is.SUPER:
+                found += self._member(holder, name, expression)
+            elif kind == Is.UNKNOWN:
+                found.append((attribute_hub(name), Link.USES))
+            elif kind == Is.MODULE:
+                found += self._module_attribute(payload, name, expression)
+            elif kind != Is.DATA and kind != Is.COLLECTION and (kind != Is.EXTERNAL or "." in payload):
+                # A test that names something distinctive on a foreign object has put the project's object there.
+                is_meant = self._is_test and kind == Is.OPEN and "_" in name
+                found.append((attribute_hub(name), Link.USES | Link.GUESS if is_meant else Link.MAY_USE))
+        return found
+
+    def _of_call(self, _expression: int, parts: Expression) -> list[Reference]:
+        start = parts[1]
+        found = [*self._evaluated(start)] if self._expressions[start][0] in _CHAINED else []
+        for callee in self._scope.value(start):
+            if Is.FUNCTION <= callee[0] <= Is.INSTANCE:
+                found += self._called(callee)
+        if parts[2] and self._scope.callee_name(parts) in _IMPORTING:
+            found += self._dynamic_import(parts)
+        return found
+
+    def _of_text(self, expression: int, _parts: Expression) -> list[Reference]:
+        text = self._scope.text(expression) or ""
+        is_dotted = ("." in text or ":" in text) and HOLE not in text and text[0].isidentifier() and "/" not in text
+        named = self._resolver.follow(text, self._scope.path, self._scope.reads) if is_dotted else ()
+        found = self._loaded(named) if named else hubs_named_by(text)
+        return [*found, (program_hub(text), Link.MAY_RUN)] if self._starts_programs and HOLE not in text[-3:] else found
+
+    def _of_program(self, _expression: int, parts: Expression) -> list[Reference]:
+        return [(program_hub(parts[1]), Link.MAY_RUN)]
+
+    def _of_operator(self, _expression: int, parts: Expression) -> list[Reference]:
+        operands = self._scope.value(parts[1])
+        if parts[2] == "__init__":
+            return [use for operand in operands if operand[0] in CLASS_ATOMS for use in self._called(operand)]
+        return self._special(operands, parts[2:])
+
+    def _of_part(self, _expression: int, parts: Expression) -> list[Reference]:
+        op, start = parts
+        found = self.of_value(start) if self._expressions[start][0] in _CHAINED else []
+        return found + self._special(self._scope.value(start), _IMPLIED_METHODS[op])
+
+    def _of_handed(self, _expression: int, parts: Expression) -> list[Reference]:
+        return self._handed_out(self._scope.value(parts[2])) if self._is_outside(parts[1]) else []
+
+    def _of_setting(self, _expression: int, parts: Expression) -> list[Reference]:
+        named = [use for text in parts[2] for use in self._evaluated(text)]
+        return [(node, Link.KEEPS) for node, _ in named] if self._scope.settings_classes else named
+
+    def _of_dynamic(self, _expression: int, parts: Expression) -> list[Reference]:
+        _, start, pattern = parts
+        op, holders = self._expressions[start][0], self._scope.value(start) or UNKNOWN
+        found = self._evaluated(start) if op in _CHAINED else []
+        return found + [use for holder in holders for use in self._dynamic(holder, pattern, op in (Op.SELF, Op.CLS))]
 
     def _is_outside(self, callee: int) -> bool:
         """Whether a call goes to a library, or to a function that reflects, which may call methods of its arguments."""
@@ -156,52 +199,41 @@ class References:
                 ]
         return found
 
-    def _base(self, expression: int) -> list[Reference]:
-        """A longer expression uses its start. Other kinds of start had their uses recorded where they were read."""
-        return self._evaluated(expression) if self._scope.expressions[expression][0] in _CHAINED else []
-
-    def _named(self, denoted: Value) -> list[Reference]:
+    def _named(self, denoted: Value, expression: int = 0) -> list[Reference]:
         found = []
         for kind, payload in denoted:
             if kind == Is.SYMBOL:
                 found.append((payload, Link.USES))
-            elif kind == Is.EXTERNAL and (package := payload.partition(".")[0]) in self._watched_packages:
+                if self._resolver.definition(payload).kind == Kind.CLASS:
+                    self._naming_holders.add(expression)
+            elif kind == Is.MODULE:
+                self._naming_holders.add(expression)
+            elif (package := payload.partition(".")[0]) in self._watched_packages:
                 found.append((package_hub(package), Link.RUNS))
         return found
 
-    def _attribute(self, holder: Atom, name: str) -> list[Reference]:
-        kind, payload = holder
-        if Is.CLASS <= kind <= Is.SUPER:
-            return self._member(holder, name)
-        if kind == Is.UNKNOWN:
-            return [(attribute_hub(name), Link.USES)]
-        if kind == Is.MODULE:
-            return self._module_attribute(payload, name)
-        if kind == Is.DATA or kind == Is.COLLECTION or (kind == Is.EXTERNAL and payload.count(".") == 0):
-            return []
-        # A test that names something distinctive on a foreign object has put the project's object there.
-        is_meant = self._is_test and kind == Is.OPEN and "_" in name
-        return [(attribute_hub(name), Link.USES | Link.GUESS if is_meant else Link.MAY_USE)]
-
-    def _module_attribute(self, stem: str, name: str) -> list[Reference]:
+    def _module_attribute(self, stem: str, name: str, expression: int) -> list[Reference]:
         reads = self._scope.reads
         if denoted := self._resolver.exported(stem, name, reads):
-            return self._named(denoted)
+            return self._named(denoted, expression)
         if name.startswith("__"):
             return self._escape((Is.MODULE, stem)) if name == "__dict__" else []
         return [*self._named(self._resolver.exported(stem, "__getattr__", reads)), (attribute_hub(name), Link.USES)]
 
-    def _member(self, holder: Atom, name: str) -> list[Reference]:
+    def _member(self, holder: Atom, name: str, expression: int = 0) -> list[Reference]:
         kind, node = holder
         members = self._scope.lookup(holder, name)
         hierarchy = self._classes.hierarchy(node)
-        found = [(member, Link.USES) for member in members]
-        declared = self._resolver.definition(members[-1]) if members else None
+        found, declared = [], None
+        for member in members:
+            found.append((member, Link.USES))
+            if (declared := self._resolver.definition(member)).kind == Kind.CLASS:
+                self._naming_holders.add(expression)
         if name == "__subclasses__":
             found.append((dispatch(node, name), Link.RUNS))
         elif name == "__dict__" and kind == Is.CLASS:
             found += self._dynamic(holder, HOLE, is_self=False)
-        elif declared and declared.kind == Kind.FUNCTION and kind in (Is.INSTANCE, Is.SUBCLASS):
+        elif declared and declared.kind == Kind.FUNCTION and (kind == Is.INSTANCE or kind == Is.SUBCLASS):
             if declared.flags & Flag.DECLARATION:
                 # The caller depends on the declaration, and an override is what runs.
                 found[-1:] = (members[-1], Link.CONSUMES), (members[-1], Link.MAY_RUN)
@@ -214,9 +246,9 @@ class References:
         if hierarchy.is_protocol:
             found.append((attribute_hub(name), Link.USES))
         elif not members and kind != Is.SUPER and not name.startswith("__"):
-            fallback = self._scope.lookup(holder, "__getattr__")
-            found += [(method, Link.USES) for method in fallback]
-            found += [(dispatch(method.rpartition(".")[0], name), Link.RUNS) for method in fallback]
+            if fallback := self._scope.lookup(holder, "__getattr__"):
+                found += [(method, Link.USES) for method in fallback]
+                found += [(dispatch(method.rpartition(".")[0], name), Link.RUNS) for method in fallback]
             found.append((attribute_hub(name), Link.MAY_USE if hierarchy.external and not fallback else Link.USES))
         return found
 
@@ -236,14 +268,12 @@ class References:
 
     def _special(self, operands: Value, names: tuple[str, ...]) -> list[Reference]:
         """Special methods are no guess by name: every instance in play reaches its own anyway."""
-        return [
-            use
-            for operand in operands
-            if operand[0] in INSTANCE_ATOMS
-            for name in names
-            if self._scope.lookup(operand, name)
-            for use in self._member(operand, name)
-        ]
+        found = []
+        for operand in operands:
+            if operand[0] in INSTANCE_ATOMS:
+                for name in self._scope.defined(operand[1], names):
+                    found += self._member(operand, name)
+        return found
 
     def _dynamic(self, holder: Atom, pattern: str, is_self: bool) -> list[Reference]:
         kind, payload = holder
@@ -295,21 +325,32 @@ class References:
                 found += [(module, Link.USES), (attributes, Link.RUNS)]
         return found
 
-    def _string(self, text: str) -> list[Reference]:
-        is_dotted = ("." in text or ":" in text) and HOLE not in text and text[0].isidentifier() and "/" not in text
-        named = self._resolver.follow(text, self._scope.path, self._scope.reads) if is_dotted else ()
-        found = self._loaded(named) if named else list(hubs_named_by(text))
-        return [*found, (program_hub(text), Link.MAY_RUN)] if self._starts_programs and HOLE not in text[-3:] else found
-
-    @cached_property
-    def _starts_programs(self) -> bool:
-        facts = self._scope.facts
-        if any(entry.module in LAUNCHERS or entry.module.endswith("metadata") for entry in facts.imports):
-            return True
-        return self._is_test and any(found[-1] in _SIGNS_OF_PROGRAMS for found in facts.expressions)
-
     @cached_property
     def _lists_members(self) -> bool:
         """Whether the file goes through all the attributes of something, which may be a module that it loads."""
         expressions = self._scope.expressions
         return any(found[0] in (Op.DYNAMIC, Op.ATTRIBUTE) and found[2] in (HOLE, "__dict__") for found in expressions)
+
+
+def _starts_programs(facts: FileFacts, *, is_test: bool) -> bool:
+    if any(module in LAUNCHERS or module.endswith("metadata") for module in set(map(_MODULE, facts.imports))):
+        return True
+    return is_test and not _SIGNS_OF_PROGRAMS.isdisjoint(map(itemgetter(-1), facts.expressions))
+
+
+_EVALUATORS: dict[int, Callable[[References, int, Expression], list[Reference]]] = defaultdict(
+    lambda: lambda _references, _expression, _parts: [],
+    {
+        Op.GLOBAL: References._of_name,
+        Op.IMPORT: References._of_name,
+        Op.ATTRIBUTE: References._of_attribute,
+        Op.CALL: References._of_call,
+        Op.TEXT: References._of_text,
+        Op.PROGRAM: References._of_program,
+        Op.OPERATOR: References._of_operator,
+        Op.HANDED: References._of_handed,
+        Op.SETTING: References._of_setting,
+        Op.DYNAMIC: References._of_dynamic,
+        **dict.fromkeys(_IMPLIED_METHODS, References._of_part),
+    },
+)

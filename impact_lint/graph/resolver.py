@@ -2,9 +2,10 @@
 
 import builtins
 import posixpath
+from collections import defaultdict
 from collections.abc import Callable
 from fnmatch import fnmatchcase
-from functools import cache, cached_property
+from functools import cache, partial
 
 from impact_lint.facts.records import HOLE, Definition, FileFacts, Import, Kind, Op
 from impact_lint.graph.atoms import Is, Value, merge
@@ -13,9 +14,8 @@ from impact_lint.graph.fixtures import Fixtures
 from impact_lint.graph.reads import Reads
 from impact_lint.graph.scope import Cycles, Scope
 from impact_lint.source.layout import Layout, folder_of, stem_of
-from impact_lint.source.recursion import deep_recursion
 
-_BUILTINS = frozenset(dir(builtins))
+_BUILTINS: dict[str, Value] = {name: ((Is.EXTERNAL, f"builtins.{name}"),) for name in dir(builtins)}
 
 
 class Resolver:
@@ -24,40 +24,25 @@ class Resolver:
     def __init__(self, layout: Layout, facts: Callable[[str], FileFacts]) -> None:
         self.layout = layout
         self.facts = facts
+        self.scope = cache(partial(Scope, self))
+        self.definition = cache(self._find_definition)
+        self.file_of = cache(layout.file_of)
         self.classes = Classes(self)
         self.fixtures = Fixtures(self)
         self.cycles = Cycles()
-        self._scopes: dict[str, Scope] = {}
-        self._definitions: dict[str, Definition] = {}
+        self._folders = layout.folders | {"."}
+        roots = layout.import_roots.items()
+        self._local_names = {name for name, providers in roots if len(providers) > 1 or not providers[0][1]}
         self._modules: dict[tuple[int, str, str], tuple[list[str], list[str]]] = {}
-        self.file_of = cache(layout.file_of)
-        self._exports: dict[tuple[str, str], tuple[Value, Reads]] = {}
+        self._exports: dict[str, dict[str, tuple[Value, Reads]]] = defaultdict(dict)
 
-    def scope(self, path: str) -> Scope:
-        scope = self._scopes.get(path)
-        if scope is None:
-            scope = self._scopes[path] = Scope(self, path)
-        return scope
-
-    def definition(self, node: str) -> Definition:
-        found = self._definitions.get(node)
-        if found is None:
-            path, _, name = node.rpartition("|")
-            found = self._definitions[node] = self.scope(path).facts.definitions[name]
-        return found
-
-    def denote(self, path: str, expression: int) -> Value:
-        with deep_recursion():
-            return self.scope(path).denote(expression)
-
-    def value(self, path: str, expression: int) -> Value:
-        with deep_recursion():
-            return self.scope(path).value(expression)
+    def _find_definition(self, node: str) -> Definition:
+        path, _, name = node.rpartition("|")
+        return self.scope(path).facts.definitions[name]
 
     def find(self, dotted: str) -> list[str]:
         """The symbols and modules that a dotted name means, through re-exports and inheritance."""
-        with deep_recursion():
-            found = self.follow(dotted, "", Reads())
+        found = self.follow(dotted, "", Reads())
         nodes = [payload if kind == Is.SYMBOL else self.module_node(payload) for kind, payload in found]
         return [node for node in nodes if node]
 
@@ -75,15 +60,10 @@ class Resolver:
         key = level, dotted, importer if top in self._local_names else folder_of(importer) if level else ""
         if (known := self._modules.get(key)) is None:
             stems = self._stems(level, dotted, importer)
-            known = self._modules[key] = stems, [stem for stem in stems if stem == "." or self.layout.has_module(stem)]
-        reads.top_levels.add(top)
-        reads.stems.update(known[0])
+            existing = [stem for stem in stems if stem == "." or self.layout.has_module(stem)]
+            known = self._modules[key] = [*stems, top], existing
+        reads.update(known[0])
         return known[1]
-
-    @cached_property
-    def _local_names(self) -> set[str]:
-        roots = self.layout.import_roots.items()
-        return {name for name, providers in roots if len(providers) > 1 or not providers[0][1]}
 
     def _stems(self, level: int, dotted: str, importer: str) -> list[str]:
         if level:
@@ -97,7 +77,7 @@ class Resolver:
         return [stem + (dot + below).replace(".", "/") for stem in stems]
 
     def modules_matching(self, pattern: str, reads: Reads) -> list[str]:
-        reads.top_levels.add(HOLE)
+        reads.add(HOLE)
         tests = self.layout.test_files if pattern.startswith(HOLE) else ()
         names = self.layout.modules.items()
         return [stem_of(path) for path, name in names if fnmatchcase(name, pattern) and path not in tests]
@@ -115,29 +95,38 @@ class Resolver:
             return merge([self._submodule(payload, name, reads), self.exported(payload, name, reads)])
         if kind != Is.SYMBOL or self.definition(payload).kind != Kind.CLASS:
             return ((kind, payload),) if kind == Is.SYMBOL else ()
-        reads.note_classes(self.classes.mro(payload))
-        reads.names.add(name)
+        reads.note_symbols(self.classes.mro(payload))
+        reads.add(name)
         return tuple([(Is.SYMBOL, member) for member in self.classes.lookup(payload, name)])
 
     def imported(self, importer: str, level: int, module: str, name: str, reads: Reads) -> Value:
         """What one import statement binds."""
         stems = self.modules(level, module, importer, reads)
         if not stems:
-            return ((Is.EXTERNAL, ".".join(filter(None, (module, name)))),)
-        if not name:
-            return tuple([(Is.MODULE, stem) for stem in stems])
+            return ((Is.EXTERNAL, f"{module}.{name}" if module and name else module or name),)
+        return self.exported_by(stems, name, reads) if name else tuple([(Is.MODULE, stem) for stem in stems])
+
+    def submodule_files(self, stems: list[str], name: str, reads: Reads) -> list[str]:
+        files = []
+        for stem in stems:
+            reads.add(below := f"{stem}/{name}".removeprefix("./"))
+            if stem in self._folders and (path := self.layout.file_of(below)):
+                files.append(path)
+        return files
+
+    def exported_by(self, stems: list[str], name: str, reads: Reads) -> Value:
+        if len(stems) == 1:
+            return self.exported(stems[0], name, reads)
         return merge([self.exported(stem, name, reads) for stem in stems])
 
-    def exported(self, stem: str, name: str, reads: Reads | None = None) -> Value:
+    def exported(self, stem: str, name: str, reads: Reads) -> Value:
         """What `module.name` denotes."""
-        key = stem, name
-        if key not in self._exports:
+        known = self._exports[stem].get(name)
+        if known is None:
             own = Reads()
-            self._exports[key] = self._export(stem, name, own), own
-        found, own = self._exports[key]
-        if reads is not None:
-            reads.absorb(own)
-        return found
+            known = self._exports[stem][name] = self._export(stem, name, own), own
+        reads |= known[1]
+        return known[0]
 
     def global_name(self, path: str, name: str, reads: Reads) -> Value:
         facts = self.scope(path).facts
@@ -145,28 +134,31 @@ class Resolver:
         if len(bound) == 1 and name not in facts.definitions and not facts.star_imports:
             _, level, module, original = facts.expressions[bound[0]]
             return self.imported(path, level, module, original, reads)
-        found = self._bound(path, name, reads, set())
-        return found or (((Is.EXTERNAL, f"builtins.{name}"),) if name in _BUILTINS else ())
+        return self._bound(path, name, reads, None) or _BUILTINS.get(name, ())
 
     def _export(self, stem: str, name: str, reads: Reads, seen: set[tuple[str, str]] | None = None) -> Value:
-        reads.stems.add(stem)
+        reads.add(stem)
         path = self.file_of(stem)
-        found = self._bound(path, name, reads, seen or set()) if path else ()
+        found = self._bound(path, name, reads, seen) if path else ()
         found = found or self._submodule(stem, name, reads)
         return self._lazy(path, name, reads) if path and not found else found
 
     def _submodule(self, stem: str, name: str, reads: Reads) -> Value:
         below = f"{stem}/{name}".removeprefix("./")
-        reads.stems.add(below)
+        reads.add(below)
         return ((Is.MODULE, below),) if self.layout.has_module(below) else ()
 
-    def _bound(self, path: str, name: str, reads: Reads, seen: set[tuple[str, str]]) -> Value:
-        reads.names.add(name)
-        if (path, name) in seen:
+    def _bound(self, path: str, name: str, reads: Reads, seen: set[tuple[str, str]] | None) -> Value:
+        reads.add(name)
+        if seen and (path, name) in seen:
             return ()
-        seen.add((path, name))
         facts = self.scope(path).facts
-        found: list[Value] = [((Is.SYMBOL, f"{path}|{name}"),)] if name in facts.definitions else []
+        defined: Value = ((Is.SYMBOL, f"{path}|{name}"),) if name in facts.definitions else ()
+        if name not in facts.imported and not facts.star_imports:
+            return defined
+        seen = seen or set()
+        seen.add((path, name))
+        found = [defined] if defined else []
         for expression in facts.imported.get(name, ()):
             _, level, module, original = facts.expressions[expression]
             stems = self.modules(level, module, path, reads)
@@ -193,8 +185,8 @@ class Resolver:
         if not path.endswith("/__init__.py") or (Op.TEXT, name) not in facts.expressions:
             return ()
         below = [stem_of(other) for other in self.layout.modules if other.startswith(folder_of(path))]
-        reads.top_levels.add(HOLE)
-        reads.stems.update(below)
+        reads.add(HOLE)
+        reads.update(below)
         owners = (self.file_of(stem) for stem in below)
         return merge([((Is.SYMBOL, f"{own}|{name}"),) for own in owners if own and name in self.facts(own).definitions])
 

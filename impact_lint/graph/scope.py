@@ -1,7 +1,7 @@
 """Infers what the expressions of one file may evaluate to."""
 
 import sys
-from functools import cached_property
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from impact_lint.facts.records import HOLE, OWN_MODULE, OWN_PACKAGE, Expression, Flag, Kind, Op
@@ -30,17 +30,33 @@ MODULE_LOADERS = ("import_module", "__import__", "run_module")
 IMPORT_FUNCTIONS = (*MODULE_LOADERS, "import_string")
 _NO_CYCLE = sys.maxsize
 _OWN_CLASS = {Op.SELF: Is.INSTANCE, Op.CLS: Is.SUBCLASS, Op.SUPER: Is.SUPER, Op.CLASS: Is.CLASS}
+_PARTS = frozenset({Op.ITEM, Op.ELEMENT, Op.ENTERED, Op.TYPE_OF})
+_NAMING = frozenset({Op.GLOBAL, Op.ATTRIBUTE, Op.IMPORT})
 _BOUND_DIFFERENTLY = Flag.PROPERTY | Flag.STATIC | Flag.CLASS_METHOD | Flag.ABSTRACT
 _ELEMENT_GETTERS = frozenset({"get", "pop", "popleft", "setdefault"})
 _VIEW_GETTERS = frozenset({"values", "keys", "copy"})
 
 
 class Cycles:
-    """Tarjan's stack. Every expression on a cycle is unknown, so no answer depends on what was asked first."""
+    """Tarjan's numbers. Every expression on a cycle is unknown, so no answer depends on what was asked first."""
+
+    __slots__ = ("count", "lowest", "unsettled")
 
     def __init__(self) -> None:
-        self.stack: list[tuple[list[Any], int]] = []
+        self.count = 0
         self.lowest = _NO_CYCLE
+        self.unsettled: list[tuple[list[Any], int]] = []
+
+    def close(self, values: list[Any], expression: int, outer: int) -> None:
+        """For an expression that led back to itself or to one that is still being worked out."""
+        number = values[expression]
+        self.unsettled.append((values, expression))
+        if self.lowest == number:
+            while self.unsettled and (last := self.unsettled[-1])[0][last[1]] >= number:
+                last[0][last[1]] = UNKNOWN
+                self.unsettled.pop()
+            self.lowest = _NO_CYCLE
+        self.lowest = min(self.lowest, outer)
 
 
 class Scope:
@@ -49,27 +65,23 @@ class Scope:
     def __init__(self, resolver: "Resolver", path: str) -> None:
         self.resolver = resolver
         self.path = path
+        self.stem = stem_of(path)
         self.facts = resolver.facts(path)
         self.expressions = self.facts.expressions
         self.reads = Reads()
         self.read_classes: set[str] = set()
-        self._values: list[Any] = [UNKNOWN, (), DATA] + [None] * (len(self.expressions) - 3)
-        self._denoted: dict[int, Value] = {}
-
-    @cached_property
-    def members(self) -> dict[str, dict[str, str]]:
+        self.members: dict[str, dict[str, str]] = {}
         """The nodes defined directly in each class, and under "" in the module."""
-        members: dict[str, dict[str, str]] = {}
         for qualified, definition in self.facts.definitions.items():
             if qualified and definition.kind != Kind.STATEMENT:
                 owner, _, name = qualified.rpartition(".")
-                members.setdefault(owner, {})[name] = f"{self.path}|{qualified}"
-        return members
-
-    @cached_property
-    def settings_classes(self) -> list[str]:
+                self.members.setdefault(owner, {})[name] = f"{path}|{qualified}"
+        self.settings_classes = [
+            f"{path}|{owner}" for owner, names in self.members.items() if owner and "__getattr__" in names
+        ]
         """The classes with a `__getattr__`, which serves a dictionary of settings and imports each on first use."""
-        return [f"{self.path}|{owner}" for owner, names in self.members.items() if owner and "__getattr__" in names]
+        self._values: list[Any] = [UNKNOWN, (), DATA] + [None] * (len(self.expressions) - 3)
+        self._denoted: dict[int, Value] = {}
 
     def text(self, expression: int) -> str | None:
         """The string, perhaps with holes, that an expression is or that a constant of this file holds."""
@@ -93,20 +105,22 @@ class Scope:
 
     def denote(self, expression: int) -> Value:
         """The symbols, modules and outside names that a name, import or attribute refers to."""
-        known = self._denoted.get(expression)
-        if known is not None:
-            return known
         found = self.expressions[expression]
         op = found[0]
         if op == Op.ATTRIBUTE:
-            return merge([self.attribute(atom, found[2]) for atom in self.value(found[1])])
-        known = ()
-        if op == Op.GLOBAL:
-            known = self.resolver.global_name(self.path, found[1], self.reads)
-        elif op == Op.IMPORT:
-            known = self.resolver.imported(self.path, found[1], found[2], found[3], self.reads)
-        self._denoted[expression] = known
-        return known
+            holders = self.value(found[1])
+            if len(holders) == 1:
+                return self.attribute(holders[0], found[2])
+            return merge([self.attribute(holder, found[2]) for holder in holders])
+        known = self._denoted.get(expression)
+        if known is None:
+            if op == Op.GLOBAL:
+                known = self._denoted[expression] = self.resolver.global_name(self.path, found[1], self.reads)
+            elif op == Op.IMPORT:
+                known = self._denoted[expression] = self.resolver.imported(
+                    self.path, found[1], found[2], found[3], self.reads
+                )
+        return known or ()
 
     def attribute(self, holder: Atom, name: str) -> Value:
         kind, payload = holder
@@ -122,8 +136,14 @@ class Scope:
         if not Is.CLASS <= kind <= Is.SUPER:
             return ()
         self.read_classes.add(node)
-        self.reads.names.add(name)
-        return self.resolver.classes.lookup(node, name, kind == Is.SUPER)
+        self.reads.add(name)
+        return self.resolver.classes.hierarchy(node).seen_by(kind)[name]
+
+    def defined(self, class_node: str, names: tuple[str, ...]) -> Iterator[str]:
+        """Those of some names that a class has."""
+        self.read_classes.add(class_node)
+        self.reads.update(names)
+        return filter(self.resolver.classes.hierarchy(class_node).attributes.__getitem__, names)
 
     def value(self, expression: int) -> Value:
         values = self._values
@@ -134,53 +154,46 @@ class Scope:
         if known is not None:
             cycles.lowest = min(cycles.lowest, known)
             return UNKNOWN
-        position = values[expression] = len(cycles.stack)
-        cycles.stack.append((values, expression))
+        values[expression] = cycles.count = cycles.count + 1
         outer, cycles.lowest = cycles.lowest, _NO_CYCLE
-        result = self._evaluate(expression, self.expressions[expression])
-        if cycles.lowest > position:
-            cycles.stack.pop()
+        found = self.expressions[expression]
+        op = found[0]
+        if op == Op.GLOBAL or op == Op.IMPORT:
+            result = self.values_of(self.denote(expression))
+        elif op == Op.ATTRIBUTE and len(holders := self.value(found[1])) == 1:
+            result = self._attribute_value(holders[0], found[2])
+        else:
+            result = self._call(found) if op == Op.CALL else self._evaluate(found)
+        if cycles.lowest == _NO_CYCLE:
             values[expression], cycles.lowest = result, outer
             return result
-        if cycles.lowest == position:
-            for table, member in cycles.stack[position:]:
-                table[member] = UNKNOWN
-            del cycles.stack[position:]
-            cycles.lowest = _NO_CYCLE
-        cycles.lowest = min(cycles.lowest, outer)
+        cycles.close(values, expression, outer)
         return UNKNOWN
 
-    def _evaluate(self, expression: int, found: Expression) -> Value:
+    def _evaluate(self, found: Expression) -> Value:
         op = found[0]
-        if op == Op.ATTRIBUTE:
-            holders = self.value(found[1])
-            if len(holders) == 1:
-                return self._attribute_value(holders[0], found[2])
-            return merge([self._attribute_value(holder, found[2]) for holder in holders]) or UNKNOWN
-        if op in (Op.GLOBAL, Op.IMPORT):
-            return self.values_of(self.denote(expression))
-        if op == Op.CALL:
-            return self._call(found)
-        if op in _OWN_CLASS:
-            return ((_OWN_CLASS[op], f"{self.path}|{found[1]}"),)
-        if op in (Op.TEXT, Op.FLAG):
-            return DATA
         if op == Op.TYPED:
             return described_by(self.value(found[1]))
+        if op in _OWN_CLASS:
+            return ((_OWN_CLASS[op], f"{self.path}|{found[1]}"),)
+        if op == Op.TEXT or op == Op.FLAG:
+            return DATA
+        if op == Op.ATTRIBUTE:
+            return merge([self._attribute_value(holder, found[2]) for holder in self.value(found[1])]) or UNKNOWN
+        if op in _PARTS:
+            return merge([self._part_of(atom, op) for atom in self.value(found[1])]) or UNKNOWN
         if op == Op.UNION:
             return merge([self.value(alternative) for alternative in found[1]])
         if op == Op.COLLECTION:
             return collection_of(merge([self.value(element) for element in found[1]]))
         if op == Op.GENERIC:
             return ((Is.GENERIC, (self.value(found[1]), tuple([self.value(argument) for argument in found[2]]))),)
-        if op in (Op.ITEM, Op.ELEMENT, Op.ENTERED, Op.TYPE_OF):
-            return merge([self._part_of(atom, op) for atom in self.value(found[1])]) or UNKNOWN
         if op == Op.LOCAL_CLASS:
             bases = [atom for base in found[1] for atom in self.value(base)]
             return (*[(Is.SUBCLASS, node) for kind, node in bases if kind in CLASS_ATOMS], *OPEN)
         if op == Op.MODULE:
             if found[1] == OWN_MODULE:
-                return ((Is.MODULE, stem_of(self.path)),)
+                return ((Is.MODULE, self.stem),)
             return self.values_of(self.resolver.follow(found[1], self.path, self.reads))
         if op == Op.PARAMETER:
             return self.resolver.fixtures.value_of(self, found[1], found[2])
@@ -193,42 +206,45 @@ class Scope:
 
     def symbol_value(self, node: str) -> Value:
         definition = self.resolver.definition(node)
-        if definition.kind == Kind.CLASS:
+        kind = definition.kind
+        if kind == Kind.CLASS:
             return ((Is.CLASS, node),)
-        if definition.kind == Kind.FUNCTION and not definition.flags & Flag.PROPERTY:
+        if kind == Kind.FUNCTION and not definition.flags & Flag.PROPERTY:
             return ((Is.FUNCTION, node),)
         return self.result_of(node)
 
     def result_of(self, node: str) -> Value:
         """What a variable holds or a function returns."""
-        definition = self.resolver.definition(node)
-        path = node.rpartition("|")[0]
-        if path != self.path:
-            self.reads.note_classes((node,))
-        result = self.resolver.scope(path).value(definition.value)
+        path, _, name = node.rpartition("|")
+        home = self.resolver.scope(path)
+        if home is not self:
+            self.reads.update((home.stem, name.rpartition(".")[2]))
+        definition = home.facts.definitions[name]
+        result = home.value(definition.value)
         if definition.flags & Flag.ANNOTATED:
             # A decorator may make something else of a plain result.
             is_wrapped = definition.decorators and not definition.flags & _BOUND_DIFFERENTLY
             return result + OPEN if is_wrapped and result == DATA else result
-        return widened(result) if "." in definition.name or definition.decorators else result
+        return widened(result) if "." in name or definition.decorators else result
 
     def _attribute_value(self, holder: Atom, name: str) -> Value:
         kind, payload = holder
-        if kind in (Is.MODULE, Is.EXTERNAL):
-            return self.values_of(self.attribute(holder, name))
-        if kind in (Is.DATA, Is.UNKNOWN):
-            return (holder,)
         if not Is.CLASS <= kind <= Is.SUPER:
-            return OPEN
-        members = self.lookup(holder, name)
-        definition = self.resolver.definition
-        members = tuple([member for member in members if definition(member).flags & Flag.ANNOTATED][:1]) or members
-        if members and definition(members[0]).kind == Kind.VARIABLE and self._is_enum(payload):
+            if kind == Is.MODULE or kind == Is.EXTERNAL:
+                return self.values_of(self.attribute(holder, name))
+            return (holder,) if kind == Is.DATA or kind == Is.UNKNOWN else OPEN
+        members, definition = self.lookup(holder, name), self.resolver.definition
+        if len(members) > 1:
+            members = tuple([member for member in members if definition(member).flags & Flag.ANNOTATED][:1]) or members
+        if not members:
+            return UNKNOWN
+        if definition(members[0]).kind == Kind.VARIABLE and self._is_enum(payload):
             return ((Is.EXACT, payload), *OPEN)
         return merge([self.symbol_value(member) for member in members]) or UNKNOWN
 
     def _is_enum(self, node: str) -> bool:
-        return any(base.endswith(("Enum", "Flag", "Choices")) for base in self.resolver.classes.external_bases(node))
+        external = self.resolver.classes.hierarchy(node).external
+        return bool(external) and any(base.endswith(("Enum", "Flag", "Choices")) for base in external)
 
     def _call(self, call: Expression) -> Value:
         callee = self.expressions[call[1]]
@@ -293,7 +309,7 @@ class Scope:
         callee = self.expressions[call[1]]
         if callee[0] == Op.GLOBAL and callee[1] in self.facts.imported:
             callee = self.expressions[self.facts.imported[callee[1]][0]]
-        return str(callee[-1]) if callee[0] in (Op.GLOBAL, Op.ATTRIBUTE, Op.IMPORT) else ""
+        return str(callee[-1]) if callee[0] in _NAMING else ""
 
     def dynamic_import(self, call: Expression) -> Value:
         """What `import_module` or `import_string` loads, when given a string with or without holes."""

@@ -33,8 +33,10 @@ def is_telling(pattern: str) -> bool:
 
 
 @lru_cache(maxsize=100_000)
-def hubs_named_by(text: str) -> tuple[tuple[str, int], ...]:
-    """The hubs that a string leads to, each with its `Link` bits."""
+def hubs_named_by(text: str) -> list[tuple[str, int]]:
+    """The hubs that a string leads to, each with its `Link` bits. The list is shared."""
+    if text.isidentifier():
+        return [(attribute_hub(text), Link.MAY_RUN), *_class_named(text)]
     found = []
     folder, _, last = text.replace("\\", "/").rpartition("/")
     if _FILE_NAME.fullmatch(last) or (folder and last.isidentifier() and text[0] != "/" and "//" not in text):
@@ -51,6 +53,9 @@ def hubs_named_by(text: str) -> tuple[tuple[str, int], ...]:
         for word in words:
             if HOLE not in word or (len(words) == 1 and is_telling(word) and "_" in word):
                 found.append((attribute_hub(word), Link.MAY_RUN))
-        if words[-1][0].isupper() and HOLE not in words[-1] and not words[-1].isupper():
-            found.append((class_hub(words[-1]), Link.MAY_RUN))
-    return tuple(found)
+        found += _class_named(words[-1])
+    return found
+
+
+def _class_named(word: str) -> list[tuple[str, int]]:
+    return [(class_hub(word), Link.MAY_RUN)] if word[0].isupper() and HOLE not in word and not word.isupper() else []

@@ -145,7 +145,7 @@ def _link_everything(index: Index) -> None:
     index.adjacency.fill(batches())
     tables.state.put("problems", problems)
     tables.state.put("journal", [])
-    _reshape(index)
+    _reshape(index, has_other_imports=True)
 
 
 def _relink(old: Index, new: Index, paths: list[str]) -> None:
@@ -155,19 +155,23 @@ def _relink(old: Index, new: Index, paths: list[str]) -> None:
     _keep(new, files, problems)
     touched = new.adjacency.replace(batch)
     new.tables.state.put("problems", problems)
-    if touched or new.layout is not old.layout or any(_imported(old, path) != _imported(new, path) for path in paths):
+    has_other_imports = new.layout is not old.layout or any(
+        _imported(old, path) != _imported(new, path) for path in paths
+    )
+    if touched or has_other_imports:
         journal = [*(old.tables.state.get("journal") or ()), (old.shape, touched)]
         sizes = accumulate(len(ends) + 1 for _, ends in reversed(journal))
         new.tables.state.put("journal", journal[len(journal) - sum(size <= _JOURNAL_SIZE for size in sizes) :])
-        _reshape(new)
+        _reshape(new, has_other_imports=has_other_imports)
 
 
 def _imported(index: Index, path: str) -> set[tuple[str, bool]]:
     return {(imported, is_for_types) for imported, _, is_for_types in index.links(path).imports}
 
 
-def _reshape(index: Index) -> None:
-    index.tables.state.put("shape", os.urandom(8).hex().encode())
+def _reshape(index: Index, *, has_other_imports: bool) -> None:
+    for name in ("shape", "import shape")[: 1 + has_other_imports]:
+        index.tables.state.put(name, os.urandom(8).hex())
 
 
 def _drop_old_facts(index: Index, newly_stale: int) -> None:

@@ -4,20 +4,16 @@ The imports come from the index. The graph that Grimp hands to a contract has th
 that its cache keeps stale edges after a module is added or deleted.
 """
 
-from __future__ import annotations
-
 import re
+import zlib
 from collections.abc import Mapping
-from functools import cache, cached_property
-from typing import TYPE_CHECKING
+from functools import cache
+from operator import xor
 
 from impact_lint.analysis.consumers import EdgeFilter
+from impact_lint.graph.flow import Flow, flow_graph, members
+from impact_lint.graph.index import Index
 from impact_lint.rules.options import ImportPattern
-
-if TYPE_CHECKING:
-    from grimp import ImportGraph
-
-    from impact_lint.graph.index import Index
 
 Import = tuple[str, str]
 """The importing file and the imported one."""
@@ -36,7 +32,7 @@ def matching_imports(index: Index, pattern: ImportPattern) -> set[Import]:
             if is_imported(modules.get(imported, ""))
         }
 
-    return index.cached(f"imports {pattern}", index.shape, find)
+    return index.cached(f"imports {pattern}", index.import_shape, find)
 
 
 def edge_filter(
@@ -45,49 +41,28 @@ def edge_filter(
     """Only users among `files` count."""
     if not ignored and not excludes_type_checking:
         return EdgeFilter(files)
-    return EdgeFilter(files, cache(_ReducedImports(index, files, excludes_type_checking, ignored).links))
+    name = f"cut off {excludes_type_checking} {zlib.crc32(ascii(sorted(ignored)).encode())}"
+    cut = index.cached(name, index.import_shape, lambda: _cut_off(index, excludes_type_checking, ignored))
+    files_in = cache(lambda bits: frozenset(members(bits, index.layout.modules)))
+    return EdgeFilter(files, lambda used: files_in(cut.get(used, 0)))
 
 
-class _ReducedImports:
-    def __init__(
-        self, index: Index, files: Mapping[str, str], excludes_type_checking: bool, ignored: frozenset[Import]
-    ) -> None:
-        self._index = index
-        self._files = files
-        self._excludes_type_checking = excludes_type_checking
-        self._ignored = ignored
-        self._imports = cache(self._read_imports)
+def _cut_off(index: Index, excludes_type_checking: bool, ignored: frozenset[Import]) -> dict[str, int]:
+    """For each module, the bits of those that imported it, directly or by a chain, and no longer do.
 
-    def links(self, user: str, used: str) -> bool:
-        """A use with no import behind it, as through a string or a framework, has none to lose."""
-        if user == used or user not in self._files:
-            return user in self._files
-        imports = self._imports(user)
-        if used in imports:
-            return imports[used]
-        # Most other uses go through one re-export, which spares an editor the whole graph.
-        if any(remains and self._imports(between).get(used) for between, remains in imports.items()):
-            return True
-        before, after = self._graphs
-        modules = self._index.layout.modules
-        if used not in modules or after.chain_exists(modules[user], modules[used]):
-            return True
-        return not before.chain_exists(modules[user], modules[used])
-
-    def _read_imports(self, path: str) -> dict[str, bool]:
-        """The files that a file imports, and whether each import remains."""
-        remaining: dict[str, bool] = {}
-        for imported, _, is_for_typing in self._index.links(path).imports:
-            is_removed = (is_for_typing and self._excludes_type_checking) or (path, imported) in self._ignored
-            remaining[imported] = remaining.get(imported, False) or not is_removed
-        return remaining
-
-    @cached_property
-    def _graphs(self) -> tuple[ImportGraph, ImportGraph]:
-        from impact_lint.graph.imports import import_graph
-
-        modules = self._index.layout.modules
-        after = import_graph(self._index, type_checking=not self._excludes_type_checking, implied=False)
-        for importer, imported in self._ignored:
-            after.remove_import(importer=modules[importer], imported=modules[imported])
-        return import_graph(self._index, implied=False), after
+    A use with no import behind it, as through a string or a framework, has none to lose.
+    """
+    numbers = {path: number for number, path in enumerate(index.layout.modules)}
+    before, after = set[Flow](), set[Flow]()
+    for path, links in index.all_links():
+        for imported, _, is_for_typing in links.imports:
+            before.add(flow := (numbers[path], numbers[imported], 0))
+            if not (is_for_typing and excludes_type_checking) and (path, imported) not in ignored:
+                after.add(flow)
+    own = {number: 1 << number for number in numbers.values()}
+    importers = (flow_graph(len(own), flows).spread(len(own), own) for flows in (before, after))
+    lost = list(map(xor, *importers))
+    for source, target, _ in before - after:
+        lost[target] |= own[source] if source != target else 0
+    distinct: dict[int, int] = {}
+    return {path: distinct.setdefault(bits, bits) for path, bits in zip(numbers, lost, strict=True) if bits}

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fnmatch import translate
 from functools import cache, cached_property
+from itertools import accumulate
 from typing import Any
 
 from impact_lint.errors import ConfigurationError
@@ -24,6 +25,7 @@ from impact_lint.source.trees import Tree
 _TEST_FOLDERS = frozenset({"tests", "test", "testing", "unit_tests", "integration_tests", "functional_tests"})
 _AUXILIARY_FOLDERS = frozenset({"docs", "doc", "examples", "example", "samples", "benchmarks", "scripts", "tools"})
 _CONTAINER_FOLDERS = frozenset({"src", "lib", "libs", "backend", "python", "source", "packages", "services"})
+_NO_CONFIG = PytestConfig()
 
 
 def stem_of(path: str) -> str:
@@ -37,7 +39,7 @@ def folder_of(path: str) -> str:
 
 def folders_above(path: str) -> list[str]:
     """From the root down to the file's own folder."""
-    return ["", *(path[: slash.end()] for slash in re.finditer("/", path))]
+    return list(accumulate([f"{name}/" for name in path.split("/")[:-1]], initial=""))
 
 
 def shapes_layout(path: str) -> bool:
@@ -82,7 +84,9 @@ class Layout:
         return {above[:-1] for folder in set(map(folder_of, self.modules)) for above in folders_above(folder)}
 
     def file_of(self, stem: str) -> str | None:
-        return next((path for path in (f"{stem}/__init__.py", f"{stem}.py") if path in self.modules), None)
+        if (package := f"{stem}/__init__.py") in self.modules:
+            return package
+        return module if (module := f"{stem}.py") in self.modules else None
 
     def has_module(self, stem: str) -> bool:
         return f"{stem}.py" in self.modules or stem in self.folders
@@ -104,7 +108,7 @@ class Layout:
         return max(owners, key=lambda distribution: len(distribution.folder))
 
     def pytest_config_of(self, path: str) -> PytestConfig:
-        return _nearest_config(self.pytest_configs, path)[1]
+        return _nearest_config(self.pytest_configs, path)
 
     def is_collected(self, path: str) -> bool:
         """Whether a test runner looks for tests in the file."""
@@ -116,9 +120,8 @@ class Layout:
         return top in _AUXILIARY_FOLDERS if below else top in ("setup.py", "noxfile.py", "manage.py", "tasks.py")
 
 
-def _nearest_config(configs: dict[str, PytestConfig], path: str) -> tuple[str, PytestConfig]:
-    folder = max((folder for folder in configs if path.startswith(folder)), key=len, default="")
-    return folder, configs.get(folder, PytestConfig())
+def _nearest_config(configs: dict[str, PytestConfig], path: str) -> PytestConfig:
+    return configs[max(folders, key=len)] if (folders := list(filter(path.startswith, configs))) else _NO_CONFIG
 
 
 def _has_test_name(path: str, config: PytestConfig) -> bool:
@@ -225,7 +228,7 @@ def _test_files(
                 name == "tests" or (name in _TEST_FOLDERS and packages.isdisjoint(folders_above(parent)))
                 for parent, name in zip(folders_above(folder), folder.split("/"), strict=True)
             )
-            verdicts[folder] = in_tests, _nearest_config(configs, path)[1]
+            verdicts[folder] = in_tests, _nearest_config(configs, path)
         in_tests, config = verdicts[folder]
         name = path.removeprefix(folder)
         if in_tests or name == "conftest.py" or is_declared(path) or _has_test_name(path, config):

@@ -73,7 +73,7 @@ class Sites:
         return reader.noted if reader.expressions == self.facts.expressions else {}
 
     def value(self, node: ast.expr) -> Value:
-        return self.index.resolver.value(self.path, self._expressions.get(node, UNKNOWN)) or atoms.UNKNOWN
+        return self.index.resolver.scope(self.path).value(self._expressions.get(node, UNKNOWN)) or atoms.UNKNOWN
 
     def call_of(self, node: ast.expr) -> ast.Call | None:
         parent = self.parents.get(node)
@@ -99,7 +99,7 @@ class Sites:
             return set()
         if expression[1] in facts.imported:
             return {origin for imported in facts.imported[expression[1]][-1:] for origin in self._origins(imported)}
-        if index.resolver.denote(self.path, position):
+        if index.resolver.scope(self.path).denote(position):
             return set()
         files = (self.path, *star_sources(index, self.path))
         return {f"{index.layout.modules[file]}.{expression[1]}" for file in files}

@@ -127,7 +127,7 @@ class StaleUses:
             return any(kind == Is.UNKNOWN for kind, _ in holders) and self._was_the_only_one(name, difference)
         for kind, owner in known:
             below = subclasses(index, owner) if kind in (Is.INSTANCE, Is.SUBCLASS) else []
-            if classes.lookup(owner, name, kind == Is.SUPER) or classes.lookup(owner, "__getattr__"):
+            if classes.hierarchy(owner).seen_by(kind)[name] or classes.lookup(owner, "__getattr__"):
                 return False
             # A base class may leave a member to its subclasses, so long as each of them has it.
             if below and all(classes.lookup(heir, name) for heir in below):

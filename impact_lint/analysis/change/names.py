@@ -129,7 +129,7 @@ def is_missing(index: Index, importer: str, entry: Import) -> bool:
     stems = _stems(index, importer, entry)
     if not stems:
         return bool(entry.level or index.layout.top_level(entry.module.partition(".")[0], importer))
-    return entry.name not in ("", "*") and not any(index.resolver.exported(stem, entry.name) for stem in stems)
+    return entry.name not in ("", "*") and not any(index.resolver.exported(stem, entry.name, Reads()) for stem in stems)
 
 
 def seed_outside_users(old: Version, new: Version | None, index: Index, seeds: Seeds) -> None:

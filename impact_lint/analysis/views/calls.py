@@ -78,7 +78,7 @@ def _other_calls(index: Index, node: str) -> Iterator[CallSite]:
     """Calls of code outside the project, and of classes that have no constructor inside it."""
     path, resolver = path_of(node), index.resolver
     for callee, line in _called_expressions(index, node):
-        for kind, name in resolver.denote(path, callee) or _inherited_or_foreign(index, path, callee):
+        for kind, name in resolver.scope(path).denote(callee) or _inherited_or_foreign(index, path, callee):
             if kind == Is.EXTERNAL and (package := name.partition(".")[0]).isidentifier() and package != "builtins":
                 yield CallSite(name, line, package=package)
             elif kind == Is.SYMBOL and _is_bare_class(index, name):
@@ -106,7 +106,7 @@ def _inherited_or_foreign(index: Index, path: str, callee: int) -> Iterator[tupl
     expression = index.facts(path).expressions[callee]
     if expression[0] != Op.ATTRIBUTE:
         return
-    for kind, holder in index.resolver.value(path, expression[1]):
+    for kind, holder in index.resolver.scope(path).value(expression[1]):
         if kind == Is.FOREIGN:
             yield Is.EXTERNAL, f"{holder}.{expression[2]}"
         elif Is.CLASS <= kind <= Is.SUPER:

@@ -224,7 +224,7 @@ def _link_class(linker: Linker, node: str, hierarchy: Hierarchy) -> None:
         linker.run_symbol(DJANGO, node)
     elif any(base.endswith("TestCase") for base in bases):
         linker.add(instances, _DATABASE if any("Simple" not in base for base in bases) else DJANGO)
-        linker.scope.reads.names.add("fixtures")
+        linker.scope.reads.add("fixtures")
         if linker.resolver.classes.lookup(node, "fixtures"):
             linker.add(instances, _EVERY_MODEL)
     elif any(base.endswith((".Model", "User")) for base in bases):

@@ -39,15 +39,17 @@ def _link_file(linker: Linker) -> None:
 
 def _link_unseen_requests(linker: Linker, clients: set[str]) -> None:
     """A test case's own client may be handed to other code, and `getattr(client, method)` hides the call."""
+    targets: dict[int, list[tuple[str, int]]] = {}
     expressions = linker.scope.expressions
-    for definition in linker.facts.definitions.values():
+    for position, found in enumerate(expressions):
+        if found[0] == Op.ATTRIBUTE and found[2].endswith("client") and expressions[found[1]][0] == Op.SELF:
+            targets[position] = [(CLIENT, Link.RUNS)]
+        elif found[0] == Op.DYNAMIC and _is_client(_spelling(linker, found[1]), clients):
+            targets[position] = [(REQUEST, Link.MAY_RUN), (ANY_ROUTE, Link.MAY_RUN)]
+    for definition in linker.facts.definitions.values() if targets else ():
         for use, line in definition.uses.items():
-            found = expressions[use // Use.COUNT]
-            if found[0] == Op.ATTRIBUTE and found[2].endswith("client") and expressions[found[1]][0] == Op.SELF:
-                linker.add(linker.node(definition), CLIENT, line=line)
-            elif found[0] == Op.DYNAMIC and _is_client(_spelling(linker, found[1]), clients):
-                for target in (REQUEST, ANY_ROUTE):
-                    linker.add(linker.node(definition), target, Link.MAY_RUN, line=line)
+            for target, link in targets.get(use // Use.COUNT, ()):
+                linker.add(linker.node(definition), target, link, line=line)
 
 
 def _is_client(spelling: str, clients: set[str]) -> bool:

@@ -1,7 +1,9 @@
 """pytest and unittest: what is a test, and what runs around it."""
 
-from collections.abc import Iterable, Iterator
-from fnmatch import fnmatchcase
+import re
+from collections.abc import Callable, Iterable, Iterator
+from fnmatch import translate
+from functools import cache
 
 from impact_lint.facts.records import HOLE, Definition, Flag, Kind, Op, Use
 from impact_lint.graph.fixtures import Visible
@@ -108,6 +110,8 @@ class _Collector:
         self._linker = linker
         self._resolver = linker.resolver
         self._config = linker.layout.pytest_config_of(linker.path)
+        self._is_function_name = _name_matcher(self._config.functions)
+        self._is_class_name = _name_matcher(self._config.classes)
         self._top = linker.scope.members.get("", {})
 
     def collect(self) -> None:
@@ -132,30 +136,38 @@ class _Collector:
         return [node for kind, node in found if not kind and path_of(node) in linker.layout.test_files]
 
     def _collect_from(self, members: dict[str, str], prefix: str, owner: str, shared: str, marks: list[str]) -> None:
+        resolver, functions = self._resolver, {}
         for name, node in members.items():
-            definition = self._resolver.definition(node)
+            definition = resolver.definition(node)
             if definition.kind == Kind.CLASS:
                 if node != owner and prefix.count(".") < 5 and self._is_test_class(name, node):
                     self._collect_class(prefix + name, node, shared, marks)
-            elif self._is_test(name, definition, owner) and not self._resolver.fixtures.fixture(node):
-                self._add_test(prefix + name, node, owner, shared, marks)
+            elif definition.kind == Kind.FUNCTION:
+                is_named = (owner and name.startswith("test")) or self._is_function_name(name)
+                if is_named and not (definition.decorators and resolver.fixtures.fixture(node)):
+                    functions[name] = node
+            elif name.startswith("test_") and self._may_be_callable(definition, owner):
+                functions[name] = node
+        if owner and "runTest" in members and not any(name.startswith("test") for name in members):
+            functions["runTest"] = members["runTest"]
+        if functions:
+            own_class = name_of(owner) if path_of(owner) == self._linker.path else ""
+            visible = resolver.fixtures.visible(self._linker.scope, own_class)
+            autouse = [name for name, found in visible.items() if any(fixture.is_autouse for fixture in found)]
+            self._linker.scope.reads.note_symbols(functions.values())
+            for name, node in functions.items():
+                self._add_test(prefix + name, node, visible, shared, marks + autouse)
 
-    def _is_test(self, name: str, definition: Definition, owner: str) -> bool:
-        if definition.kind != Kind.FUNCTION and not name.startswith("test_"):
-            return False
-        if definition.kind != Kind.FUNCTION:
-            # `test_b = make_test(...)` is collected when it is callable, and plain data never is.
-            scope = self._resolver.scope(path_of(owner) or self._linker.path)
-            held = scope.expressions[definition.value][0] if scope.facts.definitions.get(definition.name) else 0
-            return definition.kind == Kind.VARIABLE and held in (Op.CALL, Op.GLOBAL, Op.ATTRIBUTE)
-        return _is_named(name, self._config.functions) or bool(owner and name.startswith("test"))
+    def _may_be_callable(self, definition: Definition, owner: str) -> bool:
+        """`test_b = make_test(...)` is collected when it is callable, and plain data never is."""
+        scope = self._resolver.scope(path_of(owner) or self._linker.path)
+        held = scope.expressions[definition.value][0] if scope.facts.definitions.get(definition.name) else 0
+        return definition.kind == Kind.VARIABLE and held in (Op.CALL, Op.GLOBAL, Op.ATTRIBUTE)
 
     def _is_test_class(self, name: str, node: str) -> bool:
         self._linker.scope.read_classes.add(node)
         hierarchy = self._resolver.classes.hierarchy(node)
-        return _is_named(name, self._config.classes) or any(
-            "Test" in base or base == "?" for base in hierarchy.external
-        )
+        return bool(self._is_class_name(name)) or any("Test" in base or base == "?" for base in hierarchy.external)
 
     def _collect_class(self, name: str, node: str, outer: str, marks: list[str]) -> None:
         linker, classes = self._linker, self._resolver.classes
@@ -171,23 +183,18 @@ class _Collector:
             if hook in members:
                 linker.add(shared, members[hook])
         self._collect_from(members, f"{name}.", node, shared, marks)
-        if "runTest" in members and not any(member.startswith("test") for member in members):
-            self._add_test(f"{name}.runTest", members["runTest"], node, shared, marks)
 
-    def _add_test(self, name: str, function: str, owner: str, shared: str, marks: list[str]) -> None:
-        linker = self._linker
+    def _add_test(self, name: str, function: str, visible: Visible, shared: str, fixtures: list[str]) -> None:
+        linker, definition = self._linker, self._resolver.definition(function)
         test = test_node(linker.path, name)
         linker.tests.append(test)
-        linker.scope.reads.note_classes((function,))
         linker.add(test, function, Link.RUNS | Link.FREE)
         linker.add(test, shared)
         used, given = self._marks(function)
-        own_class = owner.rpartition("|")[2] if path_of(owner) == linker.path else ""
-        visible = self._resolver.fixtures.visible(linker.scope, own_class)
-        autouse = [name for name, found in visible.items() if any(fixture.is_autouse for fixture in found)]
-        requested = [*self._resolver.definition(function).parameters, *used, *marks, *autouse]
-        for node in _fixtures_needed(visible, requested, set(given)):
-            linker.add(test, node)
+        parameters = definition.parameters[1:] if definition.parameters[:1] == ("self",) else definition.parameters
+        if requested := [*parameters, *used, *fixtures]:
+            for node in _fixtures_needed(visible, requested, set(given)):
+                linker.add(test, node)
 
     def _marks(self, node: str | None) -> tuple[list[str], list[str]]:
         """The fixtures that marks ask for, and the names that parametrisation gives values of its own."""
@@ -195,10 +202,11 @@ class _Collector:
         given: list[str] = []
         if node is None:
             return used, given
-        scope, definition = self._resolver.scope(path_of(node)), self._resolver.definition(node)
-        marks = definition.decorators or [
-            use // Use.COUNT for use in definition.uses if definition.kind == Kind.VARIABLE
-        ]
+        definition = self._resolver.definition(node)
+        if not definition.decorators and definition.kind != Kind.VARIABLE:
+            return used, given
+        scope = self._resolver.scope(path_of(node))
+        marks = definition.decorators or [use // Use.COUNT for use in definition.uses]
         for mark in (scope.expressions[expression] for expression in marks):
             name = scope.callee_name(mark) if mark[0] == Op.CALL else ""
             if "django_db" in (name, mark[-1]):
@@ -226,8 +234,10 @@ def _given_directly(scope: Scope, names: Iterable[int], indirect: int | None) ->
     return set(_names(scope, names)).difference(listed) if listed else set()
 
 
-def _is_named(name: str, patterns: Iterable[str]) -> bool:
-    return any(name.startswith(pattern) or fnmatchcase(name, pattern) for pattern in patterns)
+@cache
+def _name_matcher(patterns: tuple[str, ...]) -> Callable[[str], object]:
+    """pytest takes each as a prefix, and as a glob."""
+    return re.compile("|".join([*map(re.escape, patterns), *map(translate, patterns)]) or "(?!)").match
 
 
 def _fixtures_needed(visible: Visible, requested: list[str], given: set[str]) -> Iterator[str]:

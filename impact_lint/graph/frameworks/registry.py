@@ -1,8 +1,10 @@
 """Every framework, and their knowledge merged for lookup."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
-from fnmatch import fnmatchcase
+from fnmatch import fnmatchcase, translate
 from functools import cache
+from itertools import chain
 from typing import TypeVar
 
 from impact_lint.graph.frameworks import (
@@ -53,7 +55,12 @@ def only_wraps(decorator: str) -> bool:
 
 
 @cache
-def hooks_of(base: str) -> tuple[str, ...] | None:
-    """Patterns of the methods that a base class outside the project calls; None where nobody knows."""
-    tables = (framework.hooks.items() for framework in FRAMEWORKS)
-    return next((hooks for table in tables for pattern, hooks in table if fnmatchcase(base, pattern)), None)
+def hooks_of(bases: tuple[str, ...]) -> Callable[[str], object] | None:
+    """Whether one of some base classes outside the project calls a method; None if they are all plain.
+
+    Where nobody knows a base, it may call any.
+    """
+    known = [entry for framework in FRAMEWORKS for entry in framework.hooks.items()]
+    calling = [base for base in bases if base not in PLAIN_BASES]
+    hooks = [next((hooks for pattern, hooks in known if fnmatchcase(base, pattern)), ("*",)) for base in calling]
+    return re.compile("|".join(map(translate, chain(*hooks))) or "(?!)").match if calling else None

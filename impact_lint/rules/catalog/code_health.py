@@ -63,7 +63,9 @@ class CodeHealth(ModulesRule):
         from impact_lint.analysis.wording import counted
 
         modules = index.layout.modules
-        imports, importers = index.cached(f"coupling {self.graph_options}", index.shape, lambda: self._imports(index))
+        imports, importers = index.cached(
+            f"coupling {self.graph_options}", index.import_shape, lambda: self._imports(index)
+        )
         if self.max_afferent is not None and (count := len(importers.get(path, ()))) > self.max_afferent:
             text = f"{modules[path]} is imported by {counted(count, 'module')}, over max_afferent = {self.max_afferent}"
             advice = "Split the module by the groups of modules that import it."
