@@ -1,6 +1,7 @@
 """Mutable drafts of a file's records, filled in by whatever reads the file."""
 
 import re
+from operator import attrgetter
 
 from impact_lint.facts.records import (
     DATA,
@@ -15,7 +16,7 @@ from impact_lint.facts.records import (
     Use,
 )
 
-_LONGEST_TEXT = 200
+LONGEST_TEXT = 200
 _PLAIN_TEXT = re.compile(r"[^\s|\0\ud800-\udfff]*").fullmatch
 _MOST_ALTERNATIVES = 16
 _KIND_RANKS = {Kind.VARIABLE: 1, Kind.FUNCTION: 2, Kind.CLASS: 3}
@@ -42,11 +43,10 @@ class Draft:
         self.eager: list[int] = []
 
     def finish(self) -> Definition:
-        return Definition(
-            self.name, self.kind, self.line, self.spans, self.flags, self.value, self.bases,
-            self.decorators, self.parameters, self.stores, self.branches, self.uses, tuple(self.calls),
-            tuple(self.eager),
-        )  # fmt: skip
+        return tuple.__new__(Definition, _fields_of(self))
+
+
+_fields_of = attrgetter(*Definition._fields)
 
 
 class FactsBuilder:
@@ -69,25 +69,25 @@ class FactsBuilder:
         self.exports: tuple[str, ...] | None = None
 
     def intern(self, expression: Expression) -> int:
-        position = self.positions.get(expression)
-        if position is None:
-            position = self.positions[expression] = len(self.expressions)
+        position = self.positions.setdefault(expression, count := len(self.expressions))
+        if position == count:
             self.expressions.append(expression)
         return position
 
     def text(self, string: str) -> int:
-        return self.intern((Op.TEXT, string)) if len(string) <= _LONGEST_TEXT and _PLAIN_TEXT(string) else DATA
+        return self.intern((Op.TEXT, string)) if len(string) <= LONGEST_TEXT and _PLAIN_TEXT(string) else DATA
 
     def union(self, first: int, second: int) -> int:
         if first == second or second == NOTHING:
             return first
         if first == NOTHING:
             return second
-        merged: set[int] = set()
-        for side in (first, second):
-            expression = self.expressions[side]
-            merged.update(expression[1] if expression[0] == Op.UNION else (side,))
-        union = self.intern((Op.UNION, tuple(sorted(merged)))) if len(merged) <= _MOST_ALTERNATIVES else UNKNOWN
+        left, right = self.expressions[first], self.expressions[second]
+        merged: tuple[int, ...] = (first, second) if first < second else (second, first)
+        if left[0] == Op.UNION or right[0] == Op.UNION:
+            sides = left[1] if left[0] == Op.UNION else (first,), right[1] if right[0] == Op.UNION else (second,)
+            merged = tuple(sorted({*sides[0], *sides[1]}))
+        union = self.intern((Op.UNION, merged)) if len(merged) <= _MOST_ALTERNATIVES else UNKNOWN
         if union and (first in self.made or second in self.made):
             self.made.add(union)
         return union
@@ -108,11 +108,12 @@ class FactsBuilder:
     def bind_import(self, entry: Import) -> tuple[str, int]:
         """Records the import, and gives the name that it binds with what that name then means."""
         self.imports.append(entry)
-        if entry.name == "*":
-            self.star_imports.append(self.intern((Op.IMPORT, entry.level, entry.module, "")))
+        _, _, level, module, name, alias, _ = entry
+        if name == "*":
+            self.star_imports.append(self.intern((Op.IMPORT, level, module, "")))
             return "*", UNKNOWN
-        module = entry.module if entry.name or entry.alias else entry.module.partition(".")[0]
-        return entry.alias or entry.name or module, self.intern((Op.IMPORT, entry.level, module, entry.name))
+        module = module if name or alias else module.partition(".")[0]
+        return alias or name or module, self.intern((Op.IMPORT, level, module, name))
 
     def bind_global_import(self, name: str, expression: int) -> None:
         earlier = self.imported.get(name, ())

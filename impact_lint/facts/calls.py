@@ -3,9 +3,10 @@
 import ast
 import re
 from collections.abc import Callable, Collection, Container, Iterable, Iterator
+from typing import Any, ClassVar
 
 from impact_lint.facts.embedded import use_format_fields
-from impact_lint.facts.expressions import ExpressionReader, last_name
+from impact_lint.facts.expressions import ExpressionReader, Readers, last_name
 from impact_lint.facts.records import DATA, HOLE, OWN_MODULE, UNKNOWN, Flag, Op, Use
 
 _FORMAT_FIELD = re.compile(r"\{[^{}]*\}")
@@ -19,6 +20,7 @@ _LONGEST_VAGUE_PATTERN = 3
 _DRESSERS = ("update_wrapper", "wraps", "setattr", "markcoroutinefunction")
 _LOOKUPS = frozenset({"get", "items", "values"})
 _PATCHERS = frozenset({"patch", "object", "setattr", "delattr", "multiple", "spy"})
+_NOTABLE = _MUTATORS | _LOOKUPS | _PATCHERS | {"format", "getmembers", "cast"}
 
 
 class CallReader(ExpressionReader):
@@ -34,27 +36,14 @@ class CallReader(ExpressionReader):
         """What `super()` means here."""
         self.parameters: Collection[str] = ()
         self.local_functions: set[str] = set()
-        self.readers[ast.Call] = self._call
-        self.builtins: dict[str, Callable[[ast.Call], int]] = {
-            "super": self._super,
-            "type": self._type,
-            "next": self._next,
-            "enumerate": lambda node: self.collection((self._copy(node),)),
-            "vars": self._vars,
-            **dict.fromkeys(("min", "max"), self._extreme),
-            "eval": self._eval,
-            **dict.fromkeys(("getattr", "hasattr", "setattr"), self._reflection),
-            **dict.fromkeys(("isinstance", "issubclass"), self._type_test),
-            **dict.fromkeys(_SPECIAL_METHODS, self._conversion),
-            **dict.fromkeys(("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter"), self._copy),
-        }
+        self.builtins = self.BUILTINS
 
     def bind(self, name: str, expression: int) -> None:
         self.names[name] = self.union(self.names[name], expression) if name in self.names else expression
 
     def note_store(self, holder: ast.expr, stored: list[ast.expr]) -> None:
         """Remembers that a function puts one of its parameters into a longer-lived object."""
-        while isinstance(holder, ast.Subscript | ast.Call):
+        while isinstance(holder, (ast.Subscript, ast.Call)):
             holder = holder.value if isinstance(holder, ast.Subscript) else holder.func
         if type(holder) is ast.Name and self.expressions[self.names.get(holder.id, UNKNOWN)][0] == Op.COLLECTION:
             return
@@ -75,7 +64,7 @@ class CallReader(ExpressionReader):
         for node in nodes:
             if type(node) is ast.Name:
                 yield node.id
-            elif isinstance(node, ast.Tuple | ast.List):
+            elif isinstance(node, (ast.Tuple, ast.List)):
                 yield from self._carried(node.elts)
             elif type(node) is ast.Dict:
                 yield from self._carried(node.values)
@@ -84,7 +73,8 @@ class CallReader(ExpressionReader):
 
     def note_handing_on(self, body: list[ast.stmt]) -> None:
         """A decorator may pass the function that it returns to something else first."""
-        returned = body[-1].value if type(body[-1]) is ast.Return else None
+        last = body[-1]
+        returned = last.value if type(last) is ast.Return else None
         if type(returned) is ast.Name and self._may_be_function(returned.id):
             for call in [step.value for step in body if type(step) is ast.Expr]:
                 if type(call) is ast.Call and last_name(call) not in _DRESSERS and returned.id in self._carried([call]):
@@ -93,12 +83,15 @@ class CallReader(ExpressionReader):
     def _may_be_function(self, name: str) -> bool:
         return name in self.local_functions or (name in self.parameters and name != "self")
 
-    def subscript(self, node: ast.Subscript) -> int:
-        if type(node.value) is ast.Attribute and node.value.attr == "modules" and last_name(node.value.value) == "sys":
+    def _subscript(self, node: ast.Subscript) -> int:
+        start = node.value
+        if type(start) is ast.Attribute and start.attr == "modules" and last_name(start.value) == "sys":
             return self.intern((Op.MODULE, self.text_of(self.value(node.slice))))
-        if holder := self._namespace(node.value):
+        if type(start) is not ast.Name and (holder := self._namespace(start)):
             return self._reflect(holder, node.slice, node.lineno)
-        return super().subscript(node)
+        self.key(node.slice)
+        holder = self.readers[type(start)](self, start)
+        return holder if type(node.slice) is ast.Slice else self.derive(Op.ITEM, holder)
 
     def _namespace(self, node: ast.expr) -> int:
         """The object whose attributes `globals()`, `vars(x)` or `x.__dict__` holds."""
@@ -113,15 +106,37 @@ class CallReader(ExpressionReader):
 
     def _call(self, node: ast.Call) -> int:
         function = node.func
-        if type(function) is ast.Name:
+        if type(function) is ast.Attribute:
+            name = function.attr
+        elif type(function) is ast.Name:
             name = function.id
             if name in self.names:
                 if name in self.enclosing_parameters:
                     self.owner.flags |= Flag.WRAPS
             elif name in self.builtins and name not in self.imported and name not in self.drafts:
-                return self.builtins[name](node)
-        elif type(function) is ast.Attribute:
-            name = function.attr
+                return self.builtins[name](self, node)
+        else:
+            name = ""
+            if type(function) is ast.Call and self.in_function:
+                # `registry.register(key)(value)` applies a decorator by hand.
+                self.note_store(function, node.args)
+        if name in _NOTABLE and (result := self._notable_call(node, name)) is not None:
+            return result
+        callee = self.readers[type(function)](self, function)
+        if not self.in_function or name in self.watched:
+            return self._call_with_arguments(node, callee, name)
+        self._arguments(node, 0, callee)
+        if callee <= DATA:
+            return UNKNOWN
+        call = self.intern((Op.CALL, callee, (), ()))
+        if not name.islower() and name.lstrip("_")[:1].isupper():
+            self.made.add(call)
+        return call
+
+    def _notable_call(self, node: ast.Call, name: str) -> int | None:
+        """None if it is to be read as any other call is."""
+        function = node.func
+        if type(function) is ast.Attribute:
             if name == "format" and type(function.value) is ast.Constant:
                 for argument in (*node.args, *(keyword.value for keyword in node.keywords)):
                     self.convert(self.value(argument), "__str__", node.lineno)
@@ -133,43 +148,31 @@ class CallReader(ExpressionReader):
                 self._arguments(node, 1)
                 self._reflect(holder, node.args[0] if node.args else None, node.lineno)
                 return UNKNOWN
-        else:
-            name = ""
-            if type(function) is ast.Call and self.in_function:
-                # `registry.register(key)(value)` applies a decorator by hand.
-                self.note_store(function, node.args)
         if name == "getmembers" and node.args:
             self._reflect(self._inspected(node.args[0]), None, node.lineno)
         if name == "cast" and len(node.args) == 2:
             described = self.derive(Op.TYPED, self.annotation(node.args[0]))
             return self.union(described, self.value(node.args[1]))
-        if name in _PATCHERS and node.args and _is_patch(function):
-            return self._patch(node)
-        callee = self.read(function)
-        if self.in_function and name not in self.watched:
-            self._arguments(node, callee=callee)
-            call = self.intern((Op.CALL, callee, (), ())) if callee > DATA else UNKNOWN
-            if call and name.lstrip("_")[:1].isupper():
-                self.made.add(call)
-            return call
-        return self._call_with_arguments(node, callee)
+        return self._patch(node) if name in _PATCHERS and node.args and _is_patch(function) else None
 
-    def _call_with_arguments(self, node: ast.Call, callee: int) -> int:
-        arguments = tuple([self.value(argument) for argument in node.args])
-        if arguments and type(names := node.args[0]) is ast.Constant and last_name(node) == "parametrize":
-            arguments = (self.text(str(names.value).replace(" ", "")), *arguments[1:])
-        keywords = tuple([(keyword.arg or "", self._keyword(keyword.value)) for keyword in node.keywords])
-        call = self.intern((Op.CALL, callee, arguments, keywords))
+    def _call_with_arguments(self, node: ast.Call, callee: int, name: str) -> int:
+        arguments, keywords = [], []
+        for argument in node.args:
+            arguments.append(self.value(argument))
+        if name == "parametrize" and arguments and type(names := node.args[0]) is ast.Constant:
+            arguments[0] = self.text(str(names.value).replace(" ", ""))
+        for keyword in node.keywords:
+            given = keyword.value
+            if type(given) is ast.Constant and type(given.value) is bool:
+                keywords.append((keyword.arg or "", self.intern((Op.FLAG, given.value))))
+            else:
+                keywords.append((keyword.arg or "", self.value(given)))
+        call = self.intern((Op.CALL, callee, tuple(arguments), tuple(keywords)))
         self.owner.calls.append((call, node.lineno))
         if not self.in_function:
             self.owner.flags |= Flag.COMPUTED
             self.owner.eager.append(call)
         return call
-
-    def _keyword(self, node: ast.expr) -> int:
-        if type(node) is ast.Constant and type(node.value) is bool:
-            return self.intern((Op.FLAG, node.value))
-        return self.value(node)
 
     def _arguments(self, node: ast.Call, skip: int = 0, callee: int = UNKNOWN) -> None:
         for argument in node.args[skip:] if skip else node.args:
@@ -297,6 +300,21 @@ class CallReader(ExpressionReader):
         elif len(node.args) == 1 or (node.args and last_name(node.args[1]) == "globals"):
             self._reflect(self.intern((Op.MODULE, OWN_MODULE)), None, node.lineno)
         return UNKNOWN
+
+    READERS: ClassVar[Readers] = {**ExpressionReader.READERS, ast.Call: _call, ast.Subscript: _subscript}
+    BUILTINS: ClassVar[dict[str, Callable[[Any, ast.Call], int]]] = {
+        "super": _super,
+        "type": _type,
+        "next": _next,
+        "enumerate": lambda self, node: self.collection((self._copy(node),)),
+        "vars": _vars,
+        **dict.fromkeys(("min", "max"), _extreme),
+        "eval": _eval,
+        **dict.fromkeys(("getattr", "hasattr", "setattr"), _reflection),
+        **dict.fromkeys(("isinstance", "issubclass"), _type_test),
+        **dict.fromkeys(_SPECIAL_METHODS, _conversion),
+        **dict.fromkeys(("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter"), _copy),
+    }
 
 
 def _is_patch(function: ast.expr) -> bool:

@@ -1,14 +1,17 @@
 """The part of the walk that finds symbols, and decides which one each piece of code belongs to."""
 
 import ast
-from collections.abc import Collection, Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from types import NoneType
+from typing import ClassVar
 
 from impact_lint.facts.builder import Draft
-from impact_lint.facts.expressions import last_name
+from impact_lint.facts.expressions import Readers, last_name
 from impact_lint.facts.records import DATA, HOLE, MAIN, NOTHING, UNKNOWN, Flag, Kind, Op, Use
-from impact_lint.facts.statements import StatementReader
+from impact_lint.facts.statements import Runners, StatementReader
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
+_DEFINING = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _DECORATOR_FLAGS = {
     "staticmethod": Flag.STATIC,
     "classmethod": Flag.CLASS_METHOD,
@@ -30,29 +33,22 @@ class DefinitionReader(StatementReader):
         self.class_name = ""
         self._local_class = UNKNOWN
         self._closures: list[tuple[_Function | ast.Lambda, dict[str, int], Collection[str], int]] = []
-        self.readers[ast.Lambda] = self._lambda
-        self.runners |= {
-            ast.ClassDef: self._class,
-            ast.FunctionDef: self._function,
-            ast.AsyncFunctionDef: self._function,
-        }
-        if type_alias := getattr(ast, "TypeAlias", None):
-            self.runners[type_alias] = self._type_alias
 
     def read_module(self, module: ast.Module) -> None:
         self.module.flags |= _documented(module.body)
-        for shadowing in self.builtins.keys() & {getattr(node, "name", "") for node in module.body}:
-            del self.builtins[shadowing]
+        defined = {node.name for node in module.body if isinstance(node, _DEFINING)}
+        if not defined.isdisjoint(self.builtins):
+            self.builtins = {name: reader for name, reader in self.builtins.items() if name not in defined}
         self.run(module.body)
         self._run_closures()
 
     def _qualified(self, name: str) -> str:
         return f"{self.class_name}.{name}" if self.class_name else name
 
-    def _open(self, name: str, kind: str, node: ast.stmt) -> Draft:
-        draft = self.define(self._qualified(name), kind, node.lineno)
-        decorators: Sequence[ast.expr] = getattr(node, "decorator_list", ())
-        draft.spans += ((decorators[0].lineno if decorators else node.lineno, node.end_lineno or node.lineno),)
+    def _open(self, name: str, kind: str, node: ast.stmt, decorators: Sequence[ast.expr] = ()) -> Draft:
+        line = node.lineno
+        draft = self.define(f"{self.class_name}.{name}" if self.class_name else name, kind, line)
+        draft.spans += ((decorators[0].lineno if decorators else line, node.end_lineno or line),)
         return draft
 
     def _expose(self, name: str) -> None:
@@ -62,9 +58,9 @@ class DefinitionReader(StatementReader):
         else:
             self.names.pop(name, None)
 
-    def expression_statement(self, node: ast.Expr) -> None:
+    def _outer_expression(self, node: ast.Expr) -> None:
         if self.owner is not self.module or type(node.value) is ast.Constant:
-            return super().expression_statement(node)
+            return self.expression_statement(node)
         call = node.value
         if type(call) is ast.Call and type(call.func) is ast.Attribute and last_name(call.func.value) == "__all__":
             return self._export(call.args[0] if call.args and call.func.attr != "remove" else None, extend=True)
@@ -75,7 +71,7 @@ class DefinitionReader(StatementReader):
     def _effect(self, subject: ast.expr, node: ast.stmt) -> Draft:
         """Module-level statements that act on one object, such as `app.include_router(...)`, share a symbol."""
         names: list[str] = []
-        while isinstance(subject, ast.Attribute | ast.Subscript | ast.Call):
+        while isinstance(subject, (ast.Attribute, ast.Subscript, ast.Call)):
             names = [subject.attr, *names] if isinstance(subject, ast.Attribute) else []
             subject = subject.func if isinstance(subject, ast.Call) else subject.value
         root = last_name(subject)
@@ -91,11 +87,12 @@ class DefinitionReader(StatementReader):
             self._run_closures()
         self.owner = outer
 
-    def assignment(self, node: ast.Assign | ast.AnnAssign | ast.AugAssign) -> None:
-        if self.in_function:
-            return super().assignment(node)
+    def _outer_assignment(self, node: ast.Assign | ast.AnnAssign | ast.AugAssign) -> None:
         targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-        names = list(dict.fromkeys(name for target in targets for name in _bound_names(target)))
+        if len(targets) == 1 and type(targets[0]) is ast.Name:
+            names = [targets[0].id]
+        else:
+            names = list(dict.fromkeys(name for target in targets for name in _bound_names(target)))
         outer = self.owner
         if names == ["__all__"] and outer is self.module:
             return self._export(node.value, extend=type(node) is ast.AugAssign)
@@ -104,7 +101,7 @@ class DefinitionReader(StatementReader):
         if type(node) is ast.AnnAssign and last_name(node.annotation) == "TypeAlias" and node.value:
             self.assign(node.target, self.annotation(node.value))
         else:
-            super().assignment(node)
+            self.assignment(node)
         self._return_to(outer)
         for draft in drafts:
             draft.uses |= drafts[0].uses
@@ -112,9 +109,7 @@ class DefinitionReader(StatementReader):
             draft.flags |= Flag.BARE if node.value is None else 0
         return None
 
-    def assign_name(self, name: str, line: int, held: int, declared: int = UNKNOWN) -> None:
-        if self.in_function:
-            return super().assign_name(name, line, held, declared)
+    def assign_symbol(self, name: str, line: int, held: int, declared: int) -> None:
         self.declare(self._qualified(name), Kind.VARIABLE, line, held, declared)
         if self.owner.kind != Kind.VARIABLE:
             # Bound by `for`, `with` or an import in a class body.
@@ -122,12 +117,12 @@ class DefinitionReader(StatementReader):
             draft.flags |= Flag.COMPUTED
             if held > DATA:
                 draft.uses.setdefault(held * Use.COUNT, line)
-        return self._expose(name)
+        self._expose(name)
 
     def _type_alias(self, node: ast.stmt) -> None:
         name, value = getattr(node, "name"), getattr(node, "value")  # noqa: B009  (the node is new in 3.12)
         marker = ast.copy_location(ast.Name("TypeAlias", ast.Load()), node)
-        self.assignment(ast.copy_location(ast.AnnAssign(name, marker, value, 1), node))
+        self.run([ast.copy_location(ast.AnnAssign(name, marker, value, 1), node)])
 
     def _export(self, listed: ast.expr | None, *, extend: bool) -> None:
         names = [] if listed is None else list(_listed_names(listed))
@@ -135,9 +130,9 @@ class DefinitionReader(StatementReader):
             self.use(self.read(listed), listed.lineno, Use.ANNOTATION)
         self.exports = (*((self.exports or ()) if extend or self.nesting else ()), *names)
 
-    def branch(self, node: ast.If) -> None:
+    def _outer_branch(self, node: ast.If) -> None:
         if self.owner is not self.module or not _is_main_guard(node.test):
-            return super().branch(node)
+            return self.branch(node)
         self.owner, self.in_function = self._open(MAIN, Kind.STATEMENT, node), True
         self.run(node.body)
         self._return_to(self.module)
@@ -149,10 +144,8 @@ class DefinitionReader(StatementReader):
         return self.run_nested(node.orelse)
 
     def _class(self, node: ast.ClassDef) -> None:
-        if self.in_function:
-            return self._class_in_function(node)
         outer = self.owner, self.class_name, self.names
-        draft = self.owner = self._open(node.name, Kind.CLASS, node)
+        draft = self.owner = self._open(node.name, Kind.CLASS, node, node.decorator_list)
         draft.flags |= _documented(node.body)
         draft.decorators += tuple([self.value(decorator) for decorator in node.decorator_list])
         draft.bases += tuple([self._base(base, node.name) for base in node.bases])
@@ -164,7 +157,7 @@ class DefinitionReader(StatementReader):
         self.run(node.body)
         self._return_to(outer[0])
         self.class_name, self.names = outer[1:]
-        return self._expose(node.name)
+        self._expose(node.name)
 
     def _base(self, node: ast.expr, class_name: str) -> int:
         if type(node) is ast.Subscript:
@@ -190,41 +183,49 @@ class DefinitionReader(StatementReader):
         ]
         self.names, self._local_class = outer
 
+    def _inner_function(self, node: _Function) -> None:
+        for decorator in node.decorator_list:
+            applied = self.value(decorator)
+            self.use(self.intern((Op.CALL, applied, (), ())), decorator.lineno)
+            if self.parameters:
+                # A wrapper may be registered in the place of the function that it wraps.
+                self.owner.stores += (self.read(decorator.func) if type(decorator) is ast.Call else applied,)
+        self._postpone(node)
+        self.names[node.name] = UNKNOWN
+        self.local_functions.add(node.name)
+        for name in [name for step in node.body if type(step) is ast.Nonlocal for name in step.names]:
+            self.bind(name, UNKNOWN)
+
     def _function(self, node: _Function) -> None:
-        if self.in_function:
-            for decorator in node.decorator_list:
-                applied = self.value(decorator)
-                self.use(self.intern((Op.CALL, applied, (), ())), decorator.lineno)
-                if self.parameters:
-                    # A wrapper may be registered in the place of the function that it wraps.
-                    self.owner.stores += (self.read(decorator.func) if type(decorator) is ast.Call else applied,)
-            self._postpone(node)
-            self.names[node.name] = UNKNOWN
-            self.local_functions.add(node.name)
-            for name in [name for step in node.body if type(step) is ast.Nonlocal for name in step.names]:
-                self.bind(name, UNKNOWN)
-            return
         outer = self.owner, self.names, self.nesting
-        draft = self.owner = self._open(node.name, Kind.FUNCTION, node)
+        name, decorators, body = node.name, node.decorator_list, node.body
+        draft = self.owner = self._open(name, Kind.FUNCTION, node, decorators)
         flags = _function_flags(node)
         if draft.flags & Flag.OVERLOAD and not flags & Flag.OVERLOAD:
             draft.flags, draft.line, draft.value = 0, node.lineno, NOTHING
         draft.flags |= flags
-        draft.decorators += tuple([self.value(decorator) for decorator in node.decorator_list])
-        self.names = self._parameters(node, flags)
-        if not draft.parameters:
-            draft.parameters = _required_parameters(node.args)
+        takes_fixtures = name.startswith("test")
+        for decorator in decorators:
+            draft.decorators += (self.value(decorator),)
+            takes_fixtures |= last_name(decorator) == "fixture"
+        self.names = self._parameters(node.args, takes_fixtures)
+        if self.class_name and not flags & Flag.STATIC and (positional := node.args.posonlyargs or node.args.args):
+            receiver = Op.CLS if flags & Flag.CLASS_METHOD else Op.SELF
+            self.names[positional[0].arg] = self.intern((receiver, self.class_name))
+        draft.parameters = draft.parameters or _required_parameters(node.args, self.names)
         self.in_function, self.nesting, self.parameters = True, 0, set(self.names)
         self.returned = self.yielded = NOTHING
         self.receiver = self.intern((Op.SUPER, self.class_name)) if self.class_name else UNKNOWN
-        self.run(node.body)
-        self.note_handing_on(node.body)
+        self.run(body)
+        self.note_handing_on(body)
         self._settle_result(draft, node)
-        self._run_closures()
-        self.in_function, self.parameters, self.global_names = False, (), set()
+        if self._closures:
+            self._run_closures()
+        self.in_function, self.parameters = False, ()
+        self.global_names.clear()
         self.local_functions.clear()
         self.owner, self.names, self.nesting = outer
-        self._expose(node.name)
+        self._expose(name)
 
     def _settle_result(self, draft: Draft, node: _Function) -> None:
         result = self.returned
@@ -238,26 +239,22 @@ class DefinitionReader(StatementReader):
                 result = self.derive(Op.TYPED, declared)
         draft.value = self.union(draft.value, result)
 
-    def _parameters(self, node: _Function | ast.Lambda, flags: int) -> dict[str, int]:
-        """What each parameter holds. Annotations and defaults are read in the enclosing scope."""
-        arguments = node.args
+    def _parameters(self, arguments: ast.arguments, takes_fixtures: bool) -> dict[str, int]:
+        """What each parameter holds, in order. Annotations and defaults are read in the enclosing scope."""
         for default in (*arguments.defaults, *arguments.kw_defaults):
             if default is not None:
                 self.value(default)
-        positional = [*arguments.posonlyargs, *arguments.args]
-        is_injected = not self.in_function and not isinstance(node, ast.Lambda) and _may_take_fixtures(node)
         held = {}
-        for parameter in (*positional, *arguments.kwonlyargs, arguments.vararg, arguments.kwarg):
-            if parameter is None:
-                continue
-            declared = self.derive(Op.TYPED, self.annotation(parameter.annotation)) if parameter.annotation else UNKNOWN
-            if parameter is arguments.vararg or parameter is arguments.kwarg:
-                declared = self.collection((declared, UNKNOWN))
-            elif not declared and (is_injected or "client" in parameter.arg):
-                declared = self.intern((Op.PARAMETER, self.owner.name, parameter.arg))
-            held[parameter.arg] = declared
-        if positional and self.class_name and not self.in_function and not flags & Flag.STATIC:
-            held[positional[0].arg] = self.intern((Op.CLS if flags & Flag.CLASS_METHOD else Op.SELF, self.class_name))
+        for parameter in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs):
+            name, annotation = parameter.arg, parameter.annotation
+            declared = self.derive(Op.TYPED, self.annotation(annotation)) if annotation else UNKNOWN
+            if not declared and (takes_fixtures or "client" in name):
+                declared = self.intern((Op.PARAMETER, self.owner.name, name))
+            held[name] = declared
+        for rest in (arguments.vararg, arguments.kwarg):
+            if rest is not None:
+                declared = self.derive(Op.TYPED, self.annotation(rest.annotation)) if rest.annotation else UNKNOWN
+                held[rest.arg] = self.collection((declared, UNKNOWN))
         return held
 
     def _lambda(self, node: ast.Lambda) -> int:
@@ -291,7 +288,7 @@ class DefinitionReader(StatementReader):
         self.in_function, self.nesting, self._local_class = True, 0, UNKNOWN
         while self._closures:
             node, self.names, self.enclosing_parameters, local_class = self._closures.pop()
-            own = self._parameters(node, 0)
+            own = self._parameters(node.args, takes_fixtures=False)
             if local_class:
                 self.receiver = self.intern((Op.CALL, local_class, (), ()))
                 own |= dict.fromkeys(own.keys() & {"self"}, self.receiver)
@@ -305,6 +302,22 @@ class DefinitionReader(StatementReader):
                 self._run_inner_function(node)
         self.enclosing_parameters, self.has_closures = (), False
         self.names, self.parameters, self.in_function, self.nesting, self.receiver, self._local_class = outer
+
+    READERS: ClassVar[Readers] = {**StatementReader.READERS, ast.Lambda: _lambda}
+    RUNNERS: ClassVar[Runners] = {
+        **StatementReader.RUNNERS,
+        ast.ClassDef: _class_in_function,
+        **dict.fromkeys((ast.FunctionDef, ast.AsyncFunctionDef), _inner_function),
+        getattr(ast, "TypeAlias", NoneType): _type_alias,
+    }
+    OUTER_RUNNERS: ClassVar[Runners] = {
+        **RUNNERS,
+        ast.Expr: _outer_expression,
+        ast.If: _outer_branch,
+        ast.ClassDef: _class,
+        **dict.fromkeys((ast.FunctionDef, ast.AsyncFunctionDef), _function),
+        **dict.fromkeys((ast.Assign, ast.AnnAssign, ast.AugAssign), _outer_assignment),
+    }
 
 
 def _assigned_by(call: ast.expr) -> ast.expr | None:
@@ -326,11 +339,16 @@ def _documented(body: Sequence[ast.stmt]) -> int:
 
 
 def _function_flags(node: _Function) -> int:
-    flags = _documented(node.body)
-    rest = node.body[1:] if flags else node.body
+    body = node.body
+    flags = _documented(body)
+    rest = body[1:] if flags else body
     if not rest or (len(rest) == 1 and _is_placeholder(rest[0])):
         flags |= Flag.STUB
-    elif _raises_unimplemented(rest[-1]) and all(type(step) is ast.Assign for step in rest[:-1]):
+    elif (
+        type(last := rest[-1]) is ast.Raise
+        and _is_unimplemented(last)
+        and all(type(step) is ast.Assign for step in rest[:-1])
+    ):
         flags |= Flag.STUB | Flag.UNIMPLEMENTED
     for decorator in node.decorator_list:
         name = last_name(decorator)
@@ -344,19 +362,16 @@ def _is_placeholder(node: ast.stmt) -> bool:
     return type(node) is ast.Pass or (type(node) is ast.Expr and type(node.value) is ast.Constant)
 
 
-def _raises_unimplemented(node: ast.stmt) -> bool:
-    return type(node) is ast.Raise and node.exc is not None and last_name(node.exc) == "NotImplementedError"
+def _is_unimplemented(node: ast.Raise) -> bool:
+    return node.exc is not None and last_name(node.exc) == "NotImplementedError"
 
 
-def _required_parameters(arguments: ast.arguments) -> tuple[str, ...]:
-    positional = [*arguments.posonlyargs, *arguments.args]
-    required = positional[: len(positional) - len(arguments.defaults)]
-    required += [name for name, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True) if not default]
-    return tuple([parameter.arg for parameter in required])
-
-
-def _may_take_fixtures(node: _Function) -> bool:
-    return node.name.startswith("test") or any(last_name(decorator) == "fixture" for decorator in node.decorator_list)
+def _required_parameters(arguments: ast.arguments, names: Iterable[str]) -> tuple[str, ...]:
+    """`names` are those of all the parameters, in order."""
+    required = tuple(names)[: len(arguments.posonlyargs) + len(arguments.args) - len(arguments.defaults)]
+    for position, default in enumerate(arguments.kw_defaults):
+        required += () if default else (arguments.kwonlyargs[position].arg,)
+    return required
 
 
 def _is_main_guard(test: ast.expr) -> bool:
@@ -371,13 +386,13 @@ def _bound_names(target: ast.expr) -> Iterator[str]:
         yield target.id
     elif type(target) is ast.Starred:
         yield from _bound_names(target.value)
-    elif isinstance(target, ast.Tuple | ast.List):
+    elif isinstance(target, (ast.Tuple, ast.List)):
         for element in target.elts:
             yield from _bound_names(element)
 
 
 def _listed_names(node: ast.expr) -> Iterator[str]:
-    if isinstance(node, ast.List | ast.Tuple | ast.Set):
+    if isinstance(node, (ast.List, ast.Tuple, ast.Set)):
         for element in node.elts:
             yield from _listed_names(element)
     elif type(node) is ast.BinOp:

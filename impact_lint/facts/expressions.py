@@ -3,13 +3,15 @@
 import ast
 import re
 from collections.abc import Callable, Collection
-from typing import Any
+from typing import Any, ClassVar
 
-from impact_lint.facts.builder import FactsBuilder
+from impact_lint.facts.builder import LONGEST_TEXT, FactsBuilder
 from impact_lint.facts.embedded import use_command, use_format_fields
 from impact_lint.facts.records import DATA, HOLE, NOTHING, OWN_MODULE, OWN_PACKAGE, UNKNOWN, Flag, Kind, Op, Use
 from impact_lint.facts.templates import use_tags
 
+Readers = dict[type, Callable[[Any, Any], int]]
+"""The method that reads each kind of expression."""
 _PERCENT_FIELD = re.compile(r"%(\(\w*\))?[-+#0-9.]*[a-z]")
 _MANGLING = re.compile(r"^_[A-Z][A-Za-z0-9]*(?=__\w)")
 _ABOUT_TEXT = re.compile(r"test|repr(?!e)|__str__")
@@ -26,7 +28,7 @@ _OPERATORS: dict[type, str] = {
 class ExpressionReader(FactsBuilder):
     """`read` gives an expression's position. Using it also uses what it is built on: `a.b` uses `a`."""
 
-    __slots__ = ("enclosing_parameters", "in_message", "names", "readers", "starts_programs")
+    __slots__ = ("_globals", "enclosing_parameters", "in_message", "names", "readers", "starts_programs")
 
     def __init__(self) -> None:
         super().__init__()
@@ -36,36 +38,22 @@ class ExpressionReader(FactsBuilder):
         self.starts_programs = False
         self.in_message = False
         """Whether this is the message of an `assert`, which a passing test never builds."""
-        self.readers: dict[type, Callable[[Any], int]] = {
-            ast.Name: self._name,
-            ast.Attribute: self._attribute,
-            ast.Constant: self._constant,
-            ast.Subscript: self.subscript,
-            ast.Compare: self._compare,
-            ast.BinOp: self._binary,
-            ast.BoolOp: self._boolean,
-            ast.UnaryOp: self._unary,
-            ast.IfExp: self._conditional,
-            ast.JoinedStr: self._formatted,
-            ast.Dict: self._dictionary,
-            ast.Await: lambda node: self.read(node.value),
-            ast.Starred: self._starred,
-            **dict.fromkeys((ast.List, ast.Tuple, ast.Set), self._sequence),
-        }
+        self.readers = self.READERS
+        self._globals: dict[str, int] = {}
 
     def read(self, node: ast.AST) -> int:
-        return self.readers.get(type(node), self._other)(node)
+        return self.readers[type(node)](self, node)
 
     def value(self, node: ast.expr) -> int:
         """Reads the expression and records its use."""
-        expression = self.readers.get(type(node), self._other)(node)
+        expression = self.readers[type(node)](self, node)
         if expression > DATA:
             self.owner.uses.setdefault(expression * Use.COUNT, node.lineno)
         return expression
 
     def key(self, node: ast.expr) -> None:
         """Like `value`, where a plain word is a key or a comparand and so names no attribute."""
-        if type(node) is not ast.Constant or (type(node.value) is str and not node.value.isidentifier()):
+        if type(node) is not ast.Constant or (type(held := node.value) is str and not held.isidentifier()):
             self.value(node)
 
     def operate(self, operand: int, special_method: str, line: int) -> None:
@@ -107,19 +95,19 @@ class ExpressionReader(FactsBuilder):
 
     def annotation(self, node: ast.expr) -> int:
         """Reads a type expression and records the use of each name in it."""
+        if type(node) is ast.Name or type(node) is ast.Attribute:
+            return self.use(self.readers[type(node)](self, node), node.lineno, Use.ANNOTATION)
         if type(node) is ast.Constant:
             return self._quoted_annotation(node) if type(node.value) is str else NOTHING
         if type(node) is ast.BinOp:
             return self.union(self.annotation(node.left), self.annotation(node.right))
         if type(node) is ast.Subscript:
             return self._generic_annotation(node)
-        if isinstance(node, ast.List | ast.Tuple):
+        if type(node) is ast.List or type(node) is ast.Tuple:
             for element in node.elts:
                 self.annotation(element)
-            return UNKNOWN
-        if isinstance(node, ast.Name | ast.Attribute):
-            return self.use(self.read(node), node.lineno, Use.ANNOTATION)
-        self.value(node)
+        else:
+            self.value(node)
         return UNKNOWN
 
     def _quoted_annotation(self, node: ast.Constant) -> int:
@@ -143,37 +131,42 @@ class ExpressionReader(FactsBuilder):
         return self.intern((Op.GENERIC, generic, tuple([self.annotation(argument) for argument in arguments])))
 
     def _name(self, node: ast.Name) -> int:
-        local = self.names.get(node.id)
-        return self.intern((Op.GLOBAL, node.id)) if local is None else local
+        name = node.id
+        if name in self.names:
+            return self.names[name]
+        if name not in self._globals:
+            self._globals[name] = self.intern((Op.GLOBAL, name))
+        return self._globals[name]
 
     def _attribute(self, node: ast.Attribute) -> int:
-        holder = self.read(node.value)
-        if node.attr == "__class__":
-            return self.derive(Op.TYPE_OF, self.use(holder, node.lineno, Use.TYPE))
-        if self.expressions[holder][0] == Op.SUPER and self.owner.name.endswith(f".{node.attr}"):
+        start, name = node.value, node.attr
+        holder = self.readers[type(start)](self, start)
+        if self.expressions[holder][0] == Op.SUPER and self.owner.name.endswith(f".{name}"):
             self.owner.flags |= Flag.CALLS_SUPER
-        name = node.attr if node.attr[0] != "_" else _MANGLING.sub("", node.attr)
+        if "__" in name:
+            if name == "__class__":
+                return self.derive(Op.TYPE_OF, self.use(holder, node.lineno, Use.TYPE))
+            name = _MANGLING.sub("", name)
         return DATA if holder == DATA else self.intern((Op.ATTRIBUTE, holder, name))
 
     def _constant(self, node: ast.Constant) -> int:
-        if type(node.value) is str:
-            return self.literal(node.value, node.lineno)
-        return NOTHING if node.value is None else DATA
-
-    def subscript(self, node: ast.Subscript) -> int:
-        self.key(node.slice)
-        holder = self.read(node.value)
-        return holder if type(node.slice) is ast.Slice else self.derive(Op.ITEM, holder)
+        held = node.value
+        if type(held) is not str:
+            return NOTHING if held is None else DATA
+        if held.isidentifier() and len(held) <= LONGEST_TEXT:
+            return self.intern((Op.TEXT, held))
+        return self.literal(held, node.lineno)
 
     def _compare(self, node: ast.Compare) -> int:
         left, result = node.left, DATA
-        for operator, right in zip(node.ops, node.comparators, strict=True):
-            is_membership = isinstance(operator, ast.In | ast.NotIn)
+        for position, right in enumerate(node.comparators):
+            operator = type(node.ops[position])
+            is_membership = operator is ast.In or operator is ast.NotIn
             subject, other = (right, left) if is_membership else (left, right)
             self.key(other)
             if type(subject) is not ast.Constant:
                 operand = self.value(subject)
-                if special := ("__contains__" if is_membership else _OPERATORS.get(type(operator))):
+                if special := ("__contains__" if is_membership else _OPERATORS.get(operator)):
                     self.operate(operand, special, node.lineno)
                     # A query builder's comparisons give objects of its own.
                     result = result if is_membership else UNKNOWN
@@ -244,11 +237,11 @@ class ExpressionReader(FactsBuilder):
         return self.literal("".join(parts).replace(HOLE * 2, HOLE), node.lineno)
 
     def _dictionary(self, node: ast.Dict) -> int:
-        plain = []
+        plain, may_hold_settings = [], self.owner.kind == Kind.VARIABLE
         for key, held in zip(node.keys, node.values, strict=True):
             if key is not None:
                 self.key(key)
-            if self.owner.kind == Kind.VARIABLE and (setting := _setting(key, held)):
+            if may_hold_settings and (setting := _setting(key, held)):
                 self.use(self.intern((Op.SETTING, setting[0], tuple(map(self.text, setting[1])))), held.lineno)
             else:
                 plain.append(held)
@@ -261,23 +254,43 @@ class ExpressionReader(FactsBuilder):
         return self.collection(elements if type(node) is ast.Tuple else (*elements, UNKNOWN))
 
     def _elements(self, nodes: list[ast.expr]) -> tuple[int, ...]:
-        return tuple(dict.fromkeys([self.value(node) for node in nodes]))
+        elements: dict[int, None] = {}
+        for node in nodes:
+            elements[self.value(node)] = None
+        return tuple(elements)
 
     def _starred(self, node: ast.Starred) -> int:
         return self.derive(Op.ELEMENT, self.value(node.value))
 
-    def _other(self, node: ast.AST) -> int:
+    def read_parts(self, node: ast.AST) -> int:
         for child in ast.iter_child_nodes(node):
             if isinstance(child, ast.expr):
                 self.value(child)
         return UNKNOWN
+
+    READERS: ClassVar[Readers] = {
+        **dict.fromkeys(ast.expr.__subclasses__(), read_parts),
+        ast.Name: _name,
+        ast.Attribute: _attribute,
+        ast.Constant: _constant,
+        ast.Compare: _compare,
+        ast.BinOp: _binary,
+        ast.BoolOp: _boolean,
+        ast.UnaryOp: _unary,
+        ast.IfExp: _conditional,
+        ast.JoinedStr: _formatted,
+        ast.Dict: _dictionary,
+        ast.Await: lambda self, node: self.read(node.value),
+        ast.Starred: _starred,
+        **dict.fromkeys((ast.List, ast.Tuple, ast.Set), _sequence),
+    }
 
 
 def _setting(key: ast.expr | None, held: ast.expr) -> tuple[str, list[str]] | None:
     """An entry like `"PARSERS": ["shop.parsers.Json"]`."""
     if type(key) is not ast.Constant or type(key.value) is not str or not key.value.isupper():
         return None
-    entries = held.elts if isinstance(held, ast.List | ast.Tuple) else [held]
+    entries = held.elts if isinstance(held, (ast.List, ast.Tuple)) else [held]
     texts = [entry.value for entry in entries if type(entry) is ast.Constant and type(entry.value) is str]
     return (key.value, texts) if texts and len(texts) == len(entries) and "." in texts[0] else None
 

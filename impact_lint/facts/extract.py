@@ -48,11 +48,7 @@ def extract(content: bytes, watched: Container[str]) -> FileFacts:
             reader.read_module(parse(content))
     except (UnparsableError, RecursionError) as error:
         return salvage(_as_text(content), str(error if isinstance(error, UnparsableError) else _too_deep()))
-    else:
-        return reader.finish(max(content.count(b"\n"), content.count(b"\r")))
-    finally:
-        # Its tables of bound methods are a cycle, which would wait for the garbage collector.
-        del reader.readers, reader.runners, reader.builtins
+    return reader.finish(content.count(b"\n") or content.count(b"\r"))
 
 
 def extract_template(content: bytes) -> FileFacts:

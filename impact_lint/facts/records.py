@@ -130,9 +130,9 @@ class Definition(NamedTuple):
     branches: int
     uses: dict[int, int]
     """The first line of each use."""
-    calls: tuple[tuple[int, int], ...]
+    calls: list[tuple[int, int]]
     """The calls whose arguments were kept, each with its line."""
-    eager: tuple[int, ...]
+    eager: list[int]
     """The calls that run at import."""
 
 

@@ -1,14 +1,17 @@
 """The part of the walk that reads the statements of a function body."""
 
 import ast
+from abc import abstractmethod
 from collections.abc import Callable, Container, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from impact_lint.facts.calls import CallReader
 from impact_lint.facts.embedded import LAUNCHERS, use_examples
-from impact_lint.facts.expressions import last_name
+from impact_lint.facts.expressions import Readers, last_name
 from impact_lint.facts.records import NOTHING, UNKNOWN, Flag, Import, Kind, Op, Use
 
+Runners = dict[type, Callable[[Any, Any], object]]
+"""The method that reads each kind of statement."""
 _Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 _MOST_REREAD_LOOPS = 3
 """Each level of nested loops may double the reading."""
@@ -18,8 +21,8 @@ class StatementReader(CallReader):
     """A local name holds what was last assigned, and after a block also all that it held before or inside it."""
 
     __slots__ = (
-        "global_names", "has_closures", "loops", "nesting", "replaced", "returned", "runners", "type_checking",
-        "yielded",
+        "global_names", "has_closures", "loops", "nesting", "outer_runners", "replaced", "returned", "runners",
+        "type_checking", "yielded",
     )  # fmt: skip
 
     def __init__(self, watched: Container[str]) -> None:
@@ -32,35 +35,16 @@ class StatementReader(CallReader):
         self.replaced: list[tuple[str, int]] = []
         """The values that names have lost in the open blocks."""
         self.type_checking = False
-        self.readers |= {
-            ast.NamedExpr: self._named,
-            ast.Yield: self._yield,
-            ast.YieldFrom: self._yield,
-            **dict.fromkeys((ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp), self._comprehension),
-        }
-        self.runners: dict[type, Callable[[Any], object]] = {
-            ast.Expr: self.expression_statement,
-            ast.Assign: self.assignment,
-            ast.AnnAssign: self.assignment,
-            ast.AugAssign: self.assignment,
-            ast.Return: self._return,
-            ast.If: self.branch,
-            ast.Match: self._match,
-            ast.Raise: self._raise,
-            ast.Assert: self._assert,
-            ast.Delete: self._delete,
-            ast.Global: lambda node: self.global_names.update(node.names),
-            **dict.fromkeys((ast.Import, ast.ImportFrom), self._import),
-            **dict.fromkeys((ast.For, ast.AsyncFor, ast.While), self._loop),
-            **dict.fromkeys((ast.With, ast.AsyncWith), self._with),
-            **dict.fromkeys((ast.Try, ast.TryStar), self._try),
-        }
+        self.runners, self.outer_runners = self.RUNNERS, self.OUTER_RUNNERS
 
     def run(self, body: Sequence[ast.stmt]) -> None:
+        runners = self.runners if self.in_function else self.outer_runners
         for statement in body:
-            self.runners.get(type(statement), self._other)(statement)
+            runners[type(statement)](self, statement)
 
     def run_nested(self, body: Sequence[ast.stmt]) -> None:
+        if not body:
+            return
         self.nesting += 1
         start = len(self.replaced)
         self.run(body)
@@ -76,21 +60,23 @@ class StatementReader(CallReader):
         del self.replaced[start:]
 
     def expression_statement(self, node: ast.Expr) -> None:
-        if type(node.value) is not ast.Constant:
-            self.value(node.value)
-        elif type(node.value.value) is str and ">>> " in node.value.value:
-            use_examples(self, node.value.value, node.lineno)
+        expression = node.value
+        if type(expression) is not ast.Constant:
+            self.value(expression)
+        elif type(expression.value) is str and ">>> " in expression.value:
+            use_examples(self, expression.value, node.lineno)
 
     def assignment(self, node: ast.Assign | ast.AnnAssign | ast.AugAssign) -> None:
-        if type(node) is ast.Assign and type(node.value) is ast.Tuple and (pairs := _pairs(node.targets, node.value)):
+        given = node.value
+        if type(given) is ast.Tuple and type(node) is ast.Assign and (pairs := _pairs(node.targets, given)):
             for target, held in [(target, self.value(part)) for target, part in pairs]:
                 self.assign(target, held)
             return
-        held = NOTHING if node.value is None else self.value(node.value)
+        held = NOTHING if given is None else self.value(given)
         if type(node) is ast.Assign:
             for target in node.targets:
                 self.assign(target, held)
-                if self.in_function and type(target) is ast.Subscript:
+                if type(target) is ast.Subscript and self.in_function:
                     self.note_store(target.value, [node.value])
         elif type(node) is ast.AnnAssign:
             self.assign(node.target, held, self.derive(Op.TYPED, self.annotation(node.annotation)))
@@ -107,13 +93,15 @@ class StatementReader(CallReader):
             self.operate(self.value(target.value), "__setitem__", target.lineno)
         elif type(target) is ast.Starred:
             self.assign(target.value, UNKNOWN)
-        elif isinstance(target, ast.Tuple | ast.List):
+        elif isinstance(target, (ast.Tuple, ast.List)):
             element = self.use(self.derive(Op.ELEMENT, held), target.lineno)
             for part in target.elts:
                 self.assign(part, self.union(element, UNKNOWN))
 
     def assign_name(self, name: str, line: int, held: int, declared: int = UNKNOWN) -> None:
-        if name in self.global_names:
+        if not self.in_function:
+            self.assign_symbol(name, line, held, declared)
+        elif name in self.global_names:
             self.declare(name, Kind.VARIABLE, line, held, declared)
             self.owner.stores += (self.use(self.intern((Op.GLOBAL, name)), line),)
         elif self.has_closures:
@@ -123,6 +111,10 @@ class StatementReader(CallReader):
             if self.nesting and name in self.names:
                 self.replaced.append((name, self.names[name]))
             self.names[name] = declared or held
+
+    @abstractmethod
+    def assign_symbol(self, name: str, line: int, held: int, declared: int) -> None:
+        """Binds a name of a module or a class."""
 
     def declare(self, name: str, kind: str, line: int, held: int, declared: int) -> None:
         """Adds to what a variable may hold. An annotation overrules whatever is assigned."""
@@ -152,14 +144,15 @@ class StatementReader(CallReader):
         # `elif` nests in the syntax tree, and a long ladder would recurse too deep.
         while True:
             self.owner.branches += 1
-            self.value(node.test)
+            self.value(test := node.test)
             outer = self.type_checking
-            self.type_checking = outer or last_name(node.test) == "TYPE_CHECKING"
+            self.type_checking = outer or last_name(test) == "TYPE_CHECKING"
             self.run_nested(node.body)
             self.type_checking = outer
-            if len(node.orelse) != 1 or type(node.orelse[0]) is not ast.If:
-                return self.run_nested(node.orelse)
-            node = node.orelse[0]
+            rest = node.orelse
+            if len(rest) != 1 or type(rest[0]) is not ast.If:
+                return self.run_nested(rest)
+            node = rest[0]
 
     def _loop(self, node: ast.For | ast.AsyncFor | ast.While) -> None:
         self.owner.branches += 1
@@ -263,19 +256,17 @@ class StatementReader(CallReader):
                     self.operate(self.read(target.value), "__delattr__", node.lineno)
 
     def _import(self, node: ast.Import | ast.ImportFrom) -> None:
+        owner, line = self.owner.name if self.in_function else "", node.lineno
+        level, source = (node.level, node.module or "") if type(node) is ast.ImportFrom else (0, None)
         for alias in node.names:
-            source = (
-                (node.level, node.module or "", alias.name) if type(node) is ast.ImportFrom else (0, alias.name, "")
-            )
-            self.starts_programs |= source[1] in LAUNCHERS
-            owner = self.owner.name if self.in_function else ""
-            name, meaning = self.bind_import(
-                Import(owner, node.lineno, *source, alias.asname or "", self.type_checking)
-            )
+            module, imported = (alias.name, "") if source is None else (source, alias.name)
+            self.starts_programs |= module in LAUNCHERS
+            entry = owner, line, level, module, imported, alias.asname or "", self.type_checking
+            name, meaning = self.bind_import(tuple.__new__(Import, entry))
             if self.owner is self.module or name in self.global_names:
                 self.bind_global_import(name, meaning)
             else:
-                self.assign_name(name, node.lineno, meaning)
+                self.assign_name(name, line, meaning)
 
     def _named(self, node: ast.NamedExpr) -> int:
         held = self.value(node.value)
@@ -306,6 +297,31 @@ class StatementReader(CallReader):
         built = self.value(node.value if isinstance(node, ast.DictComp) else node.elt)
         self.names = outer
         return self.collection((built, UNKNOWN))
+
+    READERS: ClassVar[Readers] = {
+        **CallReader.READERS,
+        ast.NamedExpr: _named,
+        **dict.fromkeys((ast.Yield, ast.YieldFrom), _yield),
+        **dict.fromkeys((ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp), _comprehension),
+    }
+    RUNNERS: ClassVar[Runners] = {
+        **dict.fromkeys(ast.stmt.__subclasses__(), CallReader.read_parts),
+        ast.Expr: expression_statement,
+        ast.Return: _return,
+        ast.If: branch,
+        ast.Match: _match,
+        ast.Raise: _raise,
+        ast.Assert: _assert,
+        ast.Delete: _delete,
+        ast.Global: lambda self, node: self.global_names.update(node.names),
+        **dict.fromkeys((ast.Assign, ast.AnnAssign, ast.AugAssign), assignment),
+        **dict.fromkeys((ast.Import, ast.ImportFrom), _import),
+        **dict.fromkeys((ast.For, ast.AsyncFor, ast.While), _loop),
+        **dict.fromkeys((ast.With, ast.AsyncWith), _with),
+        **dict.fromkeys((ast.Try, ast.TryStar), _try),
+    }
+    OUTER_RUNNERS: ClassVar[Runners] = RUNNERS
+    """For the statements of a module or a class."""
 
 
 def _pairs(targets: list[ast.expr], values: ast.Tuple) -> list[tuple[ast.expr, ast.expr]]:

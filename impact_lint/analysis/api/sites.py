@@ -5,10 +5,8 @@ The index keeps only the first line of each use and no arguments, so a file is w
 
 import ast
 from collections import defaultdict
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
 
 from impact_lint.analysis.exports import source_module, star_sources
 from impact_lint.facts.definitions import DefinitionReader
@@ -29,14 +27,11 @@ class _NotingReader(DefinitionReader):
     def __init__(self) -> None:
         super().__init__(WATCHED_CALLS)
         self.noted: dict[ast.AST, int] = {}
-        self.readers = {kind: self._noting(reader) for kind, reader in self.readers.items()}
+        self.readers = dict.fromkeys(self.READERS, _NotingReader._note)
 
-    def _noting(self, reader: Callable[[Any], int]) -> Callable[[Any], int]:
-        def read(node: ast.AST) -> int:
-            self.noted[node] = reader(node)
-            return self.noted[node]
-
-        return read
+    def _note(self, node: ast.AST) -> int:
+        position = self.noted[node] = self.READERS[type(node)](self, node)
+        return position
 
 
 class Sites:
