@@ -99,4 +99,5 @@ def test_the_pass_for_all_tests_equals_a_flood_from_each(seed):
     tests = chance.sample(range(1, size), 6)
     bits = graph.spread(size, {test: 1 << position for position, test in enumerate(tests)})
     for position, test in enumerate(tests):
-        assert {node for node in range(size) if bits[node] >> position & 1} == set(graph.flood(set(), [test]))
+        graph.flood(marks := bytearray(size), [test])
+        assert [found >> position & 1 for found in bits] == list(marks)

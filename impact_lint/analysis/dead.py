@@ -1,24 +1,22 @@
 """Code that nothing reaches: not the public API, an entry point, a framework or a test."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
 
 from impact_lint.analysis.evidence import Answer, Problem, is_code, unread_files
 from impact_lint.analysis.surface import public_api
 from impact_lint.analysis.wording import first_few
 from impact_lint.facts.records import Kind
 from impact_lint.graph.doctests import DOCTEST, runs_doctests
-from impact_lint.graph.flow import FlowGraph, flow_graph
 from impact_lint.graph.index import Index
-from impact_lint.graph.names import settled
-from impact_lint.graph.nodes import ENTRY, Link, dispatch, instances_of, name_of, path_of
+from impact_lint.graph.liveness import IDLE_LINKS, liveness
+from impact_lint.graph.nodes import ENTRY, FIXED_NODES, Link, dispatch, instances_of, name_of, path_of
 from impact_lint.source.discovery import is_analysed
 from impact_lint.source.trees import content_key
 
-_DEAD, _PUBLIC, _TESTED = range(3)
-_BOOKKEEPING = (Link.IMPORTS, Link.FAMILY)
+_DEAD, _STARTED, _PUBLIC, _TESTED = range(4)
+_IN_USE = frozenset({_STARTED, _PUBLIC})
 _DEPLOYMENT_FILE = re.compile(r"Procfile.*|Makefile|.*(Dockerfile.*|Containerfile|\.(ya?ml|sh|service|ini|conf))")
 _DOTTED_NAME = re.compile(rb"\b[A-Za-z_]\w*(?:[.:][A-Za-z_]\w*)+")
 _MOST_NAMED_USERS = 2
@@ -60,18 +58,18 @@ def _find(index: Index) -> DeadCode:
 
 def _unused(index: Index, deployed: list[str], public: list[str]) -> list[tuple[str, int]] | None:
     """Each symbol that the project itself does not use, with what keeps it; None if there is no way in."""
-    graph, find = _keeping_alive(index), index.numbering.find
-    if not (graph.plain[find(ENTRY)] or deployed or public):
+    find = index.numbering.find
+    if not (deployed or public or _has_entry_points(index)):
         return None
-    started, for_public, for_tests = _marks(index, graph, deployed, public)
-    named = set(deployed)
-    used = started | for_public
-    # A public symbol that other public code uses is not worth listing.
-    unused_public = {node for node in public if find(node) not in started} - named
-    if unused_public:
-        targets = set[int]().union(*map(graph.plain.__getitem__, used))
-        targets.update([target for node in used for target, other in graph.gated[node] if other in used])
-        unused_public = {node for node in unused_public if find(node) not in targets}
+    marks, named = liveness(index, _roots(index, deployed, public)), set(deployed)
+
+    def is_used_here(number: int) -> bool:
+        """By the project's entry points, or by other public code."""
+        users = index.adjacency.users(number)
+        is_asked = (link not in IDLE_LINKS and {marks[source], marks[gate]} <= _IN_USE for source, link, gate in users)
+        return bool(number) and (marks[number] == _STARTED or any(is_asked))
+
+    unused_public = {node for node in public if not is_used_here(find(node))} - named
     found = []
     for path in index.layout.source_files:
         if path in index.problems or index.layout.is_auxiliary(path):
@@ -79,20 +77,21 @@ def _unused(index: Index, deployed: list[str], public: list[str]) -> list[tuple[
         numbers, reported = index.numbering.shard(path), dict[str, int]()
         for name, kind, _ in index.described_symbols(path):
             number = numbers.get(node := f"{path}|{name}")
-            if (number in used and node not in unused_public) or _is_exempt(name, kind) or node in named:
+            mark = marks[number] if number else _DEAD
+            if node in unused_public:
+                mark = _PUBLIC
+            elif mark in _IN_USE or node in named:
                 continue
-            mark = _PUBLIC if node in unused_public else _TESTED if number in for_tests else _DEAD
+            if _is_exempt(name, kind):
+                continue
             reported[name] = mark
             if reported.get(name.rpartition(".")[0]) != mark:
                 found.append((node, mark))
     return found
 
 
-def _keeping_alive(index: Index) -> FlowGraph:
-    """How sure a link by name is matters to tests, and not to what is alive."""
-    arcs = chain(index.adjacency.everything(), settled(index).from_patterns())
-    flows = ((source, target, gate) for source, target, link, gate in arcs if link not in _BOOKKEEPING)
-    return flow_graph(index.numbering.count, flows)
+def _has_entry_points(index: Index) -> bool:
+    return any(FIXED_NODES.index(ENTRY) in index.adjacency.of_file(path).sources for path in index.keys)
 
 
 def _is_exempt(name: str, kind: str) -> bool:
@@ -100,8 +99,8 @@ def _is_exempt(name: str, kind: str) -> bool:
     return kind == Kind.ATTRIBUTE or (kind == Kind.VARIABLE and name.rpartition(".")[2].startswith("__"))
 
 
-def _marks(index: Index, graph: FlowGraph, deployed: list[str], public: list[str]) -> list[set[int]]:
-    """What the entry points reach, what else the public API does, and what else the tests do."""
+def _roots(index: Index, deployed: list[str], public: list[str]) -> list[Iterable[int]]:
+    """The entry points, the public API and the tests."""
     layout, numbering = index.layout, index.numbering
     auxiliary = [node for path in layout.source_files if layout.is_auxiliary(path) for node in index.symbols(path)]
     # Any module may be run as a script or imported by a tool, so its own code counts as started.
@@ -111,9 +110,7 @@ def _marks(index: Index, graph: FlowGraph, deployed: list[str], public: list[str
     in_tests = [number for path in layout.test_files for number in numbering.shard(path).values()]
     for path in [path for path in layout.source_files if runs_doctests(layout, path)]:
         in_tests += [number for node, number in numbering.shard(path).items() if node.endswith(DOCTEST)]
-    reached: set[int] = set()
-    tiers = (map(numbering.find, started), map(numbering.find, offered), in_tests)
-    return [set(graph.flood(reached, filter(None, roots))) for roots in tiers]
+    return [map(numbering.find, started), map(numbering.find, offered), in_tests]
 
 
 def _ways_to_use(node: str) -> list[str]:

@@ -21,21 +21,21 @@ class FlowGraph(NamedTuple):
     gated: ByNumber[Sequence[tuple[int, int]]]
     """A target, and the other node that must be reached. A gated edge stands under its source and under its gate."""
 
-    def flood(self, reached: set[int], roots: Iterable[int]) -> list[int]:
-        """Adds to `reached` all that the roots lead to, and gives what is new."""
+    def flood(self, marks: bytearray, roots: Iterable[int], mark: int = 1) -> None:
+        """Gives the mark to the roots and to all that they lead to, where there is none yet. Any mark opens a gate."""
         plain, gated = self
-        found = [root for root in dict.fromkeys(roots) if root not in reached]
-        reached.update(found)
+        found = list(roots)
+        for root in found:
+            marks[root] = marks[root] or mark
         for node in found:
             for target in plain[node]:
-                if target not in reached:
-                    reached.add(target)
+                if not marks[target]:
+                    marks[target] = mark
                     found.append(target)
             for target, other in gated[node]:
-                if other in reached and target not in reached:
-                    reached.add(target)
+                if marks[other] and not marks[target]:
+                    marks[target] = mark
                     found.append(target)
-        return found
 
     def spread(self, size: int, seeds: Mapping[int, int]) -> list[int]:
         """The bits of each node. Sweeps in topological order visit a node outside any cycle once."""

@@ -5,7 +5,7 @@ asking whether another edge still brings them would let a cycle keep itself aliv
 """
 
 from collections import defaultdict, deque
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from impact_lint.graph.flow import Flow
@@ -59,7 +59,7 @@ class Mender:
         self._graph = runs.stored
         self._difference = difference
         self._surely = surely
-        self._floods: dict[tuple[int, int], set[int]] = {}
+        self._floods: dict[tuple[int, int], bytearray] = {}
 
     def mend(self, group: Group) -> bool:
         """False if the change goes too far. The group's sets are then of no use."""
@@ -107,12 +107,12 @@ class Mender:
         starts = dict.fromkeys(targets, passed)
         if ends not in self._floods:
             try:
-                return self._follow(bits, starts, (), _Budget(_FEW_STEPS), budget)
+                return self._follow(bits, starts, b"", _Budget(_FEW_STEPS), budget)
             except _TooFarError:
                 if len(self._floods) == _MOST_FLOODS:
                     raise
             # Whatever the source still leads to keeps the source's tests. That is most of a large cycle.
-            self._floods[ends] = set()
+            self._floods[ends] = bytearray(self._runs.size)
             self._graph.flood(self._floods[ends], self._passed_on_the_way(ends))
         return self._follow(bits, starts, self._floods[ends], budget)
 
@@ -126,12 +126,14 @@ class Mender:
             found.add(node)
         return found - {0}
 
-    def _follow(self, bits: _Bits, starts: dict[int, int], safe: Container[int], *budgets: _Budget) -> dict[int, int]:
+    def _follow(
+        self, bits: _Bits, starts: dict[int, int], safe: bytes | bytearray, *budgets: _Budget
+    ) -> dict[int, int]:
         doubts: dict[int, int] = {}
         pending = deque(starts.items())
         while pending:
             node, arriving = pending.popleft()
-            if node not in safe and (new := arriving & bits[node] & ~doubts.get(node, 0)):
+            if not (safe and safe[node]) and (new := arriving & bits[node] & ~doubts.get(node, 0)):
                 doubts[node] = doubts.get(node, 0) | new
                 onward = [*self._ways_on(node), *self._lost_ways_on.get(node, ())]
                 for budget in budgets:

@@ -1,7 +1,7 @@
 """Settles links by name, which no single file can: how many families define a name, and what patterns match it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from impact_lint.facts.records import HOLE, Definition, Flag, Kind
@@ -101,13 +101,15 @@ class SettledGraph:
                     yield source, arc[1], link, arc[3]
             else:
                 yield arc
-        yield from self.from_patterns()
+        yield from self.from_patterns(range(1, self._index.numbering.count))
 
-    def from_patterns(self) -> Iterator[Arc]:
-        """The edges from each pattern to the hubs that it matches."""
-        for node, number in self._hubs.items() if self.patterns else ():
-            for pattern in self._patterns_of(node):
-                yield pattern, number, _SURELY, 0
+    def from_patterns(self, nodes: Iterable[int]) -> Iterator[Arc]:
+        """The edges from patterns to those of the nodes that are hubs."""
+        names = self._index.numbering.all_names() if self.patterns else []
+        for number in nodes if names else ():
+            if names[number][0] == "|":
+                for pattern in self._patterns_of(names[number]):
+                    yield pattern, number, _SURELY, 0
 
     def hubs_matching(self, pattern: str) -> list[int]:
         start, end = _ends(pattern)

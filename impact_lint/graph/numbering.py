@@ -3,8 +3,7 @@
 A node keeps its number until everything is linked afresh, even if it no longer has an edge. Zero is no node.
 """
 
-from collections.abc import Sequence
-from itertools import filterfalse
+from collections.abc import Iterable
 from typing import Any
 
 from impact_lint.graph.nodes import shard_of
@@ -19,7 +18,6 @@ class Numbering:
         self.count: int = table.get("count") or 1
         self._shards: dict[str, dict[str, int]] = {}
         self._grown: set[str] = set()
-        self._taken = {"": 0}
         self._new: list[str] = []
 
     def find(self, node: str) -> int:
@@ -35,17 +33,18 @@ class Numbering:
     def all_names(self) -> list[str]:
         return self.names.read_all(self.count)
 
-    def take(self, nodes: Sequence[str]) -> list[int]:
+    def take(self, nodes: Iterable[str]) -> list[int]:
         """The nodes' numbers. Those that had none get one, which can be named after `flush`."""
-        taken, new = self._taken, self._new
-        for node in filterfalse(taken.__contains__, nodes):
-            shard = self.shard(name := shard_of(node))
-            number = taken[node] = shard.setdefault(node, self.count)
+        numbers, shards, new = [], self._shards, self._new
+        for node in nodes:
+            name = shard_of(node)
+            number = (shards.get(name) or self.shard(name)).setdefault(node, self.count) if node else 0
             if number == self.count:
                 self.count += 1
                 self._grown.add(name)
                 new.append(node)
-        return list(map(taken.__getitem__, nodes))
+            numbers.append(number)
+        return numbers
 
     def flush(self) -> None:
         if not self._new:

@@ -28,6 +28,7 @@ class Runs:
 
     def __init__(self, index: Index, *, surely: bool) -> None:
         self._index = index
+        self.size = index.numbering.count
         self._deciding = Link.MAY_RUN if surely else Link.RUNS
         self._table = table = index.tables.reach(surely=surely)
         self._inflows = Blocks(table, "into", b"")
@@ -38,14 +39,13 @@ class Runs:
 
     @cached_property
     def whole(self) -> FlowGraph:
-        size = self._index.numbering.count
-        return FlowGraph(self._plain.read_all(size), self._gated.read_all(size))
+        return FlowGraph(self._plain.read_all(self.size), self._gated.read_all(self.size))
 
     def into(self, target: int) -> list[Flow]:
         return [(source, target, gate) for source, gate in _INFLOW.iter_unpack(self._inflows[target])]
 
     def rebuild(self) -> None:
-        size, graph, deciding = self._index.numbering.count, settled(self._index), self._deciding
+        size, graph, deciding = self.size, settled(self._index), self._deciding
         flows = [
             (source, target, gate) for source, target, link, gate in graph.everything() if link & deciding == Link.RUNS
         ]

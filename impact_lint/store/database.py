@@ -157,7 +157,7 @@ def _decoded(key: bytes) -> str:
 
 def _connect(path: str, wait_seconds: int = _WAIT_SECONDS) -> sqlite3.Connection:
     connection = sqlite3.connect(path, timeout=wait_seconds, isolation_level=None, check_same_thread=False)
-    for setting in ("trusted_schema = OFF", "page_size = 8192", "journal_mode = WAL", "synchronous = OFF"):
+    for setting in ("trusted_schema = OFF", "page_size = 32768", "journal_mode = WAL", "synchronous = OFF"):
         connection.execute(f"PRAGMA {setting}")
     connection.execute(_SCHEMA)
     return connection
