@@ -1,5 +1,6 @@
 """Which tests a symbol affects, and which symbols no test reaches."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from itertools import compress, pairwise
@@ -52,7 +53,7 @@ def _affected_functions(index: Index, nodes: Collection[str]) -> list[AffectedTe
     digits = (f"{bits:b}"[::-1].ljust(len(reach.tests), "0") for bits in (maybe, surely | measured))
     kinds = list(map(_KINDS.__getitem__, map(add, *digits)))
     for test in direct_tests(index, nodes):
-        kinds[reach.positions[test]] = DIRECT
+        kinds[bisect_left(reach.tests, test)] = DIRECT
     return list(map(AffectedTest, map(test_id, compress(reach.tests, kinds)), filter(None, kinds)))
 
 

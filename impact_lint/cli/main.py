@@ -60,7 +60,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _note_unread_siblings(start: str) -> None:
-    from impact_lint.report.document import printable
+    from impact_lint.report.printable import printable
     from impact_lint.source.root import find_root
     from impact_lint.source.siblings import unread_siblings_note
 

@@ -5,8 +5,8 @@ import sys
 
 from impact_lint.cli.options import add_depth, add_format, show
 from impact_lint.project import Project
-from impact_lint.report.document import printable
 from impact_lint.report.plan import front_matter, plan_document
+from impact_lint.report.printable import printable
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

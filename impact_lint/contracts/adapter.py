@@ -16,8 +16,9 @@ from rich.markup import escape
 from impact_lint.errors import ImpactLintError
 from impact_lint.graph.index import Index
 from impact_lint.project import Project
-from impact_lint.report.document import printable, render_text
+from impact_lint.report.document import render_text
 from impact_lint.report.findings import findings_blocks
+from impact_lint.report.printable import printable
 from impact_lint.rules.baseline import read_baseline
 from impact_lint.rules.checking import check_rules
 from impact_lint.rules.contract import ContractRule, GraphOptions, InvalidOptionsError

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from impact_lint.graph.resolver import Resolver
 
 Value = TypeVar("Value")
-_EMPTY_LAYOUT = Layout({}, frozenset(), {}, (), {}, {}).to_plain()
 
 
 def _revive_links(plain: tuple[Any, ...]) -> Links:
@@ -84,9 +83,7 @@ class Index:
 
     @cached_property
     def layout(self) -> Layout:
-        layout = Layout(*self.tables.state.get("layout") or _EMPTY_LAYOUT)
-        layout.folders = self.tables.state.get("folders") or set()
-        return layout
+        return Layout(*self.tables.state.get("layout") or ({}, set(), frozenset(), {}, (), {}, {}))
 
     @cached_property
     def shape(self) -> str:

@@ -7,9 +7,10 @@ from collections.abc import Callable, Mapping
 from functools import cache
 
 from impact_lint.graph.index import Index, Tables
+from impact_lint.source.discovery import listing_files
 from impact_lint.source.root import CACHE_FOLDER
 from impact_lint.source.settings import Settings, load_settings
-from impact_lint.source.trees import BufferTree, DiskTree, Tree
+from impact_lint.source.trees import BufferTree, DiskTree, Scan, Tree
 from impact_lint.store.database import Database
 
 _ENGINE_PACKAGES = ("source", "facts", "store", "graph", "analysis", "rules")
@@ -19,23 +20,24 @@ _ENGINE_PACKAGES = ("source", "facts", "store", "graph", "analysis", "rules")
 def open_index(root: str, previous: Index | None = None) -> Index:
     """The index of the files as they are now. `previous` is handed back if nothing has changed."""
     settings = load_settings(root)
-    if previous is not None and previous.settings == settings and isinstance(previous.tree, DiskTree):
-        tree = DiskTree(root, settings, previous.tree.scan, _load_updater)
-        if tree.keys == previous.tree.keys and tree.scan[0] == previous.tree.scan[0]:
-            return previous
-    database = _open_cache(root, settings)
-    tables = Tables.of(database)
-    scan = tables.state.get("scan")
-    tree = DiskTree(root, settings, scan, _load_updater)
-    is_current = tables.state.get("keys") == tree.keys
-    if is_current and scan == tree.scan:
-        return Index(root, settings, tree, database, tables, is_saved_state=True)
+    with listing_files(root) as listing:
+        if previous is not None and previous.settings == settings and isinstance(previous.tree, DiskTree):
+            tree = DiskTree(root, settings, previous.tree.scan, listing, _load_updater)
+            if tree.keys == previous.tree.keys and tree.scan.listing == previous.tree.scan.listing:
+                return previous
+        database = _open_cache(root, settings)
+        tables = Tables.of(database)
+        scan, keys = Scan(*tables.state.get("scan") or ()), tables.state.get("keys")
+        tree = DiskTree(root, settings, scan, listing, _load_updater)
+    index = Index(root, settings, tree, database, tables, is_saved_state=True)
+    if keys == tree.keys and scan == tree.scan:
+        return index
     # Whoever gets the lock first does the work; parallel runs wait, and then find it done.
-    with database.writing(wait=not is_current) as writer:
-        database.refresh()
-        index = Index(root, settings, tree, database, Tables.of(database), is_saved_state=True)
+    with database.writing(wait=keys != tree.keys) as writer:
+        if database.refresh():
+            index = Index(root, settings, tree, database, Tables.of(database), is_saved_state=True)
         index = _advance(index, tree, is_saved_state=True)
-        index.tables.state.put("scan", tree.scan)
+        index.tables.state.put("scan", tuple(tree.scan))
         for table in vars(index.tables).values():
             table.save(writer)
     return index

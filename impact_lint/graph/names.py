@@ -140,13 +140,14 @@ class SettledGraph:
     def _patterns_of(self, hub: str) -> list[int]:
         patterns = self._sorted_patterns
         keys = patterns.keys() & _keys(hub, hub) if HOLE not in hub else ()
-        return [number for key in keys for start, end, number in patterns[key] if _has_ends(hub, start, end)]
+        matching = [number for key in keys for start, end, number in patterns[key] if _has_ends(hub, start, end)]
+        return list(filter(self._index.adjacency.count_users, matching))
 
     @cached_property
     def _sorted_patterns(self) -> dict[str, list[tuple[str, str, int]]]:
         """Each under the most telling key that it shares with all the names that it matches."""
         patterns = defaultdict(list)
-        for pattern, number in self.patterns.items():
+        for pattern, number in self._index.numbering.shard(PATTERNS).items():
             start, end = _ends(pattern)
             key = next(key for key, length in zip(_keys(start, end), _KEY_LENGTHS, strict=True) if len(key) == length)
             patterns[key].append((start, end, number))

@@ -158,4 +158,4 @@ def test_id(node: str) -> str:
 
 def shard_of(node: str) -> str:
     """The row of the cache that holds what is known about a node."""
-    return node.rpartition("|")[0] or (PATTERNS if "*" in node else f"|{node[-2:]}")
+    return node.rpartition("|")[0] or (PATTERNS if "*" in node else f"|{node[-1:]}{len(node)}")

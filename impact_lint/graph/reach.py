@@ -120,10 +120,6 @@ class Reach:
         """Every test's node, in the order of their ids. A test's position is that of its bit."""
         return [test for group in self.groups for test in group.tests]
 
-    @cached_property
-    def positions(self) -> dict[str, int]:
-        return dict(zip(self.tests, count(), strict=False))
-
     def bits(self, nodes: Iterable[str]) -> int:
         """The tests that reach any of the nodes."""
         numbers, bits = list(map(self._find, nodes)), 0

@@ -47,7 +47,6 @@ def update(old: Index, new: Index) -> None:
     if keys.keys() != old.keys.keys() or any(map(shapes_layout, changed)) or not old.shape:
         new.layout = build_layout(new.tree, new.settings)
         state.put("layout", new.layout.to_plain())
-        state.put("folders", new.layout.folders)
     else:
         new.layout = old.layout
     changed = set(filter(is_analysed, changed))

@@ -13,7 +13,7 @@ from impact_lint.errors import ConfigurationError
 from impact_lint.graph.index import Index
 from impact_lint.graph.loading import with_buffers
 from impact_lint.project import Project
-from impact_lint.report.document import printable
+from impact_lint.report.printable import printable
 from impact_lint.rules.baseline import Baseline, read_baseline, unaccepted
 from impact_lint.rules.checking import configured_rules, findings_of, unreadable
 from impact_lint.rules.configuration import Configuration, find_configuration, read_configuration

@@ -89,7 +89,8 @@ def _test_id(item: pytest.Item, path: str) -> str:
 def _decide(config: pytest.Config) -> Verdict:
     from impact_lint.analysis.change.collection import idle_files, unaffected_tests
     from impact_lint.project import Project
-    from impact_lint.report.document import printable, render_text
+    from impact_lint.report.document import render_text
+    from impact_lint.report.printable import printable
     from impact_lint.report.selection import run_header
     from impact_lint.source.siblings import unread_siblings_note
 

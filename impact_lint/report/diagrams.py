@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 
 from impact_lint.analysis.naming import parent_of
 from impact_lint.analysis.wording import counted
-from impact_lint.report.document import printable
+from impact_lint.report.printable import printable
 
 if TYPE_CHECKING:
     from impact_lint.analysis.blast import Blast

@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from impact_lint.report.printable import printable
+
 MOST_ENTRIES = 10
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&#!$@]|(?<![^\W_])_|_(?![^\W_])|^[-+]|(?<=^\d)\.")
 
 
@@ -64,11 +65,6 @@ class Listing:
 
 Block = Heading | Paragraph | Bullets | Table | Listing
 Document = Sequence[Block]
-
-
-def printable(text: str) -> str:
-    """The text on one line, with control characters spelled out so that no terminal obeys them."""
-    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def render_text(document: Document, *, complete: bool = False) -> str:

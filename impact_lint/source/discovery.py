@@ -3,10 +3,11 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from functools import cache
 
 from impact_lint.errors import GitError
-from impact_lint.source.git import working_files
+from impact_lint.source.git import WORKING_FILES, started_git
 from impact_lint.source.root import CACHE_FOLDER
 
 METADATA_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
@@ -21,16 +22,22 @@ _FOREIGN_PATH = re.compile("|".join(f"/{re.escape(folder)}/" for folder in sorte
 _BUILD_OUTPUT = re.compile(r"(.*/)?(build/(lib[^/]*|bdist[^/]*)|dist)/")
 
 
-def list_files(root: str, meanwhile: Callable[[], object]) -> bytes:
-    """Every file that is not ignored, as a path relative to `root` and ended by a null.
+@contextmanager
+def listing_files(root: str) -> Iterator[Callable[[], bytes]]:
+    """Gives a way to get every file that is not ignored, as a path relative to `root` and ended by a null.
 
-    `meanwhile` is called while git is at work, if it is.
+    Meanwhile git is at work on it.
     """
-    with suppress(GitError):
-        # git lists nothing when the project lies in an ignored folder of some other repository.
-        if listed := working_files(root, meanwhile):
-            return listed
-    return os.fsencode("".join(f"{path}\0" for path in _walk(root, "", ())))
+    with started_git(root, *WORKING_FILES) as output:
+
+        def listing() -> bytes:
+            with suppress(GitError):
+                # git lists nothing when the project lies in an ignored folder of some other repository.
+                if listed := output():
+                    return listed
+            return os.fsencode("".join(f"{path}\0" for path in _walk(root, "", ())))
+
+        yield cache(listing)
 
 
 def _walk(root: str, folder: str, ignores: Sequence[Callable[[str], bool | None]]) -> Iterator[str]:

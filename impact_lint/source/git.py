@@ -2,7 +2,8 @@
 
 import os
 import subprocess
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from subprocess import PIPE
 
 from impact_lint.errors import GitError
@@ -10,24 +11,36 @@ from impact_lint.errors import GitError
 # A repository's own configuration may name a file-system monitor, which git would execute.
 _COMMAND = ("git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false")
 _REGULAR_FILE = "100"
+WORKING_FILES = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+"""Lists tracked files and untracked ones that are not ignored, each ended by a null."""
 
 
-def run_git(root: str, *arguments: str, feed: bytes = b"", meanwhile: Callable[[], object] = lambda: None) -> bytes:
+def run_git(root: str, *arguments: str, feed: bytes = b"") -> bytes:
+    with started_git(root, *arguments, feed=feed) as output:
+        return output()
+
+
+@contextmanager
+def started_git(root: str, *arguments: str, feed: bytes = b"") -> Iterator[Callable[[], bytes]]:
+    """git works while the block does. Calling what it is given waits for the output, or raises."""
     try:
         process = subprocess.Popen([*_COMMAND, *arguments], cwd=root, stdin=PIPE, stdout=PIPE, stderr=PIPE)
-    except FileNotFoundError as error:
-        raise GitError("git is not installed. Install it to compare revisions.") from error
-    with process:
-        meanwhile()
+    except FileNotFoundError:
+        yield _not_installed
+        return
+
+    def finish() -> bytes:
         output, complaint = process.communicate(feed)
-    if process.returncode:
-        raise GitError(f"git {arguments[0]} failed: {complaint.decode(errors='replace').strip()}")
-    return output
+        if process.returncode:
+            raise GitError(f"git {arguments[0]} failed: {complaint.decode(errors='replace').strip()}")
+        return output
+
+    with process:
+        yield finish
 
 
-def working_files(root: str, meanwhile: Callable[[], object] = lambda: None) -> bytes:
-    """Tracked files and untracked ones that are not ignored, relative to `root`, each ended by a null."""
-    return run_git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", meanwhile=meanwhile)
+def _not_installed() -> bytes:
+    raise GitError("git is not installed. Install it to compare revisions.")
 
 
 def committed_blobs(root: str, commit: str) -> dict[str, str]:

@@ -51,6 +51,7 @@ class Layout:
     def __init__(
         self,
         modules: dict[str, str],
+        folders: set[str],
         test_files: frozenset[str],
         import_roots: dict[str, tuple[tuple[str, bool], ...]],
         distributions: Iterable[tuple[Any, ...]],
@@ -59,6 +60,8 @@ class Layout:
     ) -> None:
         self.modules = modules
         """The dotted name of each Python file."""
+        self.folders = folders
+        """The stem of every folder that has Python files somewhere below it."""
         self.test_files = test_files
         """Test modules with their helpers and fixtures."""
         self.import_roots = import_roots
@@ -71,17 +74,12 @@ class Layout:
     def to_plain(self) -> tuple[Any, ...]:
         configs = {folder: tuple(config) for folder, config in self.pytest_configs.items()}
         distributions = [tuple(distribution) for distribution in self.distributions]
-        return self.modules, self.test_files, self.import_roots, distributions, configs, self.unreadable
+        return self.modules, self.folders, self.test_files, self.import_roots, distributions, configs, self.unreadable
 
     @cached_property
     def source_files(self) -> list[str]:
         """The Python files that are not tests."""
         return [path for path in self.modules if path not in self.test_files]
-
-    @cached_property
-    def folders(self) -> set[str]:
-        """The stem of every folder that has Python files somewhere below it."""
-        return {above[:-1] for folder in set(map(folder_of, self.modules)) for above in folders_above(folder)}
 
     def file_of(self, stem: str) -> str | None:
         if (package := f"{stem}/__init__.py") in self.modules:
@@ -168,6 +166,7 @@ def build_layout(tree: Tree, settings: Settings) -> Layout:
                 providers.setdefault(name, {})[folder] = everywhere
     return Layout(
         modules,
+        {above[:-1] for folder in set(map(folder_of, modules)) for above in folders_above(folder)},
         frozenset(_test_files(files, packages, configs, settings)),
         {name: tuple(sorted(found.items())) for name, found in providers.items()},
         distributions,

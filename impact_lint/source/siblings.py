@@ -5,7 +5,7 @@ from pathlib import Path
 
 from impact_lint.errors import GitError
 from impact_lint.source.discovery import METADATA_FILES
-from impact_lint.source.git import working_files
+from impact_lint.source.git import WORKING_FILES, run_git
 
 
 def unread_siblings_note(root: Path) -> str:
@@ -14,7 +14,7 @@ def unread_siblings_note(root: Path) -> str:
     if top == root:
         return ""
     try:
-        paths = os.fsdecode(working_files(str(top))).split("\0")
+        paths = os.fsdecode(run_git(str(top), *WORKING_FILES)).split("\0")
     except GitError:
         return ""
     own = f"{root.relative_to(top).as_posix()}/"

@@ -7,17 +7,25 @@ import hashlib
 import os
 import stat
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from impact_lint.source import git
-from impact_lint.source.discovery import indexed_files, list_files
+from impact_lint.source.discovery import indexed_files
 from impact_lint.source.settings import Settings
 
 Stamp = tuple[int, int, int]
-Scan = tuple[str, list[str], dict[str, tuple[Stamp, str]]]
-"""The checksum of the listing, the indexed files in it, and the stamp and key of each."""
+
+
+class Scan(NamedTuple):
+    listing: str = ""
+    """The checksum of the list of all files."""
+    indexed: Sequence[str] = ()
+    stamps: Mapping[str, tuple[Stamp, str]] = {}
+    """The stamp and key of each file that is old enough for its stamp to be trusted."""
+
+
 # File systems round their clocks, so a file this young can change again and keep its stamp.
 _FINE_TICK_NS = 50_000_000
 _COARSE_TICK_NS = 2_000_000_000
@@ -50,27 +58,30 @@ def content_key(content: bytes) -> str:
 class DiskTree:
     """An earlier scan saves work: an equal listing needs no sorting out, and an equal stamp no read."""
 
-    def __init__(self, root: str, settings: Settings, earlier: Scan | None, on_change: Callable[[], object]) -> None:
-        """`on_change` is called as soon as a known file is seen to differ, while git is still listing the rest."""
+    def __init__(
+        self,
+        root: str,
+        settings: Settings,
+        earlier: Scan,
+        listing: Callable[[], bytes],
+        on_change: Callable[[], object],
+    ) -> None:
+        """`on_change` is called as soon as a known file is seen to differ, before the wait for `listing`."""
         self.root = root
         self._most_bytes = settings.max_file_bytes
-        listed, indexed, remembered = earlier or ("", [], {})
         self.keys: dict[str, str] = {}
         self.stamps: dict[str, tuple[Stamp, str]] = {}
-
-        def scan_known_files() -> None:
-            self._scan(indexed, remembered)
-            if self.stamps != remembered:
-                on_change()
-
-        self._listing = list_files(root, meanwhile=scan_known_files)
+        self._scan(indexed := earlier.indexed, earlier.stamps)
+        if self.stamps != earlier.stamps:
+            on_change()
+        self._listing = listing()
         checksum = content_key(self._listing + ascii(settings.exclude).encode())
-        if checksum != listed or not self.keys:
+        if checksum != earlier.listing or not self.keys:
             indexed = indexed_files(self.paths, settings.exclude)
-            self._scan(indexed, remembered | self.stamps)
-        self.scan: Scan = checksum, indexed, self.stamps
+            self._scan(indexed, {**earlier.stamps, **self.stamps})
+        self.scan = Scan(checksum, indexed, self.stamps)
 
-    def _scan(self, indexed: list[str], remembered: Mapping[str, tuple[Stamp, str]]) -> None:
+    def _scan(self, indexed: Sequence[str], remembered: Mapping[str, tuple[Stamp, str]]) -> None:
         self.keys, self.stamps = {}, {}
         root, started = self.root, time.time_ns()
         for path in indexed:

@@ -43,11 +43,15 @@ class Database:
             self._reader = _connect(self._path)
         # Closing folds the write-ahead log into the file, which the next run would otherwise have to replay.
         self.close = weakref.finalize(self, self._reader.close)
+        self._version: object = None
         self.refresh()
 
-    def refresh(self) -> None:
+    def refresh(self) -> bool:
+        """Whether anything has been written since the last time."""
         self._reader.rollback()
         self._reader.execute("BEGIN")
+        earlier, self._version = self._version, self._query("PRAGMA data_version")
+        return self._version != earlier
 
     def damage(self) -> StaleCacheError:
         """Deletes the file, so that the next attempt starts afresh, and gives the error to raise."""

@@ -15,11 +15,12 @@ from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
 from impact_lint.report.dependencies import graph_verdict
 from impact_lint.report.diagrams import blast_diagram
-from impact_lint.report.document import MOST_ENTRIES, Block, Document, Heading, Line, printable
+from impact_lint.report.document import MOST_ENTRIES, Block, Document, Heading, Line
 from impact_lint.report.health import part_title
 from impact_lint.report.html.figures import columns, import_matrix
 from impact_lint.report.html.treemap import HEIGHT, WIDTH, treemaps
 from impact_lint.report.overview import detail_sections, overview_title, recommendations_section, summary_line
+from impact_lint.report.printable import printable
 
 _MOST_IN_A_LIST = 200
 _MOST_TEST_FILES = 50
