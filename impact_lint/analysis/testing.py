@@ -53,7 +53,8 @@ def _affected_functions(index: Index, nodes: Collection[str]) -> list[AffectedTe
     digits = (f"{bits:b}"[::-1].ljust(len(reach.tests), "0") for bits in (maybe, surely | measured))
     kinds = list(map(_KINDS.__getitem__, map(add, *digits)))
     for test in direct_tests(index, nodes):
-        kinds[bisect_left(reach.tests, test)] = DIRECT
+        if reach.tests[(position := bisect_left(reach.tests, test)) : position + 1] == [test]:
+            kinds[position] = DIRECT
     return list(map(AffectedTest, map(test_id, compress(reach.tests, kinds)), filter(None, kinds)))
 
 

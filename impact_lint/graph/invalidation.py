@@ -7,9 +7,9 @@ alone relinks that file only; otherwise its readers are relinked, and their inte
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from impact_lint.facts.records import HOLE, Definition, Flag, Kind, Op, Use
+from impact_lint.facts.records import Definition, Flag, Kind, Op, Use
 from impact_lint.graph.index import Index
-from impact_lint.graph.reads import EVERY_CHANGE, EVERY_NAME, Reads, needle
+from impact_lint.graph.reads import EVERY_CHANGE, EVERY_MODULE, EVERY_NAME, Reads, needle
 from impact_lint.graph.resolver import stars_after
 from impact_lint.graph.scope import Scope
 from impact_lint.source.layout import folders_above, stem_of
@@ -40,8 +40,11 @@ def _readers_of_layout(old: Index, new: Index) -> set[str]:
     stems |= {folder[:-1] for path in moved for folder in folders_above(path)} & (before.folders ^ after.folders)
     tops = {name for name, _ in before.import_roots.items() ^ after.import_roots.items()}
     tops |= {stem.rpartition("/")[2] for stem in stems} & after.import_roots.keys()
-    needles = [needle(stem + mark) for stem in stems for mark in ("", EVERY_NAME)]
-    return moved | {path for path, _ in _containing(old, [*needles, *map(needle, (*tops, HOLE))])}
+    names = {name for path in moved for name in (before.modules.get(path), after.modules.get(path)) if name}
+    packages = {name.rsplit(".", parts)[0] for name in names for parts in range(name.count(".") + 1)}
+    packages |= {folder[:-1] for path in moved for folder in folders_above(path)}
+    words = [*stems, *tops, *(stem + EVERY_NAME for stem in stems), *(package + EVERY_MODULE for package in packages)]
+    return moved | {path for path, _ in _containing(old, list(map(needle, words)))}
 
 
 def _readers(old: Index, changes: dict[str, tuple[set[str], bool]]) -> Iterator[str]:

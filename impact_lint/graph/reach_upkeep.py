@@ -13,6 +13,8 @@ from impact_lint.store.table import Table
 if TYPE_CHECKING:
     from impact_lint.graph.runs import Runs
 
+_LENDER = "lender of reach"
+
 
 def reach_of(index: Index, *, surely: bool = False) -> Reach:
     """Which tests may reach each node, or which do by resolved links alone."""
@@ -27,6 +29,15 @@ def reach_of(index: Index, *, surely: bool = False) -> Reach:
         _keep(index, reach, surely)
         del index.memo["runs", surely]
     return reach
+
+
+def borrow_reach(earlier: Index, later: Index) -> None:
+    """Makes an earlier revision, derived from `later`, answer for that one's tests along the edges of both.
+
+    For finding the tests that a change affects this is as good, since a test that takes a new edge is affected anyway.
+    And it is far cheaper, because no edge is removed.
+    """
+    earlier.memo[_LENDER] = later
 
 
 def surely_reached(index: Index, nodes: Iterable[str]) -> set[str]:
@@ -53,7 +64,13 @@ def _runs(index: Index, surely: bool) -> "Runs":
 
 def _stored(index: Index, surely: bool) -> Reach | None:
     """The cached answer with the edits since carried into it. A group that they change too much is left stale."""
+    lender: Index | None = index.memo.get(_LENDER)
+    if lender and index.touched_since(lender.shape) is None and index.shape != lender.shape:
+        lender = None
     table = index.tables.reach(surely=surely)
+    if lender:
+        reach_of(lender, surely=surely)
+        table.become(lender.tables.reach(surely=surely))
     if (stored := table.get("groups")) is None:
         return None
     shape, rows = stored
@@ -64,10 +81,11 @@ def _stored(index: Index, surely: bool) -> Reach | None:
         return None
     from impact_lint.graph.mending import Mender
 
-    tests = set(filter(is_test, map(index.numbering.names.__getitem__, touched)))
-    reach.groups = _regrouped(index, table, reach.groups, tests)
+    if not lender:
+        tests = set(filter(is_test, map(index.numbering.names.__getitem__, touched)))
+        reach.groups = _regrouped(index, table, reach.groups, tests)
     runs = _runs(index, surely)
-    mender = Mender(runs, runs.follow(touched), surely=surely)
+    mender = Mender(runs, runs.follow(touched, keeps_old=lender is not None), surely=surely)
     for group in reach.groups:
         group.is_stale = group.is_stale or not mender.mend(group)
     _keep(index, reach, surely)

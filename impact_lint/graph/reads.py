@@ -10,13 +10,15 @@ EVERY_NAME = "*"
 """After a stem: any name being added to or removed from the module matters."""
 EVERY_CHANGE = "!"
 """After a stem: any change to one of the module's declarations matters."""
+EVERY_MODULE = "/*"
+"""After a stem or a package's dotted name: any module being added or removed below it matters."""
 
 
 class Reads(set[str]):
     """Stems, top-level import names, and the last components of other names.
 
-    A change matters when both its module and its name are here. A hole stands for the whole list of modules. Words
-    that are taken for one another cost a needless linking, and nothing else.
+    A change matters when both its module and its name are here. Words that are taken for one another cost a
+    needless linking, and nothing else.
     """
 
     __slots__ = ()
@@ -32,6 +34,9 @@ class Reads(set[str]):
 
     def note_every_change(self, stem: str) -> None:
         self.update((stem, stem + EVERY_CHANGE))
+
+    def note_modules_below(self, package: str) -> None:
+        self.add(package + EVERY_MODULE)
 
     def encode(self) -> bytes:
         """A short checksum of each word, so that the cache can find the readers of a module without decoding any."""

@@ -2,9 +2,10 @@
 
 import builtins
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Callable
-from fnmatch import fnmatchcase
+from fnmatch import translate
 from functools import cache, partial
 
 from impact_lint.facts.records import HOLE, Definition, FileFacts, Import, Kind, Op
@@ -77,10 +78,10 @@ class Resolver:
         return [stem + (dot + below).replace(".", "/") for stem in stems]
 
     def modules_matching(self, pattern: str, reads: Reads) -> list[str]:
-        reads.add(HOLE)
+        reads.note_modules_below(re.split(r"[*?[]", pattern)[0].rpartition(".")[0])
         tests = self.layout.test_files if pattern.startswith(HOLE) else ()
-        names = self.layout.modules.items()
-        return [stem_of(path) for path, name in names if fnmatchcase(name, pattern) and path not in tests]
+        names, is_named = self.layout.modules.items(), re.compile(translate(pattern)).match
+        return [stem_of(path) for path, name in names if is_named(name) and path not in tests]
 
     def follow(self, dotted: str, importer: str, reads: Reads) -> Value:
         """What a dotted string names in the project."""
@@ -185,7 +186,7 @@ class Resolver:
         if not path.endswith("/__init__.py") or (Op.TEXT, name) not in facts.expressions:
             return ()
         below = [stem_of(other) for other in self.layout.modules if other.startswith(folder_of(path))]
-        reads.add(HOLE)
+        reads.note_modules_below(folder_of(path)[:-1])
         reads.update(below)
         owners = (self.file_of(stem) for stem in below)
         return merge([((Is.SYMBOL, f"{own}|{name}"),) for own in owners if own and name in self.facts(own).definitions])

@@ -59,13 +59,15 @@ class Runs:
         self._table.put("patterns", graph.patterns)
         self.whole = FlowGraph(plain, gated)
 
-    def follow(self, touched: Collection[int]) -> Difference:
-        """Takes in the index's changes, given the ends of the edges that came and went."""
+    def follow(self, touched: Collection[int], *, keeps_old: bool) -> Difference:
+        """Takes in the index's changes, given the ends of the edges that came and went; or only those that came."""
         balance, graph = Counter[Flow](), settled(self._index)
         for target in {*touched, *self._answering(self._resettled(touched))}:
             users = graph.numbered_users(target)
             after = Counter([(source, gate) for source, link, gate in users if link & self._deciding == Link.RUNS])
             before = Counter(_INFLOW.iter_unpack(self._inflows[target]))
+            if keeps_old:
+                after |= before
             if changed := dict(after.items() ^ before.items()):
                 self._inflows.put(target, b"".join(starmap(_INFLOW.pack, after.elements())))
                 for source, gate in changed:

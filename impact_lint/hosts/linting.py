@@ -1,5 +1,7 @@
 """One run of a file-by-file linter. pylint and flake8 differ only in how they show what it finds."""
 
+import atexit
+import gc
 import io
 import os
 import tokenize
@@ -40,6 +42,9 @@ class LintRun:
         self._checkers: dict[Path, _FolderChecker] = {}
         self._showings = Counter[Identity]()
         self.linted: set[str] = set()
+        # Python's last collection would take the index apart object by object, while the editor waits.
+        atexit.unregister(gc.freeze)
+        atexit.register(gc.freeze)
 
     def lint(self, filename: str, buffer: str | None, enabled: Collection[Message]) -> list[tuple[int, Message, str]]:
         """The line, kind and text of each message. `buffer` is the unsaved text. This never raises."""

@@ -78,11 +78,12 @@ class DiskTree:
         checksum = content_key(self._listing + ascii(settings.exclude).encode())
         if checksum != earlier.listing or not self.keys:
             indexed = indexed_files(self.paths, settings.exclude)
-            self._scan(indexed, {**earlier.stamps, **self.stamps})
+            self._scan(set(indexed).difference(earlier.indexed), {})
+            self.keys = {path: self.keys[path] for path in indexed if path in self.keys}
+            self.stamps = {path: self.stamps[path] for path in indexed if path in self.stamps}
         self.scan = Scan(checksum, indexed, self.stamps)
 
-    def _scan(self, indexed: Sequence[str], remembered: Mapping[str, tuple[Stamp, str]]) -> None:
-        self.keys, self.stamps = {}, {}
+    def _scan(self, indexed: Iterable[str], remembered: Mapping[str, tuple[Stamp, str]]) -> None:
         root, started = self.root, time.time_ns()
         for path in indexed:
             try:

@@ -80,8 +80,11 @@ class Table(Generic[Value]):
     def fork(self) -> "Table[Value]":
         """A copy whose changes this table does not see."""
         copy = Table(self._database, self._name, self._revive)
-        copy._blobs, copy._is_loaded = dict(self._blobs), self._is_loaded
+        copy.become(self)
         return copy
+
+    def become(self, other: "Table[Value]") -> None:
+        self._values, self._blobs, self._is_loaded = {}, dict(other._blobs), other._is_loaded
 
     @property
     def has_unsaved(self) -> bool:

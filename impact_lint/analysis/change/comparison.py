@@ -7,6 +7,7 @@ from functools import cached_property
 from impact_lint.errors import GitError, ImpactLintError
 from impact_lint.graph.index import Index
 from impact_lint.graph.loading import index_at
+from impact_lint.graph.reach_upkeep import borrow_reach
 from impact_lint.source.git import run_git
 from impact_lint.source.revisions import commit_tree, merge_base, resolve_commit, staged_tree
 from impact_lint.source.trees import BufferTree, GitTree, Tree, content_key
@@ -50,7 +51,9 @@ class Comparison:
 
     @cached_property
     def old(self) -> Index:
-        return index_at(self.new, self.old_tree)
+        old = index_at(self.new, self.old_tree)
+        borrow_reach(old, self.new)
+        return old
 
 
 def is_ci() -> bool:
