@@ -103,8 +103,9 @@ def find_consumers(
 
 def describe_consumers(index: Index, found: dict[str, Reached]) -> list[Consumer]:
     consumers: dict[tuple[str, str], Consumer] = {}
+    places = {user: place_of_use(index, user, found[user].via) for user in sorted(found)}
     for user, reached in found.items():
-        place = place_of_use(index, user, reached.via)
+        place = places[user]
         consumer = Consumer(place.symbol, place.path, place.line, reached.depth, index.dotted(reached.used))
         consumers.setdefault((place.path, place.symbol), consumer)
     return sorted(consumers.values(), key=lambda entry: (entry.depth, entry.path, entry.line, entry.symbol))

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from operator import itemgetter
 from typing import Any
 
@@ -10,6 +11,7 @@ from impact_lint.graph.nodes import is_dispatch, name_of, path_of
 
 SCHEMA_VERSION = 1
 _SCALARS = (str, int, float, type(None))
+_FILES_AT_HAND = 200
 _INITIAL = itemgetter(0)
 
 
@@ -80,16 +82,14 @@ def place_of(index: Index, node: str) -> Place:
 def place_of_use(index: Index, user: str, used: str) -> Place:
     """Where `user` has its edge to `used`; failing that, where `user` is defined."""
     find = index.numbering.find
-    line = _use_lines(index, path_of(user)).get((find(user), find(used)))
+    lines = index.once("use lines", lambda: lru_cache(_FILES_AT_HAND)(partial(_use_lines, index)))
+    line = lines(path_of(user)).get((find(user), find(used)))
     return Place(path_of(user), line, index.dotted(user)) if line else place_of(index, user)
 
 
 def _use_lines(index: Index, path: str) -> dict[tuple[int, int], int]:
-    def gather() -> dict[tuple[int, int], int]:
-        made = index.adjacency.of_file(path)
-        return dict(zip(zip(made.sources, made.targets, strict=True), made.lines, strict=True))
-
-    return index.once(("use lines", path), gather)
+    made = index.adjacency.of_file(path)
+    return dict(zip(zip(made.sources, made.targets, strict=True), made.lines, strict=True))
 
 
 def is_code(node: str) -> bool:

@@ -9,7 +9,7 @@ from operator import or_
 
 from impact_lint.analysis.consumers import EdgeFilter
 from impact_lint.analysis.evidence import is_code
-from impact_lint.graph.flow import flow_graph, members
+from impact_lint.graph.flow import flow_graph
 from impact_lint.graph.index import Index
 from impact_lint.graph.names import settled
 from impact_lint.graph.nodes import Link, instances_of, path_of
@@ -26,6 +26,11 @@ def count_consumer_files(
     return {
         target: files.bit_count() for target, files in ConsumerGraph(index, counts).files_of(targets, depth).items()
     }
+
+
+def consumer_graph(index: Index) -> "ConsumerGraph":
+    """The one in which every use counts."""
+    return index.once("consumer graph", lambda: ConsumerGraph(index, None))
 
 
 def _used_parts(index: Index, targets: Collection[str]) -> Iterator[tuple[str, list[int]]]:
@@ -54,26 +59,33 @@ class ConsumerGraph:
         self._index = index
         self._graph = settled(index)
         self._cut_off = counts and counts.cut_off
-        self._files = {path for path in index.layout.source_files if not counts or path in counts.users}
+        files = enumerate(index.layout.source_files)
+        self._positions = {path: position for position, path in files if not counts or path in counts.users}
         self._consumers: dict[int, list[int]] = {}
         self._crowds: dict[tuple[int, frozenset[str]], int] = {}
         self._paths: dict[int, str] = {}
         """The file of each node that was met as a user; empty where that does not count."""
-        self.bits: dict[str, int] = {}
+        self._bits: dict[str, int] = {}
 
     def files_of(self, targets: Collection[str], depth: int | None) -> dict[str, int]:
-        """The bits of the other files that hold each target's consumers, where there are any."""
+        """The bits of the other files that hold each target's consumers, where there are any.
+
+        A file's bit has its position among the layout's source files.
+        """
         nearest: dict[str, set[int]] = {}
         for target, parts in _used_parts(self._index, targets):
             nearest.setdefault(target, set()).update(*map(self._consumers_of, parts))
         files = self._files_within(set().union(*nearest.values()), depth and depth - 1)
         reached = {target: reduce(or_, map(files.__getitem__, users), 0) for target, users in nearest.items()}
         return {
-            target: others for target, bits in reached.items() if (others := bits & ~self.bits.get(path_of(target), 0))
+            target: others for target, bits in reached.items() if (others := bits & ~self._bits.get(path_of(target), 0))
         }
 
-    def paths_in(self, bits: int) -> list[str]:
-        return list(members(bits, self.bits))
+    def direct_users(self, node: str) -> list[str]:
+        """The source code that uses a symbol directly and for certain."""
+        found = self._consumers_of(number) if (number := self._index.numbering.find(node)) else []
+        users = set(found).union(*[self._consumers[crowd] for crowd in found if crowd < 0])
+        return [self._index.numbering.names[user] for user in users if user > 0]
 
     def _consumers_of(self, number: int) -> list[int]:
         """The code and the crowds that use a symbol directly and for certain; for a crowd, its members."""
@@ -122,15 +134,15 @@ class ConsumerGraph:
 
     def _meet(self, user: int) -> str:
         path = path_of(self._index.numbering.names[user])
-        path = self._paths[user] = path if path in self._files else ""
-        if path and path not in self.bits:
-            self.bits[path] = 1 << len(self.bits)
+        path = self._paths[user] = path if path in self._positions else ""
+        if path and path not in self._bits:
+            self._bits[path] = 1 << self._positions[path]
         return path
 
     def _files_within(self, starts: set[int], depth: int | None) -> dict[int, int]:
         """For each node, the bits of its own file and of the files of its consumers within `depth`."""
         levels = self._levels(starts, depth)
-        files = {node: self.bits[self._paths[node]] if node > 0 else 0 for level in levels for node in level}
+        files = {node: self._bits[self._paths[node]] if node > 0 else 0 for level in levels for node in level}
         if depth is None:
             return self._closure(files)
 

@@ -90,7 +90,7 @@ def _callers(index: Index, node: str) -> Iterator[tuple[str, str]]:
 
 def _is_registered_on(index: Index, user: str, node: str) -> bool:
     """`@app.get(...)` puts a view on an application, and does not run what the application is made of."""
-    if kind_of(index, node) != Kind.VARIABLE:
+    if kind_of(index, node) != Kind.VARIABLE or not (found := index.definition(user)) or not found.decorators:
         return False
     syntax = syntax_of(index, user)
     return any(syntax.resolve(receiver(decorator)) == node for decorator in syntax.decorators)

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from impact_lint.analysis.testing import direct_tests
-from impact_lint.analysis.views.exposure import Exposure, consumer_depths, module_exposure
+from impact_lint.analysis.testing import direct_tests, has_tests
+from impact_lint.analysis.views.exposure import Exposure, consumer_files, module_exposure
 from impact_lint.analysis.views.measures import definitions_in, function_reach
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
@@ -19,7 +19,10 @@ class MappedFile:
     module: str
     lines: int
     exposure: Exposure
-    consumer_depths: dict[str, int]
+    consumers: int
+    """A bit for each file of the atlas that uses this one directly."""
+    further: int
+    """The same for those that do so only through others."""
     symbols: dict[str, int]
     """The line of each function and class."""
     tested_functions: int
@@ -32,23 +35,24 @@ class MappedFile:
 
 
 def atlas(index: Index) -> list[MappedFile]:
-    files = sorted(index.layout.source_files)
+    files = index.layout.source_files
     reach = function_reach(index, files)
 
     def mapped(path: str) -> MappedFile:
         definitions = definitions_in(index, [path], Kind.FUNCTION, Kind.CLASS)
-        direct = Counter(sorted(map(path_of, direct_tests(index, index.symbols(path)))))
+        symbols = index.symbols(path) if has_tests(index) else []
+        direct = Counter(sorted(map(path_of, direct_tests(index, symbols))))
         return MappedFile(
             path,
             index.layout.modules[path],
             index.facts(path).line_count,
             module_exposure(index, path),
-            consumer_depths(index, path),
+            *consumer_files(index, path),
             {found.name: found.line for found in definitions.values()},
             len(reach.tested & definitions.keys()),
             [found.name for node, found in definitions.items() if node in reach.gaps],
             dict(direct.most_common()),
-            dict((_reaching_tests(index, index.symbols(path)) - direct).most_common()),
+            dict((_reaching_tests(index, symbols) - direct).most_common()),
         )
 
     return list(map(mapped, files))

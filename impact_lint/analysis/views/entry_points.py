@@ -1,6 +1,7 @@
 """The places from which to start reading a project."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 from impact_lint.analysis.public_modules import SCRIPTS, entry_points
 from impact_lint.analysis.surface import is_public
@@ -9,7 +10,7 @@ from impact_lint.analysis.views.measures import definitions_in
 from impact_lint.facts.records import MAIN, Kind
 from impact_lint.graph.callees import callees
 from impact_lint.graph.index import Index
-from impact_lint.graph.nodes import ENTRY, is_route, name_of, node_of, path_of
+from impact_lint.graph.nodes import ENTRY, name_of, node_of, path_of
 
 _MOST_COMPARED = 100
 
@@ -41,10 +42,18 @@ def _tiers(index: Index, files: Sequence[str]) -> Iterator[list[str]]:
     yield scripts
     mains = [node for node in definitions_in(index, files, Kind.STATEMENT) if _starts_program(node)]
     yield [node for node in mains if not any(callee.node in scripts for callee in callees(index, node))]
-    edges = [edge for path in index.layout.source_files for edge in index.edges(path)]
-    yield _with_methods(index, {edge[1] for edge in edges if is_route(edge[0])})
-    yield _with_methods(index, {edge[1] for edge in edges if edge[0] == ENTRY})
+    sources = index.layout.source_files
+    yield _with_methods(index, _targets(index, {route.node for path in sources for route in index.links(path).routes}))
+    yield _with_methods(index, _targets(index, {ENTRY}))
     yield [node for node in definitions_in(index, files, Kind.FUNCTION) if is_public(index, node)]
+
+
+def _targets(index: Index, nodes: set[str]) -> set[str]:
+    """Where the edges that source files make lead from the nodes."""
+    numbers, found = set(map(index.numbering.find, nodes)), set[int]()
+    for made in map(index.adjacency.of_file, index.layout.source_files if nodes else ()):
+        found.update(compress(made.targets, map(numbers.__contains__, made.sources)))
+    return set(map(index.numbering.names.__getitem__, found))
 
 
 def _starts_program(node: str) -> bool:

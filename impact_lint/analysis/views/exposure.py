@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from impact_lint.analysis.blast import risk_factors
-from impact_lint.analysis.radii import ConsumerGraph
+from impact_lint.analysis.radii import consumer_graph
 from impact_lint.analysis.radius import Radius, radius_of
 from impact_lint.analysis.risk import LEVELS, Risk, assess_risk
 from impact_lint.analysis.targets import Target, target_of
@@ -27,21 +27,15 @@ def module_exposure(index: Index, path: str) -> Exposure:
     return index.once(("exposure", path), lambda: _exposure(index, node_of(path), files))
 
 
-def consumer_depths(index: Index, path: str) -> dict[str, int]:
-    """The least depth at which each other file consumes a module."""
-    found = {
-        depth: _files_of_modules(index, depth).get(node_of(path), 0) for depth in range(index.settings.depth, 0, -1)
-    }
-    return {other: depth for depth, files in found.items() if files for other in _graph(index).paths_in(files)}
-
-
-def _graph(index: Index) -> ConsumerGraph:
-    return index.once("consumer graph", lambda: ConsumerGraph(index, None))
+def consumer_files(index: Index, path: str) -> tuple[int, int]:
+    """The bits of the source files that consume a module directly, and of those that do so only further off."""
+    direct, within = (_files_of_modules(index, depth).get(node_of(path), 0) for depth in (1, index.settings.depth))
+    return direct, within & ~direct
 
 
 def _files_of_modules(index: Index, depth: int) -> dict[str, int]:
     def measure() -> dict[str, int]:
-        return _graph(index).files_of(list(map(node_of, index.layout.source_files)), depth)
+        return consumer_graph(index).files_of(list(map(node_of, index.layout.source_files)), depth)
 
     return index.once(("consumer files of modules", depth), measure)
 
@@ -59,7 +53,7 @@ def riskiest_symbols(index: Index, files: Sequence[str], count: int) -> list[Tar
         if len(best) == count and module_exposure(index, path).rank <= best[-1][0]:
             break
         nodes = [node for node in index.symbols(path) if "." not in name_of(node)]
-        reached = _graph(index).files_of(nodes, index.settings.depth)
+        reached = consumer_graph(index).files_of(nodes, index.settings.depth)
         best += [(_exposure(index, node, reached.get(node, 0)).rank, target_of(index, node)) for node in nodes]
         best = sorted(best, key=lambda entry: entry[0], reverse=True)[:count]
     return [target for _, target in best]

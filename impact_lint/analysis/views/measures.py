@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from impact_lint.analysis.consumers import uses_of
+from impact_lint.analysis.radii import consumer_graph
 from impact_lint.analysis.surface import is_public
 from impact_lint.analysis.testing import coverage_gaps, tested_among
 from impact_lint.facts.records import Definition, Flag, Kind
@@ -41,11 +41,11 @@ def function_reach(index: Index, files: Sequence[str]) -> TestedFunctions:
 
 def references_to_exports(index: Index, files: Sequence[str]) -> dict[str, int]:
     """For each module-level name without an underscore, the symbols of other source files that use it."""
-    sources = set(index.layout.source_files)
+    graph = consumer_graph(index)
 
     def references(node: str) -> int:
-        users = {use.user for use in uses_of(index, node) if use.is_resolved}
-        return sum(path in sources and path != path_of(node) for path in map(path_of, users))
+        paths = list(map(path_of, graph.direct_users(node)))
+        return len(paths) - paths.count(path_of(node))
 
     named = definitions_in(index, files, *_CODE, Kind.VARIABLE)
     return {node: references(node) for node, found in named.items() if "." not in found.name and found.name[0] != "_"}

@@ -1,5 +1,6 @@
 """Fills the page's template. Jinja escapes every string, and the script only ever sets text."""
 
+from base64 import b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -25,6 +26,7 @@ from impact_lint.report.printable import printable
 _MOST_IN_A_LIST = 200
 _MOST_TEST_FILES = 50
 _TARGETS_IN_TITLE = 3
+_BITS_PER_POSITION = 30
 
 
 @dataclass(frozen=True)
@@ -100,10 +102,20 @@ def _impact_depths(blast: Blast) -> dict[str, int]:
     return depths | {path_of(node): 0 for target in blast.targets for node in target.nodes}
 
 
+def _file_set(bits: int) -> list[int] | str:
+    """Positions, or the bits in base 64 where that is shorter, as for a module that most others use."""
+    if bits.bit_count() * _BITS_PER_POSITION > bits.bit_length():
+        return b64encode(bits.to_bytes(-(-bits.bit_length() // 8), "little")).decode()
+    positions = []
+    while bits:
+        positions.append(bits.bit_length() - 1)
+        bits ^= 1 << positions[-1]
+    return positions[::-1]
+
+
 def _map_data(files: Sequence[MappedFile], impact: dict[str, int] | None) -> dict[str, Any]:
     """Files and test files are referred to by position, which keeps a large project's page small."""
     paths = [file.path for file in files]
-    positions = {path: position for position, path in enumerate(paths)}
     test_files: dict[str, int] = {}
 
     def tests(counts: dict[str, int]) -> dict[str, Any]:
@@ -112,15 +124,15 @@ def _map_data(files: Sequence[MappedFile], impact: dict[str, int] | None) -> dic
         return {"count": sum(counts.values()), "files": len(counts), "rows": rows}
 
     def entry(file: MappedFile) -> dict[str, Any]:
-        consumers = sorted(file.consumer_depths.items())
         return {
             "path": printable(file.path),
             "module": printable(file.module),
             "lines": file.lines,
             "risk": file.exposure.risk.level,
             "reason": file.exposure.risk.reason,
-            "consumers": [positions[path] for path, depth in consumers if depth == 1],
-            "further": [positions[path] for path, depth in consumers if depth > 1],
+            "consumers": _file_set(file.consumers),
+            "further": _file_set(file.further),
+            "reach": (file.consumers | file.further).bit_count(),
             "symbols": file.symbols,
             "tested": file.tested_functions,
             "gaps": file.gaps,

@@ -14,10 +14,17 @@ const sum = (group, measure) => group.reduce((total, file) => total + measure(fi
 const highest = (group, measure) => group.reduce((most, file) => Math.max(most, measure(file)), 0);
 const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const functions = (file) => file.tested + file.gaps.length;
-const reach = (file) => file.consumers.length + file.further.length;
+const reach = (file) => file.reach;
 const widestReach = Math.max(highest(files, reach), 1);
 const riskStep = (file) => RISKS.indexOf(file.risk);
 const impactStep = (file) => (file.impact === null ? 0 : 3 - Math.min(file.impact, 2));
+
+// A set of files is a list of their positions, or a bit for each file in base 64.
+function filesIn(set) {
+  if (Array.isArray(set)) return set.map((position) => files[position]);
+  const bytes = atob(set);
+  return files.filter((_, position) => (bytes.charCodeAt(position >> 3) >> (position & 7)) & 1);
+}
 
 function testStep(group) {
   const total = sum(group, functions);
@@ -176,7 +183,8 @@ function testList(tests, noun) {
 }
 
 function filePanel(file) {
-  const consumerRow = (position) => fileRow(files[position]);
+  const [consumers, further] = [file.consumers, file.further].map(filesIn);
+  const consumerRow = (consumer) => fileRow(consumer);
   const symbolRow = (symbol) => row([symbol], `line ${file.symbols[symbol]}`);
   return [
     button("\u2190 Back", { file: undefined }),
@@ -185,8 +193,8 @@ function filePanel(file) {
     element("p", {}, swatch(stepOf([file], MODES.Risk)[1]), element("strong", {}, `${file.risk} risk: `), file.reason),
     testsLine([file]),
     ...list("Defines", state.symbol ? [state.symbol] : [], symbolRow),
-    ...list(`Used by ${counted(file.consumers.length, "file")}`, file.consumers, consumerRow),
-    ...list(`Through those, by ${counted(file.further.length, "more file")}`, file.further, consumerRow, 3),
+    ...list(`Used by ${counted(consumers.length, "file")}`, consumers, consumerRow),
+    ...list(`Through those, by ${counted(further.length, "more file")}`, further, consumerRow, 3),
     ...testList(file.direct, "direct test"),
     ...testList(file.indirect, "indirect test"),
     ...list(`${counted(file.gaps.length, "function")} that no test reaches`, file.gaps, symbolRow),
@@ -215,7 +223,7 @@ function draw() {
   const query = state.query.trim().toLowerCase();
   const matches = query ? search(query) : undefined;
   const { file } = state;
-  const related = file && [file, ...[...file.consumers, ...file.further].map((position) => files[position])];
+  const related = file && [file, ...filesIn(file.consumers), ...filesIn(file.further)];
   const lit = matches?.map((match) => match.file) ?? related;
   const litFiles = lit && new Set(lit);
   byId("map").replaceChildren(...views.get(state.folder).map((tile) => drawTile(tile, litFiles)));
