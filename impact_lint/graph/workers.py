@@ -26,12 +26,7 @@ def map_jobs(work: Callable[[Job], Result], jobs: Sequence[Job], *, is_large: bo
 
 def _workers_for(most: int) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if (workers := min(cores, _MOST_WORKERS, most)) < 2 or not hasattr(os, "fork"):
-        return 1
-    import multiprocessing
-
-    # A host's own pool worker may not have children.
-    return 1 if multiprocessing.current_process().daemon else workers
+    return max(min(cores, _MOST_WORKERS, most), 1) if hasattr(os, "fork") else 1
 
 
 def _map(work: Callable[[Job], Result], jobs: Sequence[Job], workers: int) -> Iterator[Result]:
@@ -41,8 +36,14 @@ def _map(work: Callable[[Job], Result], jobs: Sequence[Job], workers: int) -> It
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _adopt, (work,)) as pool:
-        yield from pool.map(_run, jobs)
+    # flake8's own workers are daemons, which may have no children. Ours end before this does, and its others wait.
+    process = multiprocessing.current_process()
+    was_daemon, process.daemon = process.daemon, False
+    try:
+        with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _adopt, (work,)) as pool:
+            yield from pool.map(_run, jobs)
+    finally:
+        process.daemon = was_daemon
 
 
 def _adopt(work: Callable[[Any], Any]) -> None:
