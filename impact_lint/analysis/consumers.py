@@ -68,37 +68,62 @@ def _find_uses(index: Index, node: str, possible: bool, seen: set[tuple[str, boo
 
 
 def find_consumers(
-    index: Index, nodes: Iterable[str], depth: int | None, counts: EdgeFilter | None = None, *, possible: bool = False
+    index: Index,
+    nodes: Iterable[str],
+    depth: int | None,
+    counts: EdgeFilter | None = None,
+    *,
+    possible: bool = False,
+    most: int | None = None,
 ) -> dict[str, Reached]:
     """The non-test code within `depth` uses of the nodes (None for any depth), nearest first.
 
-    With `possible`, the last step may be a mere name match; nothing is followed beyond one.
+    With `possible`, the last step may be a mere name match; nothing is followed beyond one. With `most`, the search
+    ends as soon as it has found that many.
     """
     layout = index.layout
     frontier = sorted(nodes)
     seen, found, level = set(frontier), dict[str, Reached](), 0
     doubtful: dict[str, Reached] = {}
     followed: dict[frozenset[str] | None, set[tuple[str, bool]]] = defaultdict(set)
+
+    def new_uses(node: str) -> Iterator[Use]:
+        used = path_of(node)
+        # A thousand overrides share one hub, whose users need finding only once.
+        relays = followed[counts.cut_off(used) if counts and counts.cut_off else None]
+        for use in _find_uses(index, node, possible, relays):
+            if use.user in seen or (path := path_of(use.user)) in layout.test_files:
+                continue
+            if not counts or counts.allows(path, used):
+                yield use
+
     while frontier and level != depth:
         level += 1
         following = []
         for node in frontier:
-            # A thousand overrides share one hub, whose users need finding only once.
-            relays = followed[counts.cut_off(path_of(node)) if counts and counts.cut_off else None]
-            for user, via, is_resolved in sorted(_find_uses(index, node, possible, relays)):
+            for user, via, is_resolved in sorted(new_uses(node) if most is None else _of_first(new_uses(node), most)):
                 if user in seen:
                     continue
-                path = path_of(user)
-                if path in layout.test_files or (counts and not counts.allows(path, path_of(node))):
-                    continue
-                if not is_resolved or path not in layout.modules:
+                if not is_resolved or path_of(user) not in layout.modules:
                     doubtful.setdefault(user, Reached(level, node, via))
-                else:
-                    seen.add(user)
-                    found[user] = Reached(level, node, via)
-                    following.append(user)
+                    continue
+                seen.add(user)
+                found[user] = Reached(level, node, via)
+                following.append(user)
+                if len(found) == most:
+                    return found
         frontier = sorted(following)
     return {user: reached for user, reached in doubtful.items() if user not in found} if possible else found
+
+
+def _of_first(uses: Iterator[Use], most: int) -> Iterator[Use]:
+    """The uses, until that many different users were seen."""
+    users = set()
+    for use in uses:
+        yield use
+        users.add(use.user)
+        if len(users) == most:
+            return
 
 
 def describe_consumers(index: Index, found: dict[str, Reached]) -> list[Consumer]:

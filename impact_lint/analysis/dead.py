@@ -3,15 +3,19 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from operator import attrgetter
 
 from impact_lint.analysis.evidence import Answer, Problem, is_code, unread_files
-from impact_lint.analysis.surface import public_api
+from impact_lint.analysis.surface import is_public, public_api
 from impact_lint.analysis.wording import first_few
 from impact_lint.facts.records import Kind
+from impact_lint.graph.backward_search import BackwardSearch
 from impact_lint.graph.doctests import DOCTEST, runs_doctests
 from impact_lint.graph.index import Index
 from impact_lint.graph.liveness import IDLE_LINKS, liveness
-from impact_lint.graph.nodes import ENTRY, FIXED_NODES, Link, dispatch, instances_of, name_of, path_of
+from impact_lint.graph.nodes import ENTRY, FIXED_NODES, Link, dispatch, instances_of, name_of, node_of, path_of
 from impact_lint.source.discovery import is_analysed
 from impact_lint.source.trees import content_key
 
@@ -45,6 +49,34 @@ def dead_code(index: Index) -> DeadCode:
     return index.once("dead code", lambda: _find(index))
 
 
+def dead_in_file(index: Index, path: str) -> list[Unused]:
+    """The file's part of `dead_code`. An editor cannot wait for the whole, so this looks back from its symbols."""
+    symbols = _candidates(index, path)
+    search = BackwardSearch(index, partial(_is_root, index), lambda link: link not in IDLE_LINKS, roots_add_up=True)
+    alive = None if "dead code" in index.memo else search.reached_among(symbols)
+    if alive is None:
+        return index.once("dead by file", lambda: _by_file(dead_code(index).dead)).get(path, [])
+    dead = _outermost({node: _DEAD for node in symbols if node not in alive})
+    has_way_in = dead and (_deployed(index) or _has_entry_points(index) or public_api(index))
+    return [_describe(index, node, _DEAD) for node, _ in dead] if has_way_in else []
+
+
+def _by_file(entries: list[Unused]) -> dict[str, list[Unused]]:
+    return {path: list(group) for path, group in groupby(entries, attrgetter("path"))}
+
+
+def _is_root(index: Index, node: str) -> bool:
+    """Whether `_roots` has it."""
+    layout, path = index.layout, path_of(node)
+    if not path or path in layout.test_files or node.endswith(DOCTEST) or node[-1] == "|":
+        return bool(path) or node == ENTRY
+    owner, is_dispatch, name = name_of(node).removesuffix("()").partition(">")
+    symbol = node_of(path, f"{owner}.{name}" if is_dispatch else owner)
+    if layout.is_auxiliary(path):
+        return symbol in index.once(("symbol set", path), lambda: set(index.symbols(path)))
+    return symbol in _deployed(index) or is_public(index, symbol)
+
+
 def _find(index: Index) -> DeadCode:
     deployed, public = sorted(_deployed(index)), sorted(public_api(index))
     valid_for = content_key(ascii((index.shape, deployed, public)).encode())
@@ -72,22 +104,26 @@ def _unused(index: Index, deployed: list[str], public: list[str]) -> list[tuple[
     unused_public = {node for node in public if not is_used_here(find(node))} - named
     found = []
     for path in index.layout.source_files:
-        if path in index.problems or index.layout.is_auxiliary(path):
-            continue
-        numbers, reported = index.numbering.shard(path), dict[str, int]()
-        for name, kind, _ in index.described_symbols(path):
-            number = numbers.get(node := f"{path}|{name}")
-            mark = marks[number] if number else _DEAD
+        numbers, unused = index.numbering.shard(path), {}
+        for node in _candidates(index, path):
+            mark = marks[numbers[node]] if node in numbers else _DEAD
             if node in unused_public:
-                mark = _PUBLIC
-            elif mark in _IN_USE or node in named:
-                continue
-            if _is_exempt(name, kind):
-                continue
-            reported[name] = mark
-            if reported.get(name.rpartition(".")[0]) != mark:
-                found.append((node, mark))
+                unused[node] = _PUBLIC
+            elif mark not in _IN_USE and node not in named:
+                unused[node] = mark
+        found += _outermost(unused)
     return found
+
+
+def _candidates(index: Index, path: str) -> list[str]:
+    if path in index.problems or index.layout.is_auxiliary(path):
+        return []
+    return [f"{path}|{name}" for name, kind, _ in index.described_symbols(path) if not _is_exempt(name, kind)]
+
+
+def _outermost(marks: dict[str, int]) -> list[tuple[str, int]]:
+    """A class stands for the members that share its fate."""
+    return [(node, mark) for node, mark in marks.items() if marks.get(node.rpartition(".")[0]) != mark]
 
 
 def _has_entry_points(index: Index) -> bool:
@@ -119,7 +155,11 @@ def _ways_to_use(node: str) -> list[str]:
     return [node, instances_of(node), *([dispatch(f"{path_of(node)}|{owner}", name)] if dot else [])]
 
 
-def _deployed(index: Index) -> Iterator[str]:
+def _deployed(index: Index) -> set[str]:
+    return index.once("deployed", lambda: set(_named_for_deployment(index)))
+
+
+def _named_for_deployment(index: Index) -> Iterator[str]:
     """The symbols that deployment files name, as in `gunicorn shop.wsgi:application`."""
     tops = {name.encode() for name in index.layout.import_roots}
     names = set()
@@ -136,7 +176,7 @@ def _deployed(index: Index) -> Iterator[str]:
 
 def _describe(index: Index, node: str, mark: int) -> Unused:
     path = path_of(node)
-    symbols = index.once(("symbols", path), lambda: {symbol.name: symbol for symbol in index.described_symbols(path)})
+    symbols = index.once(("symbols", path), lambda: {symbol[0]: symbol for symbol in index.described_symbols(path)})
     _, kind, line = symbols[name_of(node)]
     return Unused(index.dotted(node), path, line, kind, _evidence(index, node, mark))
 

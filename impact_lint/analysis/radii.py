@@ -3,7 +3,7 @@
 That function keeps the evidence of each use. This one keeps only a set of files, as the bits of an integer.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import reduce
 from operator import or_
 
@@ -17,6 +17,7 @@ from impact_lint.graph.nodes import Link, instances_of, path_of
 _LEADS_TO_USERS = Link.CONSUMES | Link.FREE
 _GUESS = Link.WEAK | Link.GUESS
 _NO_FILES = frozenset[str]()
+_Picker = Callable[[Iterable[str]], set[str]]
 
 
 def count_consumer_files(
@@ -72,14 +73,16 @@ class ConsumerGraph:
 
         A file's bit has its position among the layout's source files.
         """
+        reached = self.files_with(targets, depth, None).items()
+        return {target: others for target, bits in reached if (others := bits & ~self._bits.get(path_of(target), 0))}
+
+    def files_with(self, targets: Collection[str], depth: int | None, pick: _Picker | None) -> dict[str, int]:
+        """The bits of the files, its own too, that hold those of each target's consumers which are picked."""
         nearest: dict[str, set[int]] = {}
         for target, parts in _used_parts(self._index, targets):
             nearest.setdefault(target, set()).update(*map(self._consumers_of, parts))
-        files = self._files_within(set().union(*nearest.values()), depth and depth - 1)
-        reached = {target: reduce(or_, map(files.__getitem__, users), 0) for target, users in nearest.items()}
-        return {
-            target: others for target, bits in reached.items() if (others := bits & ~self._bits.get(path_of(target), 0))
-        }
+        files = self._files_within(set().union(*nearest.values()), depth and depth - 1, pick)
+        return {target: reduce(or_, map(files.__getitem__, users), 0) for target, users in nearest.items()}
 
     def direct_users(self, node: str) -> list[str]:
         """The source code that uses a symbol directly and for certain."""
@@ -139,10 +142,13 @@ class ConsumerGraph:
             self._bits[path] = 1 << self._positions[path]
         return path
 
-    def _files_within(self, starts: set[int], depth: int | None) -> dict[int, int]:
+    def _files_within(self, starts: set[int], depth: int | None, pick: _Picker | None) -> dict[int, int]:
         """For each node, the bits of its own file and of the files of its consumers within `depth`."""
         levels = self._levels(starts, depth)
         files = {node: self._bits[self._paths[node]] if node > 0 else 0 for level in levels for node in level}
+        if pick:
+            numbers = {self._index.numbering.names[node]: node for node in files if node > 0}
+            files |= dict.fromkeys(map(numbers.__getitem__, numbers.keys() - pick(numbers)), 0)
         if depth is None:
             return self._closure(files)
 

@@ -150,7 +150,7 @@ class Index:
         return [f"{path}|{name}" for name in (self.tables.symbols.peek(path) or [()])[0]]
 
     def described_symbols(self, path: str) -> Iterator[Symbol]:
-        return map(Symbol, *self.tables.symbols.peek(path) or ([], [], []))
+        return zip(*self.tables.symbols.peek(path) or (), strict=True)
 
     def dotted(self, node: str) -> str:
         """The defining name that users see. Code that is no symbol goes by its module's name."""

@@ -57,7 +57,7 @@ def is_guess(link: int) -> bool:
 
 
 def incoming(index: Index, node: str) -> Sequence[User]:
-    """The edges that end at a node, with what can be said for certain about the links by name."""
+    """The edges that end at a node, in a fixed order, with what can be said for certain about the links by name."""
     return settled(index).users(node)
 
 
@@ -78,7 +78,7 @@ class SettledGraph:
         found = self._users.get(node)
         if found is None:
             names, users = self._names, self._settle(self._index.numbering.find(node), node)
-            found = self._users[node] = [(names[source], link, names[gate]) for source, link, gate in users]
+            found = self._users[node] = sorted([(names[source], link, names[gate]) for source, link, gate in users])
         return found
 
     def numbered_users(self, number: int) -> list[tuple[int, int, int]]:

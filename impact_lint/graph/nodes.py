@@ -22,6 +22,8 @@ The line is in the file that makes the edge.
 """
 User = tuple[str, int, str]
 """An edge as its target sees it: source, `Link` bits and gate."""
+Symbol = tuple[str, str, int]
+"""The name, kind and line of a function, class or variable, for those who need no more of its file's facts."""
 Arc = tuple[int, int, int, int]
 """An edge between nodes that are given by number: source, target, `Link` bits and gate."""
 
@@ -54,14 +56,6 @@ class Route(NamedTuple):
     name: str
     methods: tuple[str, ...]
     """Empty when the view decides."""
-    line: int
-
-
-class Symbol(NamedTuple):
-    """A function, class or variable, for those who need no more of its file's facts."""
-
-    name: str
-    kind: str
     line: int
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from impact_lint.graph.index import Index
-from impact_lint.graph.nodes import is_test, path_of
+from impact_lint.graph.nodes import Link, is_test, path_of
 from impact_lint.graph.reach import Group, Reach, all_tests, new_groups, work_out
 from impact_lint.store.table import Table
 
@@ -46,9 +46,10 @@ def surely_reached(index: Index, nodes: Iterable[str]) -> set[str]:
     tested = reach.among(wanted) if reach else set()
     if tested == wanted or (reach and not any(group.is_stale for group in reach.groups)):
         return tested
-    from impact_lint.graph.reach_search import search_for_tests
+    from impact_lint.graph.backward_search import BackwardSearch
 
-    found = search_for_tests(index, wanted - tested)
+    search = BackwardSearch(index, is_test, lambda link: link & Link.MAY_RUN == Link.RUNS, roots_add_up=False)
+    found = search.reached_among(wanted - tested)
     return reach_of(index, surely=True).among(wanted) if found is None else tested | found
 
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import accumulate
+from operator import attrgetter
 from typing import NamedTuple
 
 from impact_lint.facts.extract import extract, extract_template, refuse
@@ -14,7 +15,7 @@ from impact_lint.graph.index import Index
 from impact_lint.graph.invalidation import files_to_relink
 from impact_lint.graph.linker import Linker
 from impact_lint.graph.linking import link_file
-from impact_lint.graph.nodes import FIXED_NODES, Symbol
+from impact_lint.graph.nodes import FIXED_NODES
 from impact_lint.graph.workers import FEWEST_FILES, map_chunks
 from impact_lint.source.discovery import is_analysed
 from impact_lint.source.layout import Layout, build_layout, shapes_layout
@@ -25,6 +26,7 @@ from impact_lint.store.table import encode
 
 _JOURNAL_SIZE = 20_000
 _NO_SYMBOLS = (Kind.MODULE, Kind.STATEMENT)
+_SYMBOL = attrgetter("name", "kind", "line")
 _SPARE_FACTS = 1000
 
 
@@ -108,10 +110,8 @@ def _link_chunk(index: Index, paths: Sequence[str]) -> tuple[Batch, list[_Linked
 
 def _rows_of(linker: Linker) -> _Linked:
     links = linker.tests, list(map(tuple, linker.routes)), linker.imports
-    found = [
-        found[: len(Symbol._fields)] for found in linker.facts.definitions.values() if found.kind not in _NO_SYMBOLS
-    ]
-    symbols = list(zip(*found, strict=True))
+    definitions = [found for found in linker.facts.definitions.values() if found.kind not in _NO_SYMBOLS]
+    symbols = list(zip(*map(_SYMBOL, definitions), strict=True))
     return _Linked(
         linker.path, encode(links), encode(symbols), encode(linker.scope.reads.encode()), linker.facts.problem
     )

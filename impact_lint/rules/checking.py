@@ -9,9 +9,12 @@ from impact_lint.graph.index import Index
 from impact_lint.rules.baseline import Baseline, read_baseline, unaccepted
 from impact_lint.rules.configuration import Configuration
 from impact_lint.rules.contract import ContractRule
-from impact_lint.rules.findings import NOT_CHECKED, Finding, Identity, Message
+from impact_lint.rules.findings import NOT_CHECKED, Finding, Identity, LongEvidence, Message, Step
 from impact_lint.rules.registry import messages, standalone_rules
 from impact_lint.rules.rule import Rule, Scope
+
+MOST_CONSUMERS, FEWEST_CONSUMERS = 30_000, 10
+"""The findings of one check share the first as their evidence, and each gets at least the second."""
 
 
 @dataclass(frozen=True)
@@ -85,12 +88,20 @@ def check_rules(
     gone = [entry for entry in baseline if entry not in present and any(_owns(rule, entry) for rule in rules)]
     return CheckResult(
         [ContractVerdict(rule.name, rule.type_name(), rule.name not in broken) for rule in contracts],
-        [replace(finding, evidence=list(finding.evidence)) for finding in failing],
+        [_with_evidence(finding, max(MOST_CONSUMERS // len(failing), FEWEST_CONSUMERS)) for finding in failing],
         len(found) - len(failing),
         [ObsoleteEntry(*entry) for entry in sorted({*gone, *orphans})],
         [warning for rule in contracts for warning in rule.warnings(index)],
         problems_of(index),
     )
+
+
+def _with_evidence(finding: Finding, most: int) -> Finding:
+    if not isinstance(finding.evidence, LongEvidence):
+        return replace(finding, evidence=list(finding.evidence))
+    steps, is_whole = finding.evidence.nearest(most)
+    rest = Step(finding.path, finding.line, f"may have more consumers: `impact-lint blast {finding.symbol}` lists all")
+    return replace(finding, evidence=steps if is_whole else [*steps, rest])
 
 
 def all_findings(index: Index, rules: Sequence[Rule]) -> list[Finding]:

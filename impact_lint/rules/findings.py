@@ -1,6 +1,7 @@
 """What a rule reports, in terms that no host owns."""
 
-from collections.abc import Iterable, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -39,6 +40,17 @@ class Step:
     path: str
     line: int
     text: str
+
+
+class LongEvidence(ABC):
+    """Evidence that can run to thousands of steps for each of thousands of findings."""
+
+    @abstractmethod
+    def nearest(self, most: int | None) -> tuple[list[Step], bool]:
+        """The steps that the nearest consumers give, and whether they are all."""
+
+    def __iter__(self) -> Iterator[Step]:
+        return iter(self.nearest(None)[0])
 
 
 class Identity(NamedTuple):

@@ -14,7 +14,7 @@ from impact_lint.analysis.wording import counted
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import node_of, path_of
-from impact_lint.rules.findings import Step
+from impact_lint.rules.findings import LongEvidence, Step
 
 
 class Risky(NamedTuple):
@@ -77,11 +77,27 @@ class Gauge:
     def consumers(self, nodes: Collection[str]) -> Iterator[Consumer]:
         yield from describe_consumers(self.index, find_consumers(self.index, nodes, self.depth, self.counts))
 
-    def evidence(self, nodes: Collection[str]) -> Iterator[Step]:
-        return steps_of(self.consumers(nodes), map(path_of, nodes))
+    def evidence(self, nodes: Collection[str], settled_files: Collection[str] | None = None) -> "ConsumerEvidence":
+        """The first use in each file that is not settled; by default, in each other file."""
+        return ConsumerEvidence(self, lambda: nodes, settled_files)
 
-    def evidence_for(self, node: str) -> Iterator[Step]:
-        yield from self.evidence(target_of(self.index, node).nodes)
+    def evidence_for(self, node: str) -> "ConsumerEvidence":
+        return ConsumerEvidence(self, lambda: target_of(self.index, node).nodes, None)
+
+
+class ConsumerEvidence(LongEvidence):
+    def __init__(
+        self, gauge: Gauge, nodes: Callable[[], Collection[str]], settled_files: Collection[str] | None
+    ) -> None:
+        self._gauge = gauge
+        self._nodes = nodes
+        self._settled_files = settled_files
+
+    def nearest(self, most: int | None) -> tuple[list[Step], bool]:
+        gauge, nodes = self._gauge, self._nodes()
+        found = find_consumers(gauge.index, nodes, gauge.depth, gauge.counts, most=most)
+        settled = map(path_of, nodes) if self._settled_files is None else self._settled_files
+        return list(steps_of(describe_consumers(gauge.index, found), settled)), len(found) != most
 
 
 def steps_of(consumers: Iterable[Consumer], own_files: Iterable[str]) -> Iterator[Step]:

@@ -37,7 +37,7 @@ class CodeHealth(ModulesRule):
             for path in paths:
                 yield from self._tight_coupling(scope.index, path)
         if self.forbid_dead_code:
-            yield from dead_findings(scope.index, set(paths), CONTRACT_BROKEN)
+            yield from dead_findings(scope, paths, CONTRACT_BROKEN)
 
     def _low_grade(self, scope: Scope, least: str) -> Iterator[Finding]:
         """The grade is of all the modules together, and stands on the topmost of them."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from impact_lint.rules import options
@@ -111,30 +111,37 @@ class PublicApi(ModulesRule):
             yield Finding(PRIVATE_USE.name, symbol, path, line, text, advice, steps, target.symbol)
 
     def _undertested(self, scope: Scope, least: float) -> Iterator[Finding]:
-        from impact_lint.analysis.consumers import find_consumers
+        from impact_lint.analysis.radii import ConsumerGraph
         from impact_lint.analysis.surface import counts_as_public, is_public
         from impact_lint.analysis.testing import tested_among
+        from impact_lint.graph.flow import members
         from impact_lint.graph.nodes import name_of, path_of
-        from impact_lint.rules.gauge import describe_risk, steps_of
+        from impact_lint.rules.gauge import describe_risk
 
         index, modules = scope.index, self.api_modules()
         gauge = self.gauge(index, index.settings.depth)
-        affected = [
-            (risky, {*risky.nodes, *find_consumers(index, risky.nodes, gauge.depth, gauge.counts)})
+        found = [
+            risky
             for risky in gauge.risky(gauge.of_symbols(scope.among(self.files(index))), "high")
             if is_public(index, risky.node, modules) or counts_as_public(index, risky.node)
         ]
-        # Importing a module is no test of it.
-        reached = tested_among(index, {node for _, nodes in affected for node in nodes if name_of(node)})
-        for risky, nodes in affected:
-            tested = set(map(path_of, nodes & reached))
+
+        def reached(nodes: Iterable[str]) -> set[str]:
+            # Importing a module is no test of it.
+            return tested_among(index, filter(name_of, nodes))
+
+        own = reached(node for risky in found for node in risky.nodes)
+        further = ConsumerGraph(index, gauge.counts).files_with([risky.node for risky in found], gauge.depth, reached)
+        for risky in found:
+            tested = {*members(further.get(risky.node, 0), index.layout.source_files)}
+            tested.update(map(path_of, own.intersection(risky.nodes)))
             if 100 * len(tested) < least * (files := risky.radius.files):
                 predicate = (
                     f"has {describe_risk(risky)}, and tests reach the affected code in {len(tested)} of {files} files "
                     f"({100 * len(tested) // files}%), under min_tested_percent = {least:g}"
                 )
                 advice, amounts = "Add tests for the uses that are listed.", {"untested files": files - len(tested)}
-                evidence = steps_of(gauge.consumers(risky.nodes), tested)
+                evidence = gauge.evidence(risky.nodes, tested)
                 yield finding_at(index, risky.node, CONTRACT_BROKEN, predicate, advice, evidence, amounts=amounts)
 
 

@@ -1,0 +1,70 @@
+"""Finds out whether anything of some kind leads to a few nodes, by reading the graph backwards from them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection
+from itertools import count
+
+from impact_lint.graph.flow import Flow, flow_graph
+from impact_lint.graph.index import Index
+from impact_lint.graph.names import settled
+
+_FIRST_SEARCH = 200
+_MOST_SEARCHED = 6000
+"""Past this, a pass over the whole graph costs little more, and its result is kept."""
+
+
+class BackwardSearch:
+    """Takes ever larger steps, and stops as soon as every node is settled."""
+
+    def __init__(
+        self, index: Index, is_root: Callable[[str], bool], follows: Callable[[int], bool], *, roots_add_up: bool
+    ) -> None:
+        """With `roots_add_up` one root may open a gate for another; without, each must reach the gate itself."""
+        self._index = index
+        self._is_root = is_root
+        self._follows = follows
+        self._roots_add_up = roots_add_up
+        self._behind: dict[int, list[int]] = {}
+        self._places: dict[int, int] = defaultdict(count(1).__next__, {0: 0})
+        """The nodes that were met, numbered afresh."""
+        self._flows: list[Flow] = []
+        self._roots: dict[int, int] = {}
+
+    def reached_among(self, nodes: Collection[str]) -> set[str] | None:
+        """None once this index's searches of this kind have together read too much."""
+        numbers = {node: self._index.numbering.find(node) for node in nodes}
+        wanted = set(numbers.values()) - {0}
+        spent = self._index.once("nodes searched", Counter[bool])
+        reached, budget = set[int](), _FIRST_SEARCH
+        while self._explore(sorted(wanted - reached), budget):
+            spent[self._roots_add_up] += budget
+            if spent[self._roots_add_up] > _MOST_SEARCHED:
+                return None
+            size = len(self._places)
+            bits = flow_graph(size, self._flows).spread(size, self._roots)
+            reached = {node for node in wanted & self._places.keys() if bits[self._places[node]]}
+            budget *= 2
+        return {node for node, number in numbers.items() if number in reached or (not number and self._is_root(node))}
+
+    def _explore(self, starts: list[int], budget: int) -> bool:
+        """Reads the edges of the nearest nodes behind the starts that are still unread, if there are any."""
+        known, queue, seen = len(self._behind), list(starts), set(starts)
+        for node in queue:
+            if node not in self._behind:
+                if len(self._behind) - known == budget:
+                    break
+                self._read(node)
+            unseen = [source for source in self._behind[node] if source not in seen]
+            seen.update(unseen)
+            queue += unseen
+        return len(self._behind) > known
+
+    def _read(self, node: int) -> None:
+        behind, places = self._behind.setdefault(node, []), self._places
+        if self._is_root(self._index.numbering.names[node]):
+            self._roots[places[node]] = 1 if self._roots_add_up else 1 << len(self._roots)
+            return
+        for source, link, gate in settled(self._index).numbered_users(node):
+            if self._follows(link):
+                self._flows.append((places[source], places[node], places[gate]))
+                behind += [gate, source] if gate else [source]
