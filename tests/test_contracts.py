@@ -1,5 +1,8 @@
 """The contract types, in process. tests/test_hosts.py shows that every host gives the same findings."""
 
+import random
+from itertools import permutations
+
 import pytest
 from sample_shop import SHOP, contract, popular
 
@@ -8,6 +11,9 @@ from impact_lint.analysis.radii import count_consumer_files
 from impact_lint.analysis.radius import radius_files
 from impact_lint.analysis.targets import target_of
 from impact_lint.errors import ImpactLintError
+from impact_lint.graph.imports import import_graph
+from impact_lint.rules import checking
+from impact_lint.rules.edges import edge_filter
 
 
 def check(repo, kind, top_level="", **options):
@@ -115,6 +121,37 @@ def test_the_pass_over_many_targets_counts_as_a_single_blast_does(repo, depth):
         assert count_consumer_files(index, units, depth) == {unit: n for unit, n in singly.items() if n} != {}
 
     repo.write(files).project().ask(compare)
+
+
+def test_many_findings_share_a_limit_on_their_evidence(shop, monkeypatch):
+    monkeypatch.setattr(checking, "MOST_CONSUMERS", 2)
+    monkeypatch.setattr(checking, "FEWEST_CONSUMERS", 1)
+    (finding,) = check(shop, "blast_radius", modules="shop.**", max_files=3).findings
+    assert [step.path for step in finding.evidence] == ["shop/cart.py", "shop/report.py", "shop/core.py"]
+    assert finding.evidence[-1].text == "may have more consumers: `impact-lint blast shop.core` lists all"
+    assert finding.amounts == {"files": 4}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_use_is_cut_off_exactly_when_grimp_loses_the_last_chain(repo, seed):
+    chance, modules = random.Random(seed), [f"m{number}" for number in range(9)]
+    forms = ["import shop.{}", "if TYPE_CHECKING:\n    import shop.{}"]
+    files = {
+        f"shop/{name}.py": "\n".join(chance.choice(forms).format(other) for other in chance.sample(modules, 2))
+        for name in modules
+    }
+
+    def compare(index):
+        allows, names = edge_filter(index, files, True, frozenset()).allows, index.layout.modules
+        before, after = (import_graph(index, type_checking=typing, implied=False) for typing in (True, False))
+        for user, used in permutations(files, 2):
+            pair = {"importer": names[user], "imported": names[used]}
+            if before.direct_import_exists(**pair):
+                assert allows(user, used) == after.direct_import_exists(**pair)
+            else:
+                assert allows(user, used) == (after.chain_exists(**pair) or not before.chain_exists(**pair))
+
+    repo.write(files | {"shop/__init__.py": ""}).project().ask(compare)
 
 
 def edit_price(shop):

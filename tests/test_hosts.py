@@ -10,6 +10,7 @@ from pylint.lint import Run
 from pylint.reporters import CollectingReporter
 from sample_shop import SHOP, caller, contract, popular
 
+from impact_lint.graph.workers import FEWEST_FILES
 from impact_lint.rules.catalog.coverage_gap import CoverageGap
 from impact_lint.rules.registry import messages
 
@@ -187,3 +188,10 @@ def test_flake8_loads_no_engine_when_idle_and_no_grimp_when_not(shop):
         "impact_lint.hosts.flake8_plugin",
     }
     assert imported("--enable-extensions=ILT") & {"ILT103", "grimp", "importlinter", "pylint"} == {"ILT103"}
+
+
+def test_flake8_workers_build_a_large_index_with_workers_of_their_own(repo):
+    files = {f"wide/m{number}.py": "def lone():\n    pass\n" for number in range(2 * FEWEST_FILES)}
+    repo.write(files | {"wide/__init__.py": "", "wide/__main__.py": "from wide.m1 import lone\n\nlone()\n"})
+    done = repo.run("flake8", "-j2", "--enable-extensions=ILT", "--select=ILT109,ILT110", "wide/m0.py", "wide/m1.py")
+    assert (done.stdout, done.stderr) == ("wide/m0.py:1:1: ILT109 wide.m0.lone is dead code: nothing uses it\n", "")

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from impact_lint import Project
+from impact_lint.analysis.dead import dead_code, dead_in_file
 from impact_lint.analysis.testing import affected_tests
 from impact_lint.analysis.testing import tested_among as reached_among
 from impact_lint.graph import update
@@ -93,6 +94,8 @@ def edit(chance, files):
 
 
 def save(root, files):
+    root.mkdir(parents=True, exist_ok=True)
+    (root / "pyproject.toml").write_text('[tool.impact-lint]\npublic_modules = ["shop.a"]\n')
     for path in SOURCES + TESTS:
         file = root / path
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -106,8 +109,15 @@ def answers(index):
     symbols = [node for path in index.layout.modules for node in index.symbols(path)]
     return {
         "searched": reached_among(index, symbols),
+        "dead by file": [found for path in index.layout.source_files for found in dead_in_file(index, path)],
+        "dead": dead_code(index).dead,
         "links": {path: (sorted(index.edges(path)), links) for path, links in index.all_links()},
         "users": {node: sorted(users) for node in index.numbering.all_names() if (users := index.users(node))},
+        "answers": {
+            node: sorted(map(index.numbering.names.__getitem__, found))
+            for number, node in enumerate(index.numbering.all_names())
+            if (found := index.adjacency.answers(number))
+        },
         "tests": {node: affected_tests(index, [node]) for node in symbols},
         "tested": reached_among(index, symbols),
         "problems": index.problems,
@@ -133,7 +143,7 @@ def test_random_edits_give_the_answers_of_a_cold_run(tmp_path, seed):
         incremental, cold = Project(tmp_path / "kept").ask(answers), cold_answers(tmp_path / "cold", files)
         for part in cold:
             assert incremental[part] == cold[part], part
-        assert cold["searched"] == cold["tested"]
+        assert (cold["searched"], cold["dead by file"]) == (cold["tested"], cold["dead"])
         edit(chance, files)
 
 

@@ -100,6 +100,17 @@ def test_the_map_opens_a_modules_consumers_and_tests(repo, open_report):
     assert tile.locator("rect").get_attribute("fill") != by_risk
 
 
+def test_the_map_lists_few_consumers_and_many_alike(repo, open_report):
+    users = {f"app/m{n:02}.py": "from app.core import wide\ndef use():\n    wide()\n" for n in range(40)}
+    last = {"app/z.py": "from app.edge import narrow\ndef use():\n    narrow()\n"}
+    repo.write(users | last | {"app/core.py": "def wide(): ...\n", "app/edge.py": "def narrow(): ...\n"})
+    page = open_report("analyze")
+    for symbol, heading, first in (("wide", "Used by 40 files", "m00"), ("narrow", "Used by 1 file", "z")):
+        page.fill("#search", symbol)
+        page.press("#search", "Enter")
+        assert f"app.{first}" in page.inner_text("#panel").partition(heading)[2]
+
+
 def test_search_finds_a_symbol(repo, open_report):
     repo.write(SHOP)
     page = open_report("analyze")

@@ -101,3 +101,12 @@ def test_the_pass_for_all_tests_equals_a_flood_from_each(seed):
     for position, test in enumerate(tests):
         graph.flood(marks := bytearray(size), [test])
         assert [found >> position & 1 for found in bits] == list(marks)
+
+
+def test_a_change_needs_no_pass_for_the_earlier_revision(repo, monkeypatch):
+    before = {"test_0": ["app.test_client().get('/page')"], "test_1": ["f1(x)"], "test_2": ["f2(x)"], "page": ["f0(x)"]}
+    repo.write(source_of(before)).commit()
+    after = source_of(before | {"test_3": ["f3(x)"]})
+    repo.write(after | {"shop.py": after["shop.py"].replace("'/page'", "'/moved'")}).project().blast(["f0"])
+    monkeypatch.delattr("impact_lint.graph.reach_upkeep.work_out")
+    assert [test.id for test in repo.project().tests().tests] == ["test_shop.py::test_0", "test_shop.py::test_3"]

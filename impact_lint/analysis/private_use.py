@@ -3,6 +3,7 @@
 from collections.abc import Collection, Container, Iterator
 from typing import NamedTuple
 
+from impact_lint.analysis.consumers import uses_of
 from impact_lint.analysis.evidence import is_code
 from impact_lint.analysis.exports import is_dunder
 from impact_lint.analysis.naming import last_part
@@ -25,6 +26,13 @@ def private_uses(index: Index, path: str, owners: Container[str], modules: Colle
         if path_of(use.used) in owners and is_code(use.used) and _is_private(index, use.used, modules):
             found.setdefault((use.line, last_part(name_of(use.used))), use)
     return list(found.values())
+
+
+def possible_users(index: Index, owners: Collection[str], modules: Collection[str]) -> set[str]:
+    """Every file for which `private_uses` may find something."""
+    private = [node for path in owners for node in index.symbols(path) if _is_private(index, node, modules)]
+    users = [use.user for node in private for use in uses_of(index, node)]
+    return set(map(path_of, [*users, *(user for node in private for user, _, _ in index.users(node))]))
 
 
 def _uses(index: Index, path: str) -> Iterator[PrivateUse]:

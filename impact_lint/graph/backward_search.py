@@ -1,14 +1,15 @@
 """Finds out whether anything of some kind leads to a few nodes, by reading the graph backwards from them."""
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection
-from itertools import count
+from itertools import count, filterfalse, islice
 
 from impact_lint.graph.flow import Flow, flow_graph
 from impact_lint.graph.index import Index
 from impact_lint.graph.names import settled
 
 _FIRST_SEARCH = 200
+_WAYS_AT_ONCE = 2
 _MOST_SEARCHED = 6000
 """Past this, a pass over the whole graph costs little more, and its result is kept."""
 
@@ -36,27 +37,34 @@ class BackwardSearch:
         wanted = set(numbers.values()) - {0}
         spent = self._index.once("nodes searched", Counter[bool])
         reached, budget = set[int](), _FIRST_SEARCH
-        while self._explore(sorted(wanted - reached), budget):
+        while self._explore(sorted(wanted - reached), reached, budget):
             spent[self._roots_add_up] += budget
             if spent[self._roots_add_up] > _MOST_SEARCHED:
                 return None
             size = len(self._places)
             bits = flow_graph(size, self._flows).spread(size, self._roots)
-            reached = {node for node in wanted & self._places.keys() if bits[self._places[node]]}
+            reached = {node for node, place in self._places.items() if bits[place]}
             budget *= 2
         return {node for node, number in numbers.items() if number in reached or (not number and self._is_root(node))}
 
-    def _explore(self, starts: list[int], budget: int) -> bool:
-        """Reads the edges of the nearest nodes behind the starts that are still unread, if there are any."""
-        known, queue, seen = len(self._behind), list(starts), set(starts)
-        for node in queue:
-            if node not in self._behind:
-                if len(self._behind) - known == budget:
-                    break
-                self._read(node)
-            unseen = [source for source in self._behind[node] if source not in seen]
-            seen.update(unseen)
-            queue += unseen
+    def _explore(self, starts: list[int], reached: set[int], budget: int) -> bool:
+        """Reads the edges of some nodes behind the starts that are still unread, if there are any.
+
+        One root must be found near by, so that search goes wide. Where any will do, most ways lead to one, so it goes
+        deep, and not behind a node that is settled.
+        """
+        known, pending = len(self._behind), deque([iter([start]) for start in starts])
+        seen, width = (set(reached), _WAYS_AT_ONCE) if self._roots_add_up else (set(), _MOST_SEARCHED)
+        while pending and len(self._behind) - known < budget:
+            ways = pending.popleft()
+            taken = list(islice(filterfalse(seen.__contains__, ways), min(width, budget + known - len(self._behind))))
+            for node in taken:
+                seen.add(node)
+                if node not in self._behind:
+                    self._read(node)
+                pending.append(iter(self._behind[node]))
+            if taken:
+                (pending.append if self._roots_add_up else pending.appendleft)(ways)
         return len(self._behind) > known
 
     def _read(self, node: int) -> None:

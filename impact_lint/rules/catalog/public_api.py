@@ -46,8 +46,7 @@ class PublicApi(ModulesRule):
                 if not self._is_accepted(found):
                     yield from self._describe_break(found)
         if self.forbid_private_use and PRIVATE_USE in scope.messages:
-            outside = self.root_files(scope.index).keys() - self.files(scope.index).keys()
-            for path in scope.among(outside):
+            for path in self._outsiders(scope):
                 yield from self._private_uses(scope.index, path)
         if self.min_tested_percent and CONTRACT_BROKEN in scope.messages:
             yield from self._undertested(scope, self.min_tested_percent)
@@ -98,6 +97,16 @@ class PublicApi(ModulesRule):
         for use in found.stale_uses:
             text = f"Stale use of {found.name}: {use.reason}"
             yield Finding(STALE_USE.name, use.symbol, use.path, use.line, text, found.migration, cause, found.name)
+
+    def _outsiders(self, scope: Scope) -> list[str]:
+        """The files that may use something private. Looking back from a few modules is quicker than from all others."""
+        from impact_lint.analysis.private_use import possible_users
+
+        inside = self.files(scope.index)
+        outside = scope.among(self.root_files(scope.index).keys() - inside.keys())
+        if len(outside) <= len(inside):
+            return outside
+        return sorted(possible_users(scope.index, inside, self.api_modules()).intersection(outside))
 
     def _private_uses(self, index: Index, path: str) -> Iterator[Finding]:
         from impact_lint.analysis.evidence import place_of
