@@ -21,8 +21,8 @@ def reach_of(index: Index, *, surely: bool = False) -> Reach:
     table = index.tables.reach(surely=surely)
     if (reach := _at_hand(index, surely)) is None:
         table.clear()
-        reach = index.memo["reach", surely] = Reach(index, new_groups(table, all_tests(index)))
         _runs(index, surely).rebuild()
+        reach = index.memo["reach", surely] = Reach(index, new_groups(table, all_tests(index)))
         _keep(index, reach, surely)
     if stale := [group for group in reach.groups if group.is_stale]:
         work_out(index, stale, _runs(index, surely).whole, surely=surely)
@@ -82,6 +82,8 @@ def _stored(index: Index, surely: bool) -> Reach | None:
         return None
     from impact_lint.graph.mending import Mender
 
+    # Work that is broken off half way must not be taken for the stored answer.
+    table.put_blob("groups", None)
     if not lender:
         tests = set(filter(is_test, map(index.numbering.names.__getitem__, touched)))
         reach.groups = _regrouped(index, table, reach.groups, tests)

@@ -129,9 +129,8 @@ def _keep(index: Index, files: list[_Linked], problems: dict[str, str]) -> None:
 def _link_everything(index: Index) -> None:
     tables = index.tables
     tables.facts.load_all()
-    for table in vars(tables).values():
-        if table is not tables.state and table is not tables.facts and table is not tables.results:
-            table.clear()
+    for name in vars(tables).keys() - {"state", "facts", "results"}:
+        getattr(tables, name).clear()
     index.numbering.take(FIXED_NODES)
     index.relinked = paths = list(filter(is_analysed, index.keys))
     problems: dict[str, str] = {}
@@ -154,9 +153,7 @@ def _relink(old: Index, new: Index, paths: list[str]) -> None:
     _keep(new, files, problems)
     touched = new.adjacency.replace(batch)
     new.tables.state.put("problems", problems)
-    has_other_imports = new.layout is not old.layout or any(
-        _imported(old, path) != _imported(new, path) for path in paths
-    )
+    has_other_imports = new.layout is not old.layout or _imports(old, paths) != _imports(new, paths)
     if touched or has_other_imports:
         journal = [*(old.tables.state.get("journal") or ()), (old.shape, touched)]
         sizes = accumulate(len(ends) + 1 for _, ends in reversed(journal))
@@ -164,13 +161,14 @@ def _relink(old: Index, new: Index, paths: list[str]) -> None:
         _reshape(new, has_other_imports=has_other_imports)
 
 
-def _imported(index: Index, path: str) -> set[tuple[str, bool]]:
-    return {(imported, is_for_types) for imported, _, is_for_types in index.links(path).imports}
+def _imports(index: Index, paths: list[str]) -> set[tuple[str, str, bool]]:
+    return {(path, imported, is_for_types) for path in paths for imported, _, is_for_types in index.links(path).imports}
 
 
 def _reshape(index: Index, *, has_other_imports: bool) -> None:
-    for name in ("shape", "import shape")[: 1 + has_other_imports]:
-        index.tables.state.put(name, os.urandom(8).hex())
+    index.tables.state.put("shape", shape := os.urandom(8).hex())
+    if has_other_imports:
+        index.tables.state.put("import shape", shape)
 
 
 def _drop_old_facts(index: Index, newly_stale: int) -> None:

@@ -1,37 +1,48 @@
-"""What ordinary events cost in any project: each as a share of the cold run, for a command and for an editor.
+"""What ordinary events and every command cost in any project, each as a share of the cold run.
 
     python tests/benchmarks/everyday.py PROJECT FILE
 
-PROJECT is a git repository, which is cloned and left alone. FILE is a module in it that others use.
+PROJECT is a git repository, which is cloned and left alone. FILE is a module in it with two functions that others use.
 """
 
 import ast
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from timing import timed
+from timing import git, timed
 
 CACHE = ".impact_lint_cache"
+COMMANDS = ["tests", "diff", "plan {file}", "api", "dead", "graph", "health", "analyze", "analyze --format html"]
 
 
-def git(root, *words):
-    who = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid", "-c", "gc.auto=0"]
-    subprocess.run(["git", *who, *words], cwd=root, check=True, capture_output=True)
+def functions_in(text):
+    return [node for node in ast.parse(text).body if isinstance(node, ast.FunctionDef)]
 
 
 def with_another_parameter(text):
-    function = next(node for node in ast.parse(text).body if isinstance(node, ast.FunctionDef))
-    return text.replace(f"def {function.name}(", f"def {function.name}(added, ", 1)
+    name = functions_in(text)[0].name
+    return text.replace(f"def {name}(", f"def {name}(added, ", 1)
+
+
+def with_a_call(text):
+    """The first function calls the last."""
+    (first, *_, last), lines = functions_in(text), text.splitlines(keepends=True)
+    lines.insert(first.body[-1].lineno - 1, f"{' ' * first.body[-1].col_offset}{last.name}()\n")
+    return "".join(lines)
 
 
 def events(root, file):
     """Makes each change in turn, and yields its name."""
     module, added = root / file, (root / file).with_name("added_module.py")
+    original = module.read_text()
     yield "nothing"
-    module.write_text(f"{module.read_text()}\nimport decimal\n")
+    module.write_text(with_a_call(original))
+    yield "a call is added"
+    module.write_text(original)
+    yield "a call is removed"
+    module.write_text(f"{original}\nimport decimal\n")
     yield "an import is added"
     module.write_text(with_another_parameter(module.read_text()))
     yield "a signature changes"
@@ -39,6 +50,9 @@ def events(root, file):
     yield "a file is added"
     added.unlink()
     yield "a file is deleted"
+    test = min(root.rglob("test_*.py"))
+    test.write_text(f"{test.read_text()}\ndef test_added():\n    pass\n")
+    yield "a test is added"
     git(root, "checkout", "-q", "--", ".")
     git(root, "switch", "-qc", "other")
     for other in sorted(module.parent.rglob("*.py"))[:30]:
@@ -61,6 +75,10 @@ def main(project, file):
         for event in events(root, file):
             editor, command = timed(root, *flake8).seconds, timed(root, *blast).seconds
             print(f"{event}: flake8 {editor / cold.seconds:.2f}, then blast {command / cold.seconds:.2f}")
+        (clone / file).write_text(with_a_call((clone / file).read_text()))
+        for command in COMMANDS:
+            cost = timed(clone, f"impact-lint {command.format(file=file)}", r"\A(?!impact-lint: )")
+            print(f"{command}, after a call is added: {cost.seconds / cold.seconds:.2f}, {cost.mib:.0f} MiB")
 
 
 if __name__ == "__main__":

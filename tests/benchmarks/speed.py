@@ -8,14 +8,13 @@ It needs tach, vulture and griffe in the same environment, and exits 1 while a r
 import argparse
 import ast
 import shutil
-import subprocess
 import sys
 import time
 from statistics import median
 from typing import NamedTuple
 
 from corpus import Sample, checkout
-from timing import timed
+from timing import git, timed
 
 
 class Subject(NamedTuple):
@@ -108,9 +107,8 @@ def measure(root, subject, runs):
     (root / "tach.toml").write_text('source_roots = ["."]\nexclude = []\n')
     (root / "built-in.cfg").write_text(BUILT_IN.format(**names))
     (root / "setup.cfg").write_text((BUILT_IN + OURS).format(**names))
-    who = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid", "-c", "gc.auto=0"]
-    for words in (["add", "-A"], ["commit", "-qm", "contracts"]):
-        subprocess.run(["git", *who, *words], cwd=root, check=True)
+    git(root, "add", "-A")
+    git(root, "commit", "-qm", "contracts")
     peak = 0
     for label, prepare, ours, theirs, target in races(Edits(root, subject), source, subject.file):
         pairs = []

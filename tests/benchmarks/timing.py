@@ -1,4 +1,4 @@
-"""Times one whole process."""
+"""Times one whole process, in a repository of the benchmark's own."""
 
 import os
 import re
@@ -28,3 +28,8 @@ def timed(root, command, proof):
     if not re.search(proof, output) or re.search("most recent call last|bad-plugin-value|astroid-error", output):
         raise RuntimeError(f"{command} did not do its job: {output[-400:]}")
     return Cost(seconds, usage.ru_maxrss / 1024)
+
+
+def git(root, *words):
+    who = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid", "-c", "gc.auto=0"]
+    subprocess.run(["git", *who, *words], cwd=root, check=True, capture_output=True)
