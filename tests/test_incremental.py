@@ -53,6 +53,7 @@ DEFINITIONS = [
     "{variable} = {function}()",
     "{variable}.add({function})",
     "{function}({leaf})",
+    "def _{function}():\n    pass",
     "def broken(:",
 ]
 TEST_CODE = [
@@ -193,3 +194,10 @@ def test_a_file_that_is_saved_in_mid_run_does_not_poison_the_cache(repo, monkeyp
     assert repo.project().ask(lambda index: index.symbols("shop.py")) == ["shop.py|cost"]
     monkeypatch.undo()
     assert repo.write({"shop.py": first}).project().ask(lambda index: index.symbols("shop.py")) == ["shop.py|price"]
+
+
+def test_dead_code_follows_symbols_that_have_no_edge(repo):
+    repo.write({"pyproject.toml": '[project]\nname = "app"\n[project.scripts]\napp = "app:main"\n'})
+    for names in (["_a"], ["_a", "_b"], ["_b"]):
+        repo.write({"app.py": "".join(f"def {name}():\n    pass\n" for name in ("main", *names))})
+        assert [found.symbol for found in repo.project().dead().dead] == [f"app.{name}" for name in names]

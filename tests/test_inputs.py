@@ -195,3 +195,8 @@ def test_a_file_name_that_is_no_utf_8(repo):
     assert "shop.caf?.use" in consumers(repo)
     for words in (["blast", "price"], ["diff"], ["diff", "--format", "sarif"], ["analyze", "--format", "html"]):
         assert repo.run("impact-lint", *words).stderr == ""
+
+
+def test_a_top_level_name_that_is_no_unicode(repo):
+    repo.write({"app/__main__.py": "def unused():\n    pass\n", os.fsdecode(b"tests/test_\xfe.py"): "", "Procfile": ""})
+    assert [found["symbol"] for found in repo.json("dead")["dead"]] == ["app.__main__.unused"]

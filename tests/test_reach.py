@@ -110,3 +110,19 @@ def test_a_change_needs_no_pass_for_the_earlier_revision(repo, monkeypatch):
     repo.write(after | {"shop.py": after["shop.py"].replace("'/page'", "'/moved'")}).project().blast(["f0"])
     monkeypatch.delattr("impact_lint.graph.reach_upkeep.work_out")
     assert [test.id for test in repo.project().tests().tests] == ["test_shop.py::test_0", "test_shop.py::test_3"]
+
+
+@pytest.mark.parametrize("step", ["runs.Runs.rebuild", "mending.Mender.mend", "reach.Plane.fill"])
+def test_work_that_is_broken_off_leaves_no_trace(repo, monkeypatch, step):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    if "mend" in step:
+        repo.write(source_of({"test_0": ["f0(x)"]})).project().blast(["f0"])
+    project = repo.write(source_of({"test_0": ["f0(x)"], "f0": ["f1(x)"]})).project()
+    with monkeypatch.context() as patches, pytest.raises(KeyboardInterrupt):
+        patches.setattr(f"impact_lint.graph.{step}", interrupt)
+        project.blast(["f1"])
+    project.dead()
+    for asked in (project, repo.project()):
+        assert [(test.id, test.kind) for test in asked.blast(["f1"]).tests] == [("test_shop.py::test_0", "indirect")]

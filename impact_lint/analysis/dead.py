@@ -1,5 +1,6 @@
 """Code that nothing reaches: not the public API, an entry point, a framework or a test."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -161,7 +162,7 @@ def _deployed(index: Index) -> set[str]:
 
 def _named_for_deployment(index: Index) -> Iterator[str]:
     """The symbols that deployment files name, as in `gunicorn shop.wsgi:application`."""
-    tops = {name.encode() for name in index.layout.import_roots}
+    tops = set(map(os.fsencode, index.layout.import_roots))
     names = set()
     for path in [path for path in index.tree.paths if _DEPLOYMENT_FILE.fullmatch(path, path.rfind("/") + 1)]:
         try:

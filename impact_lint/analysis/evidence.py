@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Any
 
 from impact_lint.graph.index import Index
-from impact_lint.graph.nodes import is_dispatch, name_of, path_of
+from impact_lint.graph.nodes import path_of
 
 SCHEMA_VERSION = 1
 _SCALARS = (str, int, float, type(None))
@@ -94,4 +94,5 @@ def _use_lines(index: Index, path: str) -> dict[tuple[int, int], int]:
 
 def is_code(node: str) -> bool:
     """Whether a node is a symbol or module-level code, and not a hub, a test or other scaffolding."""
-    return bool(path_of(node)) and name_of(node)[:1] not in ("?", "@") and node[-1] != ")" and not is_dispatch(node)
+    path, _, name = node.rpartition("|")
+    return bool(path) and (name[:1] == "<" or (">" not in name and name[:1] not in ("?", "@"))) and node[-1] != ")"

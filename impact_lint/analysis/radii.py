@@ -95,12 +95,13 @@ class ConsumerGraph:
         found = self._consumers.get(number)
         if found is None:
             node = self._index.numbering.names[number]
-            path, users, relays = path_of(node), list[int](), list[int]()
-            self._step(number, users, relays)
+            path, found = path_of(node), []
+            relays: list[int] = []
+            self._step(number, found, relays)
             if instances := self._index.numbering.shard(path).get(instances_of(node)):
-                self._step(instances, users, relays)
-            cut_off = self._cut_off(path) if self._cut_off else _NO_FILES
-            found = [user for user in users if self._paths[user] not in cut_off] if cut_off else users
+                self._step(instances, found, relays)
+            if cut_off := self._cut_off(path) if self._cut_off else _NO_FILES:
+                found[:] = [user for user in found if self._paths[user] not in cut_off]
             for relay in relays:
                 found.append(self._crowd(relay, cut_off))
             self._consumers[number] = found
@@ -118,7 +119,8 @@ class ConsumerGraph:
         return crowd
 
     def _through(self, relay: int) -> list[int]:
-        users, relays, seen = list[int](), [relay], set[int]()
+        users: list[int] = []
+        relays, seen = [relay], {0}
         for pending in relays:
             if pending not in seen:
                 seen.add(pending)

@@ -87,7 +87,7 @@ class Index:
 
     @cached_property
     def shape(self) -> str:
-        """Changes whenever an edge or the layout does, and not when lines merely move."""
+        """Changes whenever an edge, a list of symbols or the layout does, and not when lines merely move."""
         return self.tables.state.get("shape") or ""
 
     @cached_property

@@ -71,6 +71,7 @@ class SettledGraph:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._names = index.numbering.names
+        self._stored_users = index.adjacency.users
         self._guesses: dict[tuple[int, int], list[tuple[int, int]]] = {}
         self._users: dict[str, list[User]] = {}
 
@@ -85,12 +86,14 @@ class SettledGraph:
         return self._settle(number, self._names[number])
 
     def _settle(self, number: int, node: str) -> list[tuple[int, int, int]]:
-        users = list(self._index.adjacency.users(number))
+        users = list(self._stored_users(number))
         if node[0] == "|":
             return users + [(pattern, _SURELY, 0) for pattern in self._patterns_of(node)]
-        for position, (source, link, gate) in enumerate(users):
-            if gate and link & Link.GUESS:
-                users[position : position + 1] = [(*user, gate) for user in self._guess(source, link)]
+        for user in users:
+            if user[2] and user[1] & Link.GUESS:
+                users.remove(user)
+                for source, link in self._guess(user[0], user[1]):
+                    users.append((source, link, user[2]))
                 break
         return users
 

@@ -66,7 +66,7 @@ def _runs(index: Index, surely: bool) -> "Runs":
 def _stored(index: Index, surely: bool) -> Reach | None:
     """The cached answer with the edits since carried into it. A group that they change too much is left stale."""
     lender: Index | None = index.memo.get(_LENDER)
-    if lender and index.touched_since(lender.shape) is None and index.shape != lender.shape:
+    if lender and index.shape != lender.shape and index.touched_since(lender.shape) is None:
         lender = None
     table = index.tables.reach(surely=surely)
     if lender:

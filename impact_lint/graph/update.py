@@ -154,7 +154,7 @@ def _relink(old: Index, new: Index, paths: list[str]) -> None:
     touched = new.adjacency.replace(batch)
     new.tables.state.put("problems", problems)
     has_other_imports = new.layout is not old.layout or _imports(old, paths) != _imports(new, paths)
-    if touched or has_other_imports:
+    if touched or has_other_imports or _declared(old, paths) != _declared(new, paths):
         journal = [*(old.tables.state.get("journal") or ()), (old.shape, touched)]
         sizes = accumulate(len(ends) + 1 for _, ends in reversed(journal))
         new.tables.state.put("journal", journal[len(journal) - sum(size <= _JOURNAL_SIZE for size in sizes) :])
@@ -163,6 +163,12 @@ def _relink(old: Index, new: Index, paths: list[str]) -> None:
 
 def _imports(index: Index, paths: list[str]) -> set[tuple[str, str, bool]]:
     return {(path, imported, is_for_types) for path in paths for imported, _, is_for_types in index.links(path).imports}
+
+
+def _declared(index: Index, paths: list[str]) -> list[object]:
+    """A symbol may come or go with no edge, and so may a file's problem."""
+    unread = (index.tables.state.get("problems") or {}).keys()
+    return [(path in unread, [symbol[:2] for symbol in index.described_symbols(path)]) for path in paths]
 
 
 def _reshape(index: Index, *, has_other_imports: bool) -> None:

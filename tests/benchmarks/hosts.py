@@ -2,8 +2,8 @@
 
     python tests/benchmarks/hosts.py PROJECT FOLDER FILE
 
-PROJECT is a git repository whose tests this environment can collect. It is cloned and left alone. The linters get FOLDER,
-and a call is added to FILE for pytest to select by.
+PROJECT is a git repository whose tests this environment can collect. It is cloned and left alone. The linters get
+FOLDER, and a call is added to FILE for pytest to select by.
 """
 
 import os
