@@ -4,9 +4,9 @@ A question about one symbol is answered backwards from that symbol, so it reads 
 """
 
 from collections.abc import Collection, Iterator
+from functools import cache, partial
 
 from impact_lint.analysis.exports import bound_node, exported_names, is_dunder, star_names
-from impact_lint.analysis.naming import last_part
 from impact_lint.analysis.public_modules import SCRIPTS, PublicModules, entry_points
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
@@ -55,12 +55,11 @@ def surface_of(index: Index, modules: Collection[str] | None = None) -> "Surface
 
 def visible_members(index: Index, class_node: str) -> dict[str, str]:
     """What users and subclasses see of a class, inherited members included."""
-    members = index.resolver.classes.members(class_node)
-    return {name: node for name, node in members.items() if _is_visible_member(index, node)}
+    members = index.resolver.classes.members(class_node).items()
+    return {name: node for name, node in members if _is_visible_member(index, node, name)}
 
 
-def _is_visible_member(index: Index, node: str) -> bool:
-    name = last_part(name_of(node))
+def _is_visible_member(index: Index, node: str, name: str) -> bool:
     if not name.startswith("_"):
         return name.isidentifier()
     return is_dunder(name) and name not in _CLASS_MACHINERY and kind_of(index, node) == Kind.FUNCTION
@@ -126,7 +125,7 @@ class Surface:
         owner, _, name = name_of(node).rpartition(".")
         if not owner:
             return next(self.export_sites(node), None) is not None
-        if not _is_visible_member(index, node):
+        if not _is_visible_member(index, node, name):
             return False
         if self.has(node_of(path, owner)):
             return True
@@ -185,9 +184,10 @@ class Surface:
             names.setdefault(node, name)
         classes = [node for node in names if kind_of(index, node) == Kind.CLASS]
         # A member goes by the class that defines it, and by an heir only where that class is private.
+        members_of = cache(partial(visible_members, index))
         for own_only in (True, False):
             for class_node in classes:
-                for name, member in visible_members(index, class_node).items():
+                for name, member in members_of(class_node).items():
                     if member not in names and (member == f"{class_node}.{name}" or not own_only):
                         names[member] = f"{names[class_node]}.{name}"
                         classes += [member] if kind_of(index, member) == Kind.CLASS else []

@@ -3,7 +3,7 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, compress, count, repeat, starmap
+from itertools import chain, count, repeat, starmap
 from struct import Struct
 from typing import Any, NamedTuple
 
@@ -47,9 +47,12 @@ class Batch(NamedTuple):
 
     def renumbered(self, numbering: Numbering) -> Iterator[tuple[str, list[int]]]:
         number_of = numbering.take(self.nodes).__getitem__
-        for path, row in self.rows.items():
+
+        def renumber(row: "array[int]") -> list[int]:
             ends = len(row) // len(Columns._fields) * _ENDS
-            yield path, [*map(number_of, row[:ends]), *row[ends:]]
+            return [*map(number_of, row[:ends]), *row[ends:]]
+
+        return zip(self.rows, map(renumber, self.rows.values()), strict=True)
 
 
 def _columns(row: Sequence[int]) -> Columns:
@@ -88,15 +91,16 @@ class Adjacency:
         """Takes in all the edges of an empty index, each batch as soon as it is there."""
         users: list[bytearray] = []
         answers: dict[int, list[int]] = defaultdict(list)
+        pack = _USER.pack
         for batch in batches:
-            for path, row in batch.renumbered(self._numbering):
-                users += [bytearray() for _ in range(self._numbering.count - len(users))]
+            rows = batch.renumbered(self._numbering)
+            users += [bytearray() for _ in range(self._numbering.count - len(users))]
+            for path, row in rows:
                 self._edges.put_blob(path, array("I", row).tobytes())
-                sources, targets, gates, links, _ = _columns(row)
-                for target, user in zip(targets, map(_USER.pack, sources, links, gates), strict=True):
-                    users[target] += user
-                for source, target in compress(zip(sources, targets, strict=True), map(Link.FREE.__and__, links)):
-                    answers[source].append(target)
+                for source, target, link, gate in _columns(row).arcs():
+                    users[target] += pack(source, link, gate)
+                    if link & Link.FREE:
+                        answers[source].append(target)
         self._users.write_all(users)
         self._answers.write_all(list(map(answers.get, range(len(users)), repeat([]))))
         self._numbering.flush()

@@ -53,12 +53,12 @@ class References:
 
     def of_use(self, use: int) -> Sequence[Reference]:
         """For a key of `Definition.uses`."""
-        expression, how = divmod(use, Use.COUNT)
-        if how == Use.VALUE:
-            return self.of_value(expression)
+        expression, how = use // Use.COUNT, use % Use.COUNT
         if how == Use.EXAMPLE:
             return ()
         found = self._evaluated(expression)
+        if how == Use.VALUE:
+            return self.of_value(expression) if expression in self._naming_holders else found
         if how == Use.TYPE or not found:
             return found
         if how == Use.QUOTED:
