@@ -79,7 +79,7 @@ def risk_factors(index: Index, nodes: Collection[str], radius: Radius) -> RiskFa
         return sorted(node for node in nodes if patterns and matches(index.dotted(node), patterns))
 
     def lacks_direct_test(node: str) -> bool:
-        definition = index.definition(node)
+        definition = index.symbol(node)
         return definition is not None and definition.kind == Kind.FUNCTION and not direct_tests(index, [node])
 
     return RiskFactors(

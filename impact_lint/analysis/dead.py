@@ -24,6 +24,7 @@ _DEAD, _STARTED, _PUBLIC, _TESTED = range(4)
 _IN_USE = frozenset({_STARTED, _PUBLIC})
 _DEPLOYMENT_FILE = re.compile(r"Procfile.*|Makefile|.*(Dockerfile.*|Containerfile|\.(ya?ml|sh|service|ini|conf))")
 _DOTTED_NAME = re.compile(rb"\b[A-Za-z_]\w*(?:[.:][A-Za-z_]\w*)+")
+_REPORTED = (Kind.FUNCTION, Kind.CLASS)
 _MOST_NAMED_USERS = 2
 
 
@@ -74,7 +75,7 @@ def _is_root(index: Index, node: str) -> bool:
     owner, is_dispatch, name = name_of(node).removesuffix("()").partition(">")
     symbol = node_of(path, f"{owner}.{name}" if is_dispatch else owner)
     if layout.is_auxiliary(path):
-        return symbol in index.once(("symbol set", path), lambda: set(index.symbols(path)))
+        return (found := index.symbol(symbol)) is not None and found.kind != Kind.STATEMENT
     return symbol in _deployed(index) or is_public(index, symbol)
 
 
@@ -119,7 +120,7 @@ def _unused(index: Index, deployed: list[str], public: list[str]) -> list[tuple[
 def _candidates(index: Index, path: str) -> list[str]:
     if path in index.problems or index.layout.is_auxiliary(path):
         return []
-    return [f"{path}|{name}" for name, kind, _ in index.described_symbols(path) if not _is_exempt(name, kind)]
+    return [f"{path}|{name}" for name, found in index.outline(path).symbols.items() if not _is_exempt(name, found.kind)]
 
 
 def _outermost(marks: dict[str, int]) -> list[tuple[str, int]]:
@@ -133,7 +134,7 @@ def _has_entry_points(index: Index) -> bool:
 
 def _is_exempt(name: str, kind: str) -> bool:
     """Tools read a module's `__version__` and its like, and deleting `self.x = ...` may lose a side effect."""
-    return kind == Kind.ATTRIBUTE or (kind == Kind.VARIABLE and name.rpartition(".")[2].startswith("__"))
+    return name.rpartition(".")[2].startswith("__") if kind == Kind.VARIABLE else kind not in _REPORTED
 
 
 def _roots(index: Index, deployed: list[str], public: list[str]) -> list[Iterable[int]]:
@@ -176,10 +177,8 @@ def _named_for_deployment(index: Index) -> Iterator[str]:
 
 
 def _describe(index: Index, node: str, mark: int) -> Unused:
-    path = path_of(node)
-    symbols = index.once(("symbols", path), lambda: {symbol[0]: symbol for symbol in index.described_symbols(path)})
-    _, kind, line = symbols[name_of(node)]
-    return Unused(index.dotted(node), path, line, kind, _evidence(index, node, mark))
+    found = index.outline(path_of(node)).symbols[name_of(node)]
+    return Unused(index.dotted(node), path_of(node), found.line, found.kind, _evidence(index, node, mark))
 
 
 def _evidence(index: Index, node: str, mark: int) -> str:

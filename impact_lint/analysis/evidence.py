@@ -75,7 +75,7 @@ def problems_of(index: Index) -> list[Problem]:
 
 def place_of(index: Index, node: str) -> Place:
     """Where a symbol is defined."""
-    definition = index.definition(node)
+    definition = index.symbol(node)
     return Place(path_of(node), definition.line if definition else 1, index.dotted(node))
 
 

@@ -39,7 +39,7 @@ def _uses(index: Index, path: str) -> Iterator[PrivateUse]:
     for source, target, link, _, line in index.edges(path):
         if link & Link.IMPORTS and path_of(source) == path:
             yield PrivateUse(source, line, target)
-    for name in index.facts(path).definitions:
+    for name in index.outline(path).symbols:
         user = node_of(path, name)
         yield from (PrivateUse(user, found.line, found.node) for found in callees(index, user) if found.is_resolved)
 

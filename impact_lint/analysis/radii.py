@@ -154,9 +154,13 @@ class ConsumerGraph:
         if depth is None:
             return self._closure(files)
 
+        distinct: dict[int, int] = {}
+
         def widen(nodes: Iterable[int]) -> None:
             of = files.__getitem__
-            files.update({node: reduce(or_, map(of, self._consumers[node]), of(node)) for node in nodes})
+            # Most nodes end with one of a few sets, which would each be kept thousands of times.
+            merged = ((node, reduce(or_, map(of, self._consumers[node]), of(node))) for node in nodes)
+            files.update({node: distinct.setdefault(bits, bits) for node, bits in merged})
 
         for remaining in range(depth, -1, -1):
             widen(crowd for level in levels[: remaining + 1] for crowd in level if crowd < 0)

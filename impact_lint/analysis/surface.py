@@ -25,7 +25,7 @@ def is_public(index: Index, node: str, modules: Collection[str] | None = None) -
 
 def counts_as_public(index: Index, node: str) -> bool:
     """Whether a symbol is public for risk and gates, for which the CLI surface counts too."""
-    if path_of(node) in cli_surface(index) and index.definition(node):
+    if path_of(node) in cli_surface(index) and index.symbol(node):
         parts = name_of(node).split(".")
         if all(not part.startswith(("_", "<")) or (at and is_dunder(part)) for at, part in enumerate(parts)):
             return True
@@ -66,7 +66,7 @@ def _is_visible_member(index: Index, node: str, name: str) -> bool:
 
 
 def kind_of(index: Index, node: str) -> str:
-    definition = index.definition(node)
+    definition = index.symbol(node)
     return definition.kind if definition else ""
 
 
@@ -105,6 +105,7 @@ class Surface:
             for entry in entry_points(index)
             if patterns is None or self.modules.is_in_scope(entry.module_path or "")
         ]
+        self._starts_at_a_class = any(kind_of(index, entry.node or "|") == Kind.CLASS for entry in self.entry_points)
         self._verdicts: dict[str, bool] = {}
 
     def has(self, node: str) -> bool:
@@ -129,7 +130,7 @@ class Surface:
             return False
         if self.has(node_of(path, owner)):
             return True
-        if not (self.modules.may_exist or self.entry_points):
+        if not (self.modules.may_exist or self._starts_at_a_class):
             return False
         heirs = subclasses(index, node_of(path, owner))
         return any(self.has(heir) and index.resolver.classes.members(heir).get(name) == node for heir in heirs)

@@ -52,7 +52,7 @@ def find_target(index: Index, text: str) -> Target:
 def target_of(index: Index, node: str) -> Target:
     """The target that is one symbol or, for a module's node, the whole file."""
     path, name = path_of(node), name_of(node)
-    definitions = index.facts(path).definitions
+    definitions = index.outline(path).symbols
     definition = definitions[name]
     inside: Iterable[str] = (name,)
     if definition.kind in (Kind.MODULE, Kind.CLASS):

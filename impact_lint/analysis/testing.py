@@ -73,7 +73,7 @@ def _reaching(index: Index, nodes: Collection[str]) -> tuple[int, int]:
 
 
 def _has_own_code(index: Index, module: str) -> bool:
-    return any(found.kind == Kind.STATEMENT for found in index.facts(path_of(module)).definitions.values())
+    return any(found.kind == Kind.STATEMENT for found in index.outline(path_of(module)).symbols.values())
 
 
 def _one_importer_each(index: Index, reach: Reach, nodes: Collection[str], selected: int) -> int:
@@ -87,9 +87,7 @@ def _one_importer_each(index: Index, reach: Reach, nodes: Collection[str], selec
 
 
 def _imports_running(index: Index, nodes: Collection[str]) -> set[str]:
-    defined = (
-        node for node in nodes if (found := index.definition(node)) and found.kind in (Kind.CLASS, Kind.VARIABLE)
-    )
+    defined = (node for node in nodes if (found := index.symbol(node)) and found.kind in (Kind.CLASS, Kind.VARIABLE))
     modules, names = {f"{path_of(node)}|" for node in defined}, index.numbering.names
     pending = list(map(index.numbering.find, nodes))
     seen, test_files = set(pending), index.layout.test_files
@@ -151,7 +149,7 @@ def coverage_gaps(index: Index, nodes: Iterable[str]) -> list[str]:
 
 
 def _can_be_tested(index: Index, node: str) -> bool:
-    definition = index.definition(node)
+    definition = index.symbol(node)
     if definition is None or definition.flags & (Flag.ABSTRACT | Flag.OVERLOAD):
         return False
     owner = node if definition.kind == Kind.CLASS else node.rpartition(".")[0] if "." in definition.name else None

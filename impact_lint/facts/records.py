@@ -136,6 +136,17 @@ class Definition(NamedTuple):
     """The calls that run at import."""
 
 
+class Symbol(NamedTuple):
+    """What most questions ask of a definition. A file's symbols take a tenth of the memory of its facts."""
+
+    name: str
+    kind: str
+    line: int
+    flags: int
+    branches: int
+    use_count: int
+
+
 class Import(NamedTuple):
     owner: str
     line: int
@@ -160,6 +171,12 @@ class FileFacts(NamedTuple):
     line_count: int
     problem: str
     """Why the file could not be parsed. Its facts are then a cautious reading of its words."""
+
+    def symbol_columns(self) -> list[tuple[Any, ...]]:
+        """For each field of `Symbol`, its value for every definition."""
+        columns = dict(zip(Definition._fields, zip(*self.definitions.values(), strict=True), strict=True))
+        columns["use_count"] = tuple(map(len, columns["uses"]))
+        return [columns[field] for field in Symbol._fields]
 
     def to_plain(self) -> tuple[Any, ...]:
         return list(map(tuple, self.definitions.values())), self[1], list(map(tuple, self.imports)), *self[3:]

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from itertools import repeat
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from impact_lint.facts.records import Definition, FileFacts
+from impact_lint.facts.records import Definition, FileFacts, Kind, Symbol
 from impact_lint.graph.adjacency import Adjacency
-from impact_lint.graph.nodes import NO_LINKS, Edge, Links, Route, Symbol, User, name_of, path_of
+from impact_lint.graph.nodes import NO_LINKS, Edge, Links, Route, User, name_of, path_of
 from impact_lint.graph.numbering import Numbering
 from impact_lint.source.layout import Layout
 from impact_lint.source.settings import Settings
@@ -21,6 +22,21 @@ if TYPE_CHECKING:
 Value = TypeVar("Value")
 
 
+class Outline(NamedTuple):
+    symbols: dict[str, Symbol]
+    """Of every definition, in source order."""
+    line_count: int
+
+
+_NO_OUTLINE = Outline({}, 0)
+
+
+def _revive_outline(plain: tuple[Any, ...]) -> Outline:
+    columns, line_count = plain
+    symbols = map(tuple.__new__, repeat(Symbol), zip(*columns, strict=True))
+    return Outline(dict(zip(columns[0], symbols, strict=True)), line_count)
+
+
 def _revive_links(plain: tuple[Any, ...]) -> Links:
     return Links(plain[0], [Route(*route) for route in plain[1]], plain[2])
 
@@ -31,8 +47,7 @@ class Tables:
     facts: Table[FileFacts]
     """By content, so that every revision and branch shares them."""
     links: Table[Links]
-    symbols: Table[list[tuple[Any, ...]]]
-    """The fields of each file's `Symbol` records, a tuple for each."""
+    outlines: Table[Outline]
     reads: Table[bytes]
     """What linking each file looked up, and so what obliges it to be linked again."""
     nodes: Table[Any]
@@ -47,7 +62,11 @@ class Tables:
 
     @staticmethod
     def of(database: Database) -> "Tables":
-        revivers: dict[str, Callable[[Any], Any]] = {"facts": FileFacts.from_plain, "links": _revive_links}
+        revivers: dict[str, Callable[[Any], Any]] = {
+            "facts": FileFacts.from_plain,
+            "links": _revive_links,
+            "outlines": _revive_outline,
+        }
         return Tables(*(Table(database, table.name, revivers.get(table.name)) for table in fields(Tables)))
 
     def fork(self) -> "Tables":
@@ -145,12 +164,18 @@ class Index:
         path = path_of(node)
         return self.facts(path).definitions.get(name_of(node)) if path in self.layout.modules else None
 
+    def outline(self, path: str) -> Outline:
+        return self.tables.outlines.get(path) or _NO_OUTLINE
+
+    def symbol(self, node: str) -> Symbol | None:
+        """Like `definition`, for those who need no more of the file's facts."""
+        path, _, name = node.rpartition("|")
+        return self.outline(path).symbols.get(name) if path in self.layout.modules else None
+
     def symbols(self, path: str) -> list[str]:
         """The nodes of a file's functions, classes and variables, in source order."""
-        return [f"{path}|{name}" for name in (self.tables.symbols.peek(path) or [()])[0]]
-
-    def described_symbols(self, path: str) -> Iterator[Symbol]:
-        return zip(*self.tables.symbols.peek(path) or (), strict=True)
+        symbols = self.outline(path).symbols.items()
+        return [f"{path}|{name}" for name, found in symbols if name and found.kind != Kind.STATEMENT]
 
     def dotted(self, node: str) -> str:
         """The defining name that users see. Code that is no symbol goes by its module's name."""

@@ -22,8 +22,6 @@ The line is in the file that makes the edge.
 """
 User = tuple[str, int, str]
 """An edge as its target sees it: source, `Link` bits and gate."""
-Symbol = tuple[str, str, int]
-"""The name, kind and line of a function, class or variable, for those who need no more of its file's facts."""
 Arc = tuple[int, int, int, int]
 """An edge between nodes that are given by number: source, target, `Link` bits and gate."""
 

@@ -4,11 +4,10 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import accumulate
-from operator import attrgetter
 from typing import NamedTuple
 
 from impact_lint.facts.extract import extract, extract_template, refuse
-from impact_lint.facts.records import FileFacts, Kind
+from impact_lint.facts.records import FileFacts
 from impact_lint.graph.adjacency import Batch
 from impact_lint.graph.frameworks import registry
 from impact_lint.graph.index import Index
@@ -25,8 +24,6 @@ from impact_lint.store.database import StaleCacheError
 from impact_lint.store.table import encode
 
 _JOURNAL_SIZE = 20_000
-_NO_SYMBOLS = (Kind.MODULE, Kind.STATEMENT)
-_SYMBOL = attrgetter("name", "kind", "line")
 _SPARE_FACTS = 1000
 
 
@@ -35,7 +32,7 @@ class _Linked(NamedTuple):
 
     path: str
     links: bytes | None = None
-    symbols: bytes | None = None
+    outline: bytes | None = None
     reads: bytes | None = None
     problem: str = ""
 
@@ -110,17 +107,15 @@ def _link_chunk(index: Index, paths: Sequence[str]) -> tuple[Batch, list[_Linked
 
 def _rows_of(linker: Linker) -> _Linked:
     links = linker.tests, list(map(tuple, linker.routes)), linker.imports
-    definitions = [found for found in linker.facts.definitions.values() if found.kind not in _NO_SYMBOLS]
-    symbols = list(zip(*map(_SYMBOL, definitions), strict=True))
-    return _Linked(
-        linker.path, encode(links), encode(symbols), encode(linker.scope.reads.encode()), linker.facts.problem
-    )
+    outline = linker.facts.symbol_columns(), linker.facts.line_count
+    reads = linker.scope.reads.encode()
+    return _Linked(linker.path, encode(links), encode(outline), encode(reads), linker.facts.problem)
 
 
 def _keep(index: Index, files: list[_Linked], problems: dict[str, str]) -> None:
     for linked in files:
         index.tables.links.put_blob(linked.path, linked.links)
-        index.tables.symbols.put_blob(linked.path, linked.symbols)
+        index.tables.outlines.put_blob(linked.path, linked.outline)
         index.tables.reads.put_blob(linked.path, linked.reads)
         if linked.problem:
             problems[linked.path] = linked.problem
@@ -168,7 +163,7 @@ def _imports(index: Index, paths: list[str]) -> set[tuple[str, str, bool]]:
 def _declared(index: Index, paths: list[str]) -> list[object]:
     """A symbol may come or go with no edge, and so may a file's problem."""
     unread = (index.tables.state.get("problems") or {}).keys()
-    return [(path in unread, [symbol[:2] for symbol in index.described_symbols(path)]) for path in paths]
+    return [(path in unread, [symbol[:2] for symbol in index.outline(path).symbols.values()]) for path in paths]
 
 
 def _reshape(index: Index, *, has_other_imports: bool) -> None:

@@ -57,9 +57,7 @@ class ChangedCode:
         if self._gone:
             old = self.changes.comparison.old
             former = find_consumers(old, self._gone, gauge.depth, gauge.counts)
-            found += describe_consumers(
-                old, {user: use for user, use in former.items() if self._index.definition(user)}
-            )
+            found += describe_consumers(old, {user: use for user, use in former.items() if self._index.symbol(user)})
         return found
 
     @cached_property

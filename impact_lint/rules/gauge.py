@@ -46,7 +46,7 @@ class Gauge:
         return {
             node: radius
             for node, radius in self.of_symbols(paths).items()
-            if (definition := self.index.definition(node)) and definition.kind in (Kind.FUNCTION, Kind.CLASS)
+            if (definition := self.index.symbol(node)) and definition.kind in (Kind.FUNCTION, Kind.CLASS)
         }
 
     def _radii(self, level: str, paths: Sequence[str], units_of: Callable[[str], list[str]]) -> dict[str, Radius]:

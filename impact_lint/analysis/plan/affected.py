@@ -27,7 +27,7 @@ class Affected:
 
 def affected_by(index: Index, blast: Blast) -> Affected:
     modules = index.layout.modules
-    targets = list(dict.fromkeys(node for target in blast.targets for node in target.nodes if index.definition(node)))
+    targets = list(dict.fromkeys(node for target in blast.targets for node in target.nodes if index.symbol(node)))
     consumers = [(_node_of(index, consumer), consumer) for consumer in blast.consumers if consumer.path in modules]
     nodes = [node for node in targets if path_of(node) not in index.layout.test_files]
     nodes = list(dict.fromkeys([*nodes, *(node for node, _ in consumers)]))

@@ -80,7 +80,7 @@ def _file_signs(paths: Collection[str]) -> Iterator[Sign]:
 
 
 def _symbol_signs(index: Index, node: str) -> Iterator[Sign]:
-    if not index.definition(node):
+    if not index.symbol(node):
         return
     path, line, subject = path_of(node), place_of(index, node).line, f"`{short_name(index, node)}`"
     yield Sign(BACKEND, path, line, f"{subject} is Python source")

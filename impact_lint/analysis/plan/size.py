@@ -56,7 +56,7 @@ def measure_size(index: Index, nodes: Collection[str], edited: Collection[str], 
     """`nodes` are the symbols that change, and `added` the edited files that are new."""
     files = sorted(path for path in edited if is_production(index, path))
     kept = set(files)
-    symbols = sorted(node for node in nodes if path_of(node) in kept and index.definition(node))
+    symbols = sorted(node for node in nodes if path_of(node) in kept and index.symbol(node))
     drivers = sorted(_drivers(index, symbols, files, added), key=lambda driver: -SIZES.index(driver[0]))
     size = drivers[0][0]
     return Size(size, EFFORTS[size], [reason for _, reason in drivers])

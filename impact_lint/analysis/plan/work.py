@@ -90,7 +90,7 @@ def _fixtures(index: Index, test: str) -> set[str]:
     definition = index.definition(function)
     ends = (edge[1] for edge in index.edges(path_of(test)) if edge[0] in (test, function))
     taken = definition.parameters if definition else ()
-    return {node for node in ends if last_part(name_of(node)) in taken and index.definition(node)}
+    return {node for node in ends if last_part(name_of(node)) in taken and index.symbol(node)}
 
 
 def break_down(
@@ -138,7 +138,7 @@ def _edits(index: Index, targets: Sequence[Target]) -> Iterator[Task]:
         yield _task(f"Change {named(target.name for target in targets)}", BACKEND, [one.path for one in targets])
         return
     for target in _used_first(index, targets):
-        nodes = [node for node in target.nodes[:_MOST_SEARCHED_FOR_HELPERS] if index.definition(node)]
+        nodes = [node for node in target.nodes[:_MOST_SEARCHED_FOR_HELPERS] if index.symbol(node)]
         files = sorted({path_of(node) for node in target.nodes})
         signs = [sign for node in nodes for sign in signs_of(index, node)]
         domain = FRONTEND if target.kind == "template" else main_domain(signs)

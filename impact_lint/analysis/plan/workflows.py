@@ -41,7 +41,7 @@ class Workflows(NamedTuple):
 
 
 def find_workflows(index: Index, nodes: Collection[str]) -> Workflows:
-    order = sorted(node for node in nodes if index.definition(node) and path_of(node) not in index.layout.test_files)
+    order = sorted(node for node in nodes if index.symbol(node) and path_of(node) not in index.layout.test_files)
     seen, reached = set(order), dict[str, Reached]()
     found: dict[tuple[str, str, str], Workflow] = {}
     for count, node in enumerate(order):
@@ -57,7 +57,7 @@ def find_workflows(index: Index, nodes: Collection[str]) -> Workflows:
         # A view's method is called by the code that all views share, which would lead to every route.
         if not (entries and owner_of(index, node)):
             for user, via in _callers(index, node):
-                if user not in seen and path_of(user) not in index.layout.test_files and index.definition(user):
+                if user not in seen and path_of(user) not in index.layout.test_files and index.symbol(user):
                     seen.add(user)
                     reached[user] = Reached(reached[node].depth + 1 if node in reached else 1, node, via)
                     order.append(user)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from impact_lint.analysis.testing import direct_tests, has_tests
 from impact_lint.analysis.views.exposure import Exposure, consumer_files, module_exposure
-from impact_lint.analysis.views.measures import definitions_in, function_reach
+from impact_lint.analysis.views.measures import function_reach, symbols_in
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
@@ -39,13 +39,13 @@ def atlas(index: Index) -> list[MappedFile]:
     reach = function_reach(index, files)
 
     def mapped(path: str) -> MappedFile:
-        definitions = definitions_in(index, [path], Kind.FUNCTION, Kind.CLASS)
+        definitions = symbols_in(index, [path], Kind.FUNCTION, Kind.CLASS)
         symbols = index.symbols(path) if has_tests(index) else []
         direct = Counter(sorted(map(path_of, direct_tests(index, symbols))))
         return MappedFile(
             path,
             index.layout.modules[path],
-            index.facts(path).line_count,
+            index.outline(path).line_count,
             module_exposure(index, path),
             *consumer_files(index, path),
             {found.name: found.line for found in definitions.values()},

@@ -35,7 +35,7 @@ def starting_points(index: Index, target: Target) -> list[str]:
     inside = [
         node
         for node in target.nodes
-        if (found := index.definition(node))
+        if (found := index.symbol(node))
         and (found.kind == Kind.FUNCTION or (found.kind in (Kind.MODULE, Kind.STATEMENT) and call_sites(index, node)))
     ]
     return inside or [own]
@@ -66,7 +66,7 @@ def _call_sites(index: Index, node: str) -> list[CallSite]:
 
 
 def _is_function(index: Index, node: str) -> bool:
-    definition = index.definition(node)
+    definition = index.symbol(node)
     return definition is not None and definition.kind == Kind.FUNCTION
 
 

@@ -6,7 +6,7 @@ from itertools import compress
 from impact_lint.analysis.public_modules import SCRIPTS, entry_points
 from impact_lint.analysis.surface import is_public
 from impact_lint.analysis.views.calls import call_sites
-from impact_lint.analysis.views.measures import definitions_in
+from impact_lint.analysis.views.measures import symbols_in
 from impact_lint.facts.records import MAIN, Kind
 from impact_lint.graph.callees import callees
 from impact_lint.graph.index import Index
@@ -18,11 +18,11 @@ _MOST_COMPARED = 100
 def main_entry_points(index: Index, files: Sequence[str], count: int) -> list[str]:
     """Scripts first, then routes, then what else a framework starts, then public API; the busiest of each."""
     product = [path for path in files if not index.layout.is_auxiliary(path)] or files
-    runnable = definitions_in(index, product, Kind.FUNCTION, Kind.STATEMENT)
+    runnable = symbols_in(index, product, Kind.FUNCTION, Kind.STATEMENT)
     chosen: list[str] = []
     for tier in _tiers(index, product):
         nodes = sorted(
-            runnable.keys() & set(tier).difference(chosen), key=lambda node: (-len(runnable[node].uses), node)
+            runnable.keys() & set(tier).difference(chosen), key=lambda node: (-runnable[node].use_count, node)
         )
         calling = [node for node in nodes[:_MOST_COMPARED] if call_sites(index, node)]
         chosen += sorted(calling, key=lambda node: -len(_called_by(index, _called_by(index, {node}))))
@@ -40,12 +40,12 @@ def _called_by(index: Index, nodes: set[str]) -> set[str]:
 def _tiers(index: Index, files: Sequence[str]) -> Iterator[list[str]]:
     scripts = [entry.node for entry in entry_points(index) if entry.group == SCRIPTS and entry.node]
     yield scripts
-    mains = [node for node in definitions_in(index, files, Kind.STATEMENT) if _starts_program(node)]
+    mains = [node for node in symbols_in(index, files, Kind.STATEMENT) if _starts_program(node)]
     yield [node for node in mains if not any(callee.node in scripts for callee in callees(index, node))]
     sources = index.layout.source_files
     yield _with_methods(index, _targets(index, {route.node for path in sources for route in index.links(path).routes}))
     yield _with_methods(index, _targets(index, {ENTRY}))
-    yield [node for node in definitions_in(index, files, Kind.FUNCTION) if is_public(index, node)]
+    yield [node for node in symbols_in(index, files, Kind.FUNCTION) if is_public(index, node)]
 
 
 def _targets(index: Index, nodes: set[str]) -> set[str]:
@@ -63,7 +63,7 @@ def _starts_program(node: str) -> bool:
 def _with_methods(index: Index, nodes: set[str]) -> list[str]:
     named = {node.removesuffix("()") for node in nodes}
     paths = sorted(index.layout.modules.keys() & set(map(path_of, named)))
-    functions = definitions_in(index, paths, Kind.FUNCTION)
+    functions = symbols_in(index, paths, Kind.FUNCTION)
     return [node for node in functions if node in named or _class_of(node) in named]
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from impact_lint.analysis.dead import dead_code
 from impact_lint.analysis.evidence import Answer, Problem, problems_of
 from impact_lint.analysis.targets import Target
-from impact_lint.analysis.views.measures import definitions_in, documentation, function_reach, references_to_exports
+from impact_lint.analysis.views.measures import documentation, function_reach, references_to_exports, symbols_in
 from impact_lint.analysis.views.scope import files_in, scope_name
 from impact_lint.analysis.wording import counted
 from impact_lint.facts.records import Kind
@@ -118,7 +118,7 @@ def _coupling(index: Index, files: Sequence[str]) -> _Measured:
 
 
 def _complexity(index: Index, files: Sequence[str]) -> _Measured:
-    branches = {node: found.branches for node, found in definitions_in(index, files, Kind.FUNCTION).items()}
+    branches = {node: found.branches for node, found in symbols_in(index, files, Kind.FUNCTION).items()}
     mean = sum(branches.values()) / max(len(branches), 1)
     tangled = {node: count for node, count in branches.items() if count > _MANY_BRANCHES}
     return _Measured(
@@ -183,7 +183,7 @@ def _documentation(index: Index, files: Sequence[str]) -> _Measured:
 
 
 def _line(index: Index, node: str) -> int:
-    return index.facts(path_of(node)).definitions[name_of(node)].line
+    return index.outline(path_of(node)).symbols[name_of(node)].line
 
 
 def _worst_in_each_file(index: Index, counts: dict[str, int], noun: str) -> list[Offender]:

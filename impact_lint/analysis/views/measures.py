@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from impact_lint.analysis.radii import consumer_graph
 from impact_lint.analysis.surface import is_public
 from impact_lint.analysis.testing import coverage_gaps, tested_among
-from impact_lint.facts.records import Definition, Flag, Kind
+from impact_lint.facts.records import Flag, Kind, Symbol
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import node_of, path_of
 
@@ -21,18 +21,18 @@ class TestedFunctions:
     gaps: set[str]
 
 
-def definitions_in(index: Index, files: Sequence[str], *kinds: str) -> dict[str, Definition]:
+def symbols_in(index: Index, files: Sequence[str], *kinds: str) -> dict[str, Symbol]:
     return {
         node_of(path, name): definition
         for path in files
-        for name, definition in index.facts(path).definitions.items()
+        for name, definition in index.outline(path).symbols.items()
         if definition.kind in kinds
     }
 
 
 def function_reach(index: Index, files: Sequence[str]) -> TestedFunctions:
     def measure() -> TestedFunctions:
-        functions = list(definitions_in(index, files, Kind.FUNCTION))
+        functions = list(symbols_in(index, files, Kind.FUNCTION))
         gaps = set(coverage_gaps(index, functions))
         return TestedFunctions(tested_among(index, functions) - gaps, gaps)
 
@@ -47,7 +47,7 @@ def references_to_exports(index: Index, files: Sequence[str]) -> dict[str, int]:
         paths = list(map(path_of, graph.direct_users(node)))
         return len(paths) - paths.count(path_of(node))
 
-    named = definitions_in(index, files, *_CODE, Kind.VARIABLE)
+    named = symbols_in(index, files, *_CODE, Kind.VARIABLE)
     return {node: references(node) for node, found in named.items() if "." not in found.name and found.name[0] != "_"}
 
 
@@ -56,6 +56,6 @@ def documentation(index: Index, files: Sequence[str]) -> dict[str, bool]:
     applications = {path for path in files if index.layout.distribution_of(path).kind != "library"}
     return {
         node: bool(definition.flags & Flag.DOCUMENTED)
-        for node, definition in definitions_in(index, files, *_CODE).items()
+        for node, definition in symbols_in(index, files, *_CODE).items()
         if "._" not in f".{definition.name}" and (path_of(node) in applications or is_public(index, node))
     }

@@ -14,7 +14,7 @@ from impact_lint.analysis.views.dependencies import Dependencies, dependencies
 from impact_lint.analysis.views.entry_points import main_entry_points
 from impact_lint.analysis.views.exposure import riskiest_symbols
 from impact_lint.analysis.views.health import Health, health
-from impact_lint.analysis.views.measures import definitions_in
+from impact_lint.analysis.views.measures import symbols_in
 from impact_lint.analysis.views.recommendations import Recommendation, recommendations
 from impact_lint.analysis.views.scope import files_in, scope_name
 from impact_lint.analysis.views.trace import Trace, trace
@@ -79,9 +79,9 @@ def _summary(index: Index, files: Sequence[str]) -> Summary:
         project_name(index),
         mode(index.layout.distribution_of(path).kind for path in files),
         len(files),
-        sum(index.facts(path).line_count for path in files),
-        len(definitions_in(index, files, Kind.CLASS)),
-        len(definitions_in(index, files, Kind.FUNCTION)),
+        sum(index.outline(path).line_count for path in files),
+        len(symbols_in(index, files, Kind.CLASS)),
+        len(symbols_in(index, files, Kind.FUNCTION)),
         len(all_tests(index)),
     )
 

@@ -78,7 +78,7 @@ def _call(index: Index, site: CallSite, caller: str | None) -> Call:
     called_at = f"{path_of(caller)}:{site.line}" if caller else None
     if site.package:
         return Call(site.callee, None, None, called_at, package=site.package, is_third_party=site.is_third_party)
-    place, definition = place_of(index, site.callee), index.definition(site.callee)
+    place, definition = place_of(index, site.callee), index.symbol(site.callee)
     is_async = bool(definition and definition.flags & Flag.ASYNC)
     return Call(place.symbol, place.path, place.line, called_at, is_async, is_possible=not site.is_resolved)
 

@@ -34,7 +34,7 @@ def _gaps(scope: Scope, path: str) -> Iterator[Finding]:
 
     index = scope.index
     # Only a function has code for a test to run, and `__repr__` is there for debugging.
-    definitions = index.facts(path).definitions.values()
+    definitions = index.outline(path).symbols.values()
     functions = [found.name for found in definitions if found.kind == Kind.FUNCTION]
     for node in coverage_gaps(index, [node_of(path, name) for name in functions if not name.endswith(".__repr__")]):
         files = set(map(path_of, find_consumers(index, [node], 1))) - {path}
