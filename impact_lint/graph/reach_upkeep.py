@@ -20,10 +20,11 @@ def reach_of(index: Index, *, surely: bool = False) -> Reach:
     """Which tests may reach each node, or which do by resolved links alone."""
     table = index.tables.reach(surely=surely)
     if (reach := _at_hand(index, surely)) is None:
+        tests = all_tests(index)
         table.clear()
-        _runs(index, surely).rebuild()
-        reach = index.memo["reach", surely] = Reach(index, new_groups(table, all_tests(index)))
-        _keep(index, reach, surely)
+        if tests:
+            _runs(index, surely).rebuild()
+        reach = index.memo["reach", surely] = Reach(index, new_groups(table, tests))
     if stale := [group for group in reach.groups if group.is_stale]:
         work_out(index, stale, _runs(index, surely).whole, surely=surely)
         _keep(index, reach, surely)
