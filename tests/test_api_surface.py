@@ -147,3 +147,16 @@ def test_a_contract_makes_part_of_an_application_public(repo):
     repo.run("impact-lint", "api", "--write-snapshot")
     repo.write({"app/api/__init__.py": ""})
     assert [found["name"] for found in repo.json("api", "--snapshot")["breaks"]] == ["app.api.offered"]
+
+
+def test_a_name_that_is_imported_and_then_starred_is_public(repo):
+    repo.write(
+        {
+            "pyproject.toml": '[build-system]\n[project]\nname = "shop"\n',
+            "shop/__init__.py": "",
+            "shop/_deep/impl.py": "def price():\n    pass\n",
+            "shop/_names.py": "from shop._deep.impl import price\n",
+            "shop/api.py": "from shop._names import *\n__all__ = ['price']\n",
+        }
+    )
+    assert repo.project().blast(["shop/_deep/impl.py:1"]).public

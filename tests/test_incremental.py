@@ -28,6 +28,7 @@ IMPORTS = [
     "from {module} import {function}, {class}",
     "from {module} import {class}, {variable}",
     "from {module} import {function} as {function}",
+    "from {module} import {fixture}, {test}",
     "from {module} import *",
     "from . import {leaf}",
     "import {module}",
@@ -53,6 +54,7 @@ DEFINITIONS = [
     "{variable} = {function}()",
     "{variable}.add({function})",
     "{function}({leaf})",
+    "def {function}(x, {fixture}):\n    return x.{method}()",
     "def _{function}():\n    pass",
     "def broken(:",
 ]
@@ -166,6 +168,7 @@ def test_a_buffer_gives_the_answers_of_the_saved_file_and_is_not_kept(tmp_path, 
     [
         ("def price():\n    print(1)\n    return 5\n", ["shop/core.py"]),
         ("def price():\n    return 5\ndef unused():\n    pass\n", ["shop/core.py"]),
+        ("def price(tax):\n    return 5\n", ["shop/core.py"]),
         ("def cost():\n    return 5\n", ["shop/cart.py", "shop/core.py"]),
     ],
 )
@@ -201,3 +204,19 @@ def test_dead_code_follows_symbols_that_have_no_edge(repo):
     for names in (["_a"], ["_a", "_b"], ["_b"]):
         repo.write({"app.py": "".join(f"def {name}():\n    pass\n" for name in ("main", *names))})
         assert [found.symbol for found in repo.project().dead().dead] == [f"app.{name}" for name in names]
+
+
+@pytest.mark.parametrize(
+    ("reader", "read"),
+    [
+        ("from tests.helpers import cart\ndef test_a(cart): ...", "@fixture\ndef cart({}): ..."),
+        ("from tests.helpers import test_a", "def test_a({}): ..."),
+        ("def test_a():\n    import_module('tests.helpers').load()", "def load({}): ..."),
+    ],
+)
+def test_the_few_readers_of_parameters_follow_them(tmp_path, reader, read):
+    files = {"tests/__init__.py": [], "tests/test_one.py": [reader]}
+    cold_answers(tmp_path / "kept", files | {"tests/helpers.py": [read.format("first")]})
+    files["tests/helpers.py"] = [read.format("first, second")]
+    save(tmp_path / "kept", files)
+    assert Project(tmp_path / "kept").ask(answers) == cold_answers(tmp_path / "cold", files)

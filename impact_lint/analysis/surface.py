@@ -6,11 +6,11 @@ A question about one symbol is answered backwards from that symbol, so it reads 
 from collections.abc import Collection, Iterator
 from functools import cache, partial
 
-from impact_lint.analysis.exports import bound_node, exported_names, is_dunder, star_names
+from impact_lint.analysis.exports import bound_node, exported_names, is_dunder
 from impact_lint.analysis.public_modules import SCRIPTS, PublicModules, entry_points
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
-from impact_lint.graph.nodes import Link, name_of, node_of, path_of
+from impact_lint.graph.nodes import Link, name_of, node_of, path_of, starred
 from impact_lint.source.layout import folders_above
 
 _CLASS_MACHINERY = frozenset(
@@ -148,20 +148,19 @@ class Surface:
                         yield path, exported
 
     def _possible_exporters(self, node: str) -> list[str]:
-        index, home, name = self.index, path_of(node), name_of(node)
-        found = dict.fromkeys(f"{folder}__init__.py" for folder in folders_above(home))
-        found |= dict.fromkeys(sorted(path_of(user) for user, link, _ in index.users(node) if link & Link.IMPORTS))
-        if name in exported_names(index, home):
-            found |= dict.fromkeys(self.star_importers(home))
-        return list(found)
+        index, home = self.index, path_of(node)
+        importers = sorted(path_of(user) for user, link, _ in index.users(node) if link & Link.IMPORTS)
+        packages = [f"{folder}__init__.py" for folder in folders_above(home)]
+        return list(dict.fromkeys([*packages, *importers, *self.star_importers(home, *importers)]))
 
-    def star_importers(self, path: str) -> list[str]:
-        """The files that gain names from a file by star imports, through any number of them."""
-        index, found = self.index, [path]
+    def star_importers(self, *paths: str) -> list[str]:
+        """The files that gain names from some files by star imports, through any number of them."""
+        found, seen = list(paths), set(paths)
         for source in found:
-            importers = {path_of(user) for user, _, _ in index.users(node_of(source))} & index.layout.modules.keys()
-            found += sorted(importer for importer in importers if importer not in found and star_names(index, importer))
-        return found[1:]
+            importers = {path_of(user) for user, _, _ in self.index.users(starred(source))} - seen
+            seen |= importers
+            found += sorted(importers)
+        return found[len(paths) :]
 
     def exports(self) -> Iterator[tuple[str, str]]:
         """Every public module's file with each name that it exports."""

@@ -100,6 +100,7 @@ class Fixtures:
             self._in_module[path] = [], own
             nodes = self._resolver.module_symbols(stem_of(path), own)
             fixtures = [fixture for node in nodes if (fixture := self.fixture(node))]
+            own.note_signatures([fixture.node for fixture in fixtures])
             scope = self._resolver.scope(path)
             for star in scope.facts.star_imports:
                 _, level, module, _ = scope.expressions[star]

@@ -4,19 +4,18 @@ A file's *interface* is all that other files can learn from it. An edit that lea
 alone relinks that file only; otherwise its readers are relinked, and their interfaces compared in turn.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from impact_lint.facts.records import Definition, Flag, Kind, Op, Use
 from impact_lint.graph.index import Index
-from impact_lint.graph.reads import EVERY_CHANGE, EVERY_MODULE, EVERY_NAME, Reads, needle
+from impact_lint.graph.reads import EVERY_CHANGE, EVERY_MODULE, EVERY_NAME, PARAMETERS, Reads, needle
 from impact_lint.graph.resolver import stars_after
 from impact_lint.graph.scope import Scope
 from impact_lint.source.layout import folders_above, stem_of
 
 _STARS = "*"
 _LOCAL_FLAGS = Flag.DOCUMENTED | Flag.STUB
-_MOST_NEEDLES = 200
 
 
 def files_to_relink(old: Index, new: Index, changed: set[str], most: int) -> set[str] | None:
@@ -44,7 +43,7 @@ def _readers_of_layout(old: Index, new: Index) -> set[str]:
     packages = {name.rsplit(".", parts)[0] for name in names for parts in range(name.count(".") + 1)}
     packages |= {folder[:-1] for path in moved for folder in folders_above(path)}
     words = [*stems, *tops, *(stem + EVERY_NAME for stem in stems), *(package + EVERY_MODULE for package in packages)]
-    return moved | {path for path, _ in _containing(old, list(map(needle, words)))}
+    return moved | {path for path, _ in old.tables.reads.containing(list(map(needle, words)))}
 
 
 def _readers(old: Index, changes: dict[str, tuple[set[str], bool]]) -> Iterator[str]:
@@ -54,17 +53,12 @@ def _readers(old: Index, changes: dict[str, tuple[set[str], bool]]) -> Iterator[
         for stem in [stem_of(path)]
         for marks in [[needle(stem + EVERY_CHANGE), *([needle(stem + EVERY_NAME)] if is_resized else [])]]
     ]
-    for path, reads in _containing(old, [word for stem, _, marks in watches for word in (stem, *marks)]):
+    for path, reads in old.tables.reads.containing([word for stem, _, marks in watches for word in (stem, *marks)]):
         for stem_read, names_read, marks in watches:
             is_named = stem_read in reads and (not names_read or any(name in reads for name in names_read))
             if is_named or any(mark in reads for mark in marks):
                 yield path
                 break
-
-
-def _containing(old: Index, needles: list[bytes]) -> Iterable[tuple[str, bytes]]:
-    batches = (needles[start : start + _MOST_NEEDLES] for start in range(0, len(needles), _MOST_NEEDLES))
-    return {path: reads for batch in batches for path, reads in old.tables.reads.containing(batch)}.items()
 
 
 def _changed_names(old: Index, new: Index, path: str) -> tuple[set[str], bool]:
@@ -93,6 +87,7 @@ def _interface(scope: Scope) -> dict[str, tuple[Any, ...]]:
     for name, definition in facts.definitions.items():
         if name and definition.kind != Kind.STATEMENT:
             interface[name] = _declaration(scope, definition)
+            interface[name + PARAMETERS] = (Kind.FUNCTION, definition.parameters)
     return interface
 
 
@@ -103,7 +98,6 @@ def _declaration(scope: Scope, definition: Definition) -> tuple[Any, ...]:
         (definition.kind, definition.flags & Flag.CALLS_SUPER),
         definition.flags & ~_LOCAL_FLAGS,
         scope.value(definition.value),
-        definition.parameters,
         len(stars_after(scope.facts, definition.name)),
         [_spelling(scope, stored) for stored in definition.stores],
         [_spelling(scope, decorator) for decorator in definition.decorators],

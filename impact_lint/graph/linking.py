@@ -10,7 +10,7 @@ from impact_lint.graph.frameworks import registry
 from impact_lint.graph.linker import Linker
 from impact_lint.graph.members import link_class
 from impact_lint.graph.names import link_by_name
-from impact_lint.graph.nodes import ANY_MODULE, Link, attribute_hub, dispatch, name_of
+from impact_lint.graph.nodes import ANY_MODULE, Link, attribute_hub, dispatch, name_of, starred
 from impact_lint.graph.programs import link_entry_points
 from impact_lint.graph.registration import link_computed_variable, link_decorators, link_statement
 from impact_lint.graph.resolver import Resolver
@@ -106,6 +106,8 @@ def _link_import(linker: Linker, entries: list[Import]) -> None:
         if not name or name == HOLE:
             parents = () if own_files else resolver.modules(level, module.rpartition(".")[0], linker.path, reads)
             files += own_files or filter(None, map(resolver.file_of, parents))
+            for path in own_files if name else ():
+                linker.add(source, starred(path), Link.IMPORTS, "", line)
             continue
         if not stems:
             continue
@@ -147,7 +149,9 @@ def _link_template(linker: Linker) -> None:
 def _link_loaded_modules(linker: Linker) -> None:
     """Of a module that is loaded by name, a test runs the attributes that it reaches the names of."""
     for stem, attributes in linker.references.loaded_modules.items():
-        for node in linker.resolver.module_symbols(stem, linker.scope.reads):
+        nodes = linker.resolver.module_symbols(stem, linker.scope.reads)
+        linker.scope.reads.note_signatures(nodes)
+        for node in nodes:
             linker.run_symbol(attributes, node, Link.KEEPS)
             link = link_by_name(name_of(node), linker.resolver.definition(node)) & Link.WEAK | Link.RUNS
             linker.run_symbol(attributes, node, link, attribute_hub(name_of(node)))

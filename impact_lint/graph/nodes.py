@@ -104,6 +104,11 @@ def dispatch(class_node: str, name: str) -> str:
     return f"{class_node}>{name}"
 
 
+def starred(path: str) -> str:
+    """What `from module import *` has an edge to."""
+    return f"{path}|>*"
+
+
 def attribute_hub(name: str) -> str:
     return f"|.{name}"
 

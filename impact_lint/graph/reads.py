@@ -1,7 +1,7 @@
 """What linking a file looked up elsewhere, and so which changes oblige it to be linked again."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from struct import pack
 
 from impact_lint.source.layout import stem_of
@@ -12,6 +12,8 @@ EVERY_CHANGE = "!"
 """After a stem: any change to one of the module's declarations matters."""
 EVERY_MODULE = "/*"
 """After a stem or a package's dotted name: any module being added or removed below it matters."""
+PARAMETERS = "()"
+"""After a name: the function's parameters matter, as they do to few readers."""
 
 
 class Reads(set[str]):
@@ -23,11 +25,15 @@ class Reads(set[str]):
 
     __slots__ = ()
 
-    def note_symbols(self, nodes: Iterable[str]) -> None:
+    def note_symbols(self, nodes: Iterable[str], aspect: str = "") -> None:
         for node in nodes:
             path, _, name = node.rpartition("|")
             self.add(stem_of(path))
-            self.add(name.rpartition(".")[2])
+            self.add(name.rpartition(".")[2] + aspect)
+
+    def note_signatures(self, nodes: Collection[str]) -> None:
+        self.note_symbols(nodes)
+        self.note_symbols(nodes, PARAMETERS)
 
     def note_every_name(self, stem: str) -> None:
         self.add(stem + EVERY_NAME)

@@ -72,10 +72,6 @@ class Database:
     def scan(self, table: str) -> list[tuple[str, bytes]]:
         return self._select("", table)
 
-    def containing(self, table: str, needles: Sequence[bytes]) -> list[tuple[str, bytes]]:
-        """The rows whose value holds any of the byte strings."""
-        return self._select(f"AND ({' OR '.join(['instr(value, ?)'] * len(needles))})", table, *needles)
-
     def keys(self, table: str) -> list[str]:
         return [_decoded(key) for (key,) in self._query("SELECT key FROM entries WHERE kind = ?", table)]
 

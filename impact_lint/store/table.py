@@ -72,9 +72,9 @@ class Table(Generic[Value]):
 
     def containing(self, needles: Sequence[bytes]) -> Iterator[tuple[str, Value]]:
         """The rows whose encoded value holds any of the byte strings."""
-        stored = {} if self._is_loaded else dict(self._database.containing(self._name, needles))
+        stored = {} if self._is_loaded else dict(self._database.scan(self._name))
         for key, blob in (stored | self._blobs).items():
-            if blob is not None and any(needle in blob for needle in needles):
+            if blob is not None and any(map(blob.__contains__, needles)):
                 yield key, self._revive(decode(blob))
 
     def fork(self) -> "Table[Value]":

@@ -47,7 +47,7 @@ def model_listeners(index: Index) -> list[Listener]:
 
 
 def _read_listeners(syntax: Syntax) -> Iterator[Listener]:
-    for part in dict.fromkeys([*syntax.decorators, *syntax.calls]):
+    for part in dict.fromkeys([*syntax.decorators, *syntax.calls]) if syntax.mentions(names("receivers")) else ():
         name, given = last_name(part), arguments(part)
         if name not in names("receivers"):
             continue

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cached_property
 from importlib.util import decode_source
@@ -29,11 +29,20 @@ class Syntax:
         self.node = node
         self.path = path_of(node)
         definition = index.definition(node)
-        spans = definition.spans if definition and definition.kind != Kind.MODULE else ()
-        self.statements = [statement for span in spans for statement in self._parse(*span)]
-        for statement in self.statements:
+        self._spans = definition.spans if definition and definition.kind != Kind.MODULE else ()
+
+    def mentions(self, words: Collection[str]) -> bool:
+        """Whether its text has any of the words, which takes no parsing."""
+        texts = ("\n".join(source_lines(self.index, self.path)[first - 1 : last]) for first, last in self._spans)
+        return any(word in text for text in texts for word in words)
+
+    @cached_property
+    def statements(self) -> list[ast.stmt]:
+        statements = [statement for span in self._spans for statement in self._parse(*span)]
+        for statement in statements:
             if isinstance(statement, ast.ClassDef):
                 statement.body = []
+        return statements
 
     def _parse(self, first: int, last: int) -> list[ast.stmt]:
         lines = source_lines(self.index, self.path)[first - 1 : last]

@@ -154,7 +154,9 @@ class _Collector:
             own_class = name_of(owner) if path_of(owner) == self._linker.path else ""
             visible = resolver.fixtures.visible(self._linker.scope, own_class)
             autouse = [name for name, found in visible.items() if any(fixture.is_autouse for fixture in found)]
-            self._linker.scope.reads.note_symbols(functions.values())
+            self._linker.scope.reads.note_signatures(
+                [node for node in functions.values() if path_of(node) != self._linker.path]
+            )
             for name, node in functions.items():
                 self._add_test(prefix + name, node, visible, shared, marks + autouse)
 
