@@ -7,7 +7,7 @@ import pytest
 from sample_shop import SHOP, contract, popular
 
 from impact_lint.analysis.consumers import find_consumers
-from impact_lint.analysis.radii import count_consumer_files
+from impact_lint.analysis.radii_upkeep import count_consumer_files
 from impact_lint.analysis.radius import radius_files
 from impact_lint.analysis.targets import target_of
 from impact_lint.errors import ImpactLintError
@@ -118,7 +118,7 @@ def test_the_pass_over_many_targets_counts_as_a_single_blast_does(repo, depth):
             unit: len(radius_files(index, nodes, find_consumers(index, nodes, depth))[1])
             for unit, nodes in targets.items()
         }
-        assert count_consumer_files(index, units, depth) == {unit: n for unit, n in singly.items() if n} != {}
+        assert count_consumer_files(index, "all", units, depth) == {unit: n for unit, n in singly.items() if n} != {}
 
     repo.write(files).project().ask(compare)
 

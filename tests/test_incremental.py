@@ -117,9 +117,9 @@ def answers(index):
         "links": {path: (sorted(index.edges(path)), links) for path, links in index.all_links()},
         "users": {node: sorted(users) for node in index.numbering.all_names() if (users := index.users(node))},
         "answers": {
-            node: sorted(map(index.numbering.names.__getitem__, found))
+            node: sorted((index.numbering.names[target], link) for target, link in found)
             for number, node in enumerate(index.numbering.all_names())
-            if (found := index.adjacency.answers(number))
+            if (found := list(index.adjacency.answers(number)))
         },
         "tests": {node: affected_tests(index, [node]) for node in symbols},
         "tested": reached_among(index, symbols),

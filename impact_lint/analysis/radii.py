@@ -3,7 +3,7 @@
 That function keeps the evidence of each use. This one keeps only a set of files, as the bits of an integer.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from functools import reduce
 from operator import or_
 
@@ -20,13 +20,10 @@ _NO_FILES = frozenset[str]()
 _Picker = Callable[[Iterable[str]], set[str]]
 
 
-def count_consumer_files(
-    index: Index, targets: Collection[str], depth: int | None, counts: EdgeFilter | None = None
-) -> dict[str, int]:
-    """A target is a symbol or a module, with all that is defined inside it. One with no consumer file is left out."""
-    return {
-        target: files.bit_count() for target, files in ConsumerGraph(index, counts).files_of(targets, depth).items()
-    }
+def file_positions(index: Index, counts: EdgeFilter | None) -> dict[str, int]:
+    """The files whose uses count, each with its position among the layout's source files."""
+    files = enumerate(index.layout.source_files)
+    return {path: position for position, path in files if not counts or path in counts.users}
 
 
 def consumer_graph(index: Index) -> "ConsumerGraph":
@@ -56,23 +53,32 @@ class ConsumerGraph:
     number and is worked out once, however many symbols share it.
     """
 
-    def __init__(self, index: Index, counts: EdgeFilter | None) -> None:
+    def __init__(
+        self,
+        index: Index,
+        counts: EdgeFilter | None,
+        positions: Mapping[str, int] | None = None,
+        among: Container[int] | None = None,
+    ) -> None:
+        """`positions` gives each file that counts its bit. With `among`, all other code is left out of the graph."""
         self._index = index
         self._graph = settled(index)
         self._cut_off = counts and counts.cut_off
-        files = enumerate(index.layout.source_files)
-        self._positions = {path: position for position, path in files if not counts or path in counts.users}
+        self._positions = file_positions(index, counts) if positions is None else positions
+        self._among = among
         self._consumers: dict[int, list[int]] = {}
         self._crowds: dict[tuple[int, frozenset[str]], int] = {}
         self._paths: dict[int, str] = {}
         """The file of each node that was met as a user; empty where that does not count."""
         self._bits: dict[str, int] = {}
 
-    def files_of(self, targets: Collection[str], depth: int | None) -> dict[str, int]:
-        """The bits of the other files that hold each target's consumers, where there are any.
+    @property
+    def effort(self) -> int:
+        """How many nodes' consumers have been read."""
+        return len(self._consumers)
 
-        A file's bit has its position among the layout's source files.
-        """
+    def files_of(self, targets: Collection[str], depth: int | None) -> dict[str, int]:
+        """The bits of the other files that hold each target's consumers, where there are any."""
         reached = self.files_with(targets, depth, None).items()
         return {target: others for target, bits in reached if (others := bits & ~self._bits.get(path_of(target), 0))}
 
@@ -80,9 +86,15 @@ class ConsumerGraph:
         """The bits of the files, its own too, that hold those of each target's consumers which are picked."""
         nearest: dict[str, set[int]] = {}
         for target, parts in _used_parts(self._index, targets):
-            nearest.setdefault(target, set()).update(*map(self._consumers_of, parts))
+            kept = parts if self._among is None else filter(self._among.__contains__, parts)
+            nearest.setdefault(target, set()).update(*map(self._consumers_of, kept))
         files = self._files_within(set().union(*nearest.values()), depth and depth - 1, pick)
         return {target: reduce(or_, map(files.__getitem__, users), 0) for target, users in nearest.items()}
+
+    def files_behind(self, code: Iterable[int], relays: Iterable[int], depth: int | None) -> set[str]:
+        """The files of some code, of the users of some relays, and of the consumers of both within `depth`."""
+        starts = {*filter(self._meet, code), *(self._crowd(relay, _NO_FILES) for relay in relays)}
+        return {self._paths[node] for level in self._levels(starts, depth) for node in level if node > 0}
 
     def direct_users(self, node: str) -> list[str]:
         """The source code that uses a symbol directly and for certain."""
@@ -138,7 +150,7 @@ class ConsumerGraph:
                     users.append(source)
 
     def _meet(self, user: int) -> str:
-        path = path_of(self._index.numbering.names[user])
+        path = path_of(self._index.numbering.names[user]) if self._among is None or user in self._among else ""
         path = self._paths[user] = path if path in self._positions else ""
         if path and path not in self._bits:
             self._bits[path] = 1 << self._positions[path]

@@ -13,6 +13,7 @@ from impact_lint.store.blocks import Blocks
 from impact_lint.store.table import Table
 
 _USER = Struct("III")
+_ANSWER = Struct("II")
 _ENDS = 3
 
 
@@ -66,7 +67,7 @@ class Adjacency:
     def __init__(self, edges: Table[Any], users: Table[Any], numbering: Numbering) -> None:
         self._edges = edges
         self._users = Blocks(users, "users", b"")
-        self._answers = Blocks[list[int]](users, "answers", [])
+        self._answers = Blocks(users, "answers", b"")
         self._numbering = numbering
 
     def of_file(self, path: str) -> Columns:
@@ -83,14 +84,14 @@ class Adjacency:
     def count_users(self, number: int) -> int:
         return len(self._users[number]) // _USER.size
 
-    def answers(self, number: int) -> list[int]:
-        """Where a node's `FREE` edges lead, whichever files make them: for a hub or a dispatch, to the definitions."""
-        return self._answers[number]
+    def answers(self, number: int) -> Iterator[tuple[int, int]]:
+        """The target and `Link` bits of a node's `FREE` edges: for a hub or a dispatch, those to the definitions."""
+        return _ANSWER.iter_unpack(self._answers[number])
 
     def fill(self, batches: Iterator[Batch]) -> None:
         """Takes in all the edges of an empty index, each batch as soon as it is there."""
         users: list[bytearray] = []
-        answers: dict[int, list[int]] = defaultdict(list)
+        answers: dict[int, bytearray] = defaultdict(bytearray)
         pack = _USER.pack
         for batch in batches:
             rows = batch.renumbered(self._numbering)
@@ -100,33 +101,31 @@ class Adjacency:
                 for source, target, link, gate in _columns(row).arcs():
                     users[target] += pack(source, link, gate)
                     if link & Link.FREE:
-                        answers[source].append(target)
+                        answers[source] += _ANSWER.pack(target, link)
         self._users.write_all(users)
-        self._answers.write_all(list(map(answers.get, range(len(users)), repeat([]))))
+        self._answers.write_all(list(map(answers.get, range(len(users)), repeat(b""))))
         self._numbering.flush()
 
-    def replace(self, batch: Batch) -> set[int]:
-        """Puts the batch's edges in the place of its files' old ones. Gives the ends of those that came or went."""
+    def replace(self, batch: Batch) -> list[Arc]:
+        """Puts the batch's edges in the place of its files' old ones. Gives those that came or went."""
         balance = Counter[Arc]()
         for path, row in batch.renumbered(self._numbering):
             balance.update(_columns(row).arcs())
             balance.subtract(self.of_file(path).arcs())
             self._edges.put_blob(path, array("I", row).tobytes() or None)
         changes: dict[int, Counter[tuple[int, int, int]]] = defaultdict(Counter)
-        answers: dict[int, Counter[int]] = defaultdict(Counter)
-        ends = set[int]()
+        answers: dict[int, Counter[tuple[int, int]]] = defaultdict(Counter)
         for (source, target, link, gate), change in balance.items():
             if change:
                 changes[target][source, link, gate] = change
-                ends.update((source, target, gate))
                 if link & Link.FREE:
-                    answers[source][target] += change
+                    answers[source][target, link] += change
         for target, users in changes.items():
             users.update(self.users(target))
             self._users.put(target, b"".join(starmap(_USER.pack, users.elements())))
         for source, targets in answers.items():
-            targets.update(self._answers[source])
-            self._answers.put(source, list(targets.elements()))
+            targets.update(self.answers(source))
+            self._answers.put(source, b"".join(starmap(_ANSWER.pack, targets.elements())))
         for store in (self._users, self._answers, self._numbering):
             store.flush()
-        return ends - {0}
+        return [arc for arc, change in balance.items() if change]

@@ -48,7 +48,7 @@ def _answers(index: Index, relay: str) -> list[tuple[str, bool]]:
     relays = [number, *(graph.hubs_matching(relay) if relay in graph.patterns else ())]
     return [
         (names[target], not is_guess(link))
-        for target in {target for source in relays for target in index.adjacency.answers(source)}
+        for target in {target for source in relays for target, _ in index.adjacency.answers(source)}
         if (path := path_of(names[target])) and path not in index.layout.test_files
         for source, link, _ in graph.numbered_users(target)
         if source == number and link & Link.FREE

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from impact_lint.facts.records import Definition, FileFacts, Kind, Symbol
 from impact_lint.graph.adjacency import Adjacency
+from impact_lint.graph.journal import Journal
 from impact_lint.graph.nodes import NO_LINKS, Edge, Links, Route, User, name_of, path_of
 from impact_lint.graph.numbering import Numbering
 from impact_lint.source.layout import Layout
@@ -94,6 +95,10 @@ class Index:
     @cached_property
     def adjacency(self) -> Adjacency:
         return Adjacency(self.tables.edges, self.tables.users, self.numbering)
+
+    @property
+    def journal(self) -> Journal:
+        return Journal(self.tables.state)
 
     @cached_property
     def keys(self) -> dict[str, str]:
@@ -183,12 +188,6 @@ class Index:
         module = self.layout.modules.get(path, path)
         name = name.removesuffix("()").replace(">", ".").lstrip("?") if name[:1] not in "<@" else ""
         return f"{module}.{name}" if name else module
-
-    def touched_since(self, shape: str) -> set[int] | None:
-        """The ends of the edges that came or went since the graph had that shape, while the journal still knows."""
-        journal = self.tables.state.get("journal") or []
-        start = next((at for at, (before, _) in enumerate(journal) if before == shape), None)
-        return None if start is None else set[int]().union(*(ends for _, ends in journal[start:]))
 
     def once(self, key: object, compute: Callable[[], Value]) -> Value:
         """Computes something once for this index, in memory."""

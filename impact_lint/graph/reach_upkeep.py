@@ -67,7 +67,7 @@ def _runs(index: Index, surely: bool) -> "Runs":
 def _stored(index: Index, surely: bool) -> Reach | None:
     """The cached answer with the edits since carried into it. A group that they change too much is left stale."""
     lender: Index | None = index.memo.get(_LENDER)
-    if lender and index.shape != lender.shape and index.touched_since(lender.shape) is None:
+    if lender and index.shape != lender.shape and index.journal.since(lender.shape) is None:
         lender = None
     table = index.tables.reach(surely=surely)
     if lender:
@@ -79,10 +79,11 @@ def _stored(index: Index, surely: bool) -> Reach | None:
     reach = Reach(index, [Group(table, *row) for row in rows])
     if shape == index.shape:
         return reach
-    if (touched := index.touched_since(shape)) is None:
+    if (changed := index.journal.since(shape)) is None:
         return None
     from impact_lint.graph.mending import Mender
 
+    touched = {end for source, target, _, gate in changed for end in (source, target, gate)} - {0}
     # Work that is broken off half way must not be taken for the stored answer.
     table.put_blob("groups", None)
     if not lender:

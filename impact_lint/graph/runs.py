@@ -92,7 +92,7 @@ class Runs:
         """The hubs, and the definitions of their names."""
         for hub in filter(None, hubs):
             yield hub
-            yield from self._index.adjacency.answers(hub)
+            yield from (target for target, _ in self._index.adjacency.answers(hub))
 
     def _patch(self, balance: Counter[Flow]) -> None:
         pairs: dict[int, Counter[tuple[int, int]]] = defaultdict(Counter)

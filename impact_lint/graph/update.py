@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import accumulate
 from typing import NamedTuple
 
 from impact_lint.facts.extract import extract, extract_template, refuse
@@ -23,7 +22,6 @@ from impact_lint.source.trees import DiskTree
 from impact_lint.store.database import StaleCacheError
 from impact_lint.store.table import encode
 
-_JOURNAL_SIZE = 20_000
 _SPARE_FACTS = 1000
 
 
@@ -137,7 +135,7 @@ def _link_everything(index: Index) -> None:
 
     index.adjacency.fill(batches())
     tables.state.put("problems", problems)
-    tables.state.put("journal", [])
+    index.journal.clear()
     _reshape(index, has_other_imports=True)
 
 
@@ -146,13 +144,11 @@ def _relink(old: Index, new: Index, paths: list[str]) -> None:
     problems = {path: why for path, why in (old.tables.state.get("problems") or {}).items() if path not in relinked}
     batch, files = _link_chunk(new, paths)
     _keep(new, files, problems)
-    touched = new.adjacency.replace(batch)
+    arcs = new.adjacency.replace(batch)
     new.tables.state.put("problems", problems)
     has_other_imports = new.layout is not old.layout or _imports(old, paths) != _imports(new, paths)
-    if touched or has_other_imports or _declared(old, paths) != _declared(new, paths):
-        journal = [*(old.tables.state.get("journal") or ()), (old.shape, touched)]
-        sizes = accumulate(len(ends) + 1 for _, ends in reversed(journal))
-        new.tables.state.put("journal", journal[len(journal) - sum(size <= _JOURNAL_SIZE for size in sizes) :])
+    if arcs or has_other_imports or _declared(old, paths) != _declared(new, paths):
+        new.journal.note(old.shape, arcs)
         _reshape(new, has_other_imports=has_other_imports)
 
 

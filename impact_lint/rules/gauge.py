@@ -3,10 +3,11 @@
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from impact_lint.analysis.consumers import Consumer, EdgeFilter, describe_consumers, find_consumers
-from impact_lint.analysis.radii import count_consumer_files
+from impact_lint.analysis.radii_upkeep import count_consumer_files
 from impact_lint.analysis.radius import Radius, radius_of
 from impact_lint.analysis.risk import Risk, RiskFactors, assess_risk
 from impact_lint.analysis.targets import target_of
@@ -53,8 +54,10 @@ class Gauge:
         index, units = self.index, [unit for path in paths for unit in units_of(path)]
         if not units:
             return {}
-        name = f"radii of {level} {paths[0]} {self.depth} {zlib.crc32(ascii((paths, self.counts_key)).encode())}"
-        found = index.cached(name, index.shape, lambda: count_consumer_files(index, units, self.depth, self.counts))
+        # The name outlasts a file that comes or goes, and tells most contracts of one project apart.
+        name = f"{level} {paths[0]} {len(paths).bit_length()} {self.depth} {_checksum(self.counts_key)}"
+        measure = partial(count_consumer_files, index, f"consumer files of {name}", units, self.depth, self.counts)
+        found = index.cached(f"radii of {name}", f"{index.shape} {_checksum(paths)}", measure)
         radii = {files: radius_of(index, 1, files) for files in {0, *found.values()}}
         return {unit: radii[found.get(unit, 0)] for unit in units}
 
@@ -83,6 +86,10 @@ class Gauge:
 
     def evidence_for(self, node: str) -> "ConsumerEvidence":
         return ConsumerEvidence(self, lambda: target_of(self.index, node).nodes, None)
+
+
+def _checksum(plain: object) -> int:
+    return zlib.crc32(ascii(plain).encode())
 
 
 class ConsumerEvidence(LongEvidence):
