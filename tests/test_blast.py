@@ -152,3 +152,67 @@ def test_an_application_needs_an_entry_point(repo, way_in):
     assert unused(repo.write(SHOP | {"pyproject.toml": ""})) == [[], [], []]
     assert "no entry point" in repo.run("impact-lint", "dead").stdout
     assert unused(repo.write(way_in)) == [["shop.report.summary"], [], []]
+
+
+def sure_and_possible(repo, code, target):
+    found = repo.write({"shop.py": code}).project().blast([f"shop.{target}"], 1)
+    return [
+        {consumer.symbol.removeprefix("shop.") for consumer in listed}
+        for listed in (found.consumers, found.possible_consumers)
+    ]
+
+
+@pytest.mark.parametrize(
+    "override",
+    ["label = 'a'", "label: str", "def __init__(self): self.label = 'a'", "@property\n    def label(self): ..."],
+)
+def test_an_overridden_variable_is_not_consumed_by_siblings(repo, override):
+    code = f"""
+class Base:
+    label = None
+    def show(self): return self.label
+class Own(Base):
+    {override}
+class Sibling(Base):
+    def shout(self): return self.label
+class Mixin(Base):
+    def whisper(self): return self.label
+class Both(Mixin, Own): ...
+def of_base(item: Base): return item.label
+def of_sibling(item: Sibling): return item.label
+def of_class(): return Base.label
+"""
+    sure, possible = sure_and_possible(repo, code, "Own.label")
+    assert (sure - {"Own.__init__"}, possible) == ({"Base.show", "Mixin.whisper", "of_base"}, set())
+
+
+@pytest.mark.parametrize(
+    ("target", "sure"),
+    [
+        ("Visitor.visit_name", {"Visitor.visit", "typed"}),
+        ("Printer.visit_name", {"Visitor.visit", "typed"}),
+        ("Printer.visit_call", {"Visitor.visit"}),
+        ("Extras.visit_extra", {"Visitor.visit"}),
+        ("Stranger.visit_museum", {"Stranger.tour"}),
+    ],
+)
+def test_part_of_a_name_makes_a_sure_consumer_only_in_the_class_family(repo, target, sure):
+    code = """
+        class Visitor:
+            def visit(self, kind): return getattr(self, f"visit_{kind}")()
+            def visit_name(self): ...
+        class Extras:
+            def visit_extra(self): ...
+        class Printer(Extras, Visitor):
+            def visit_name(self): ...
+            def visit_call(self): ...
+        class Stranger:
+            def tour(self, place): return getattr(self, "visit_" + place)()
+            def visit_museum(self): ...
+        def typed(visitor: Visitor, kind): return getattr(visitor, f"visit_{kind}")()
+        def untyped(visitor, kind): return getattr(visitor, f"visit_{kind}")()
+    """
+    assert sure_and_possible(repo, code, target) == [
+        sure,
+        {"Visitor.visit", "Stranger.tour", "typed", "untyped"} - sure,
+    ]

@@ -39,7 +39,7 @@ def compare(index, **options):
 def use(chance):
     other, method = f"shop.m{chance.randrange(MODULES)}", chance.choice(METHODS)
     forms = [f"{other}.f(x)", f"{other}.g(x)", f"{other}.C()", f"x.{method}()", f"{other}.make().{method}()"]
-    return chance.choice([*forms, "getattr(x, 'do_' + x)", f"getattr({other}, 'C' + x)", "g(x)", "x", "x"])
+    return chance.choice([*forms, "getattr(self, 'only_' + x)", f"getattr({other}, 'C' + x)", "g(x)", "x", "x"])
 
 
 def part(chance, kind):

@@ -13,9 +13,10 @@ from typing import NamedTuple
 from impact_lint.analysis.consumers import EdgeFilter
 from impact_lint.analysis.radii import ConsumerGraph, file_positions
 from impact_lint.graph.index import Index
-from impact_lint.graph.names import is_guess, is_one_family, settled
+from impact_lint.graph.names import is_guess, is_one_family
 from impact_lint.graph.nodes import Arc, Link, attribute_hub, family_hub, is_hub, path_of
 
+_ATTRIBUTE_HUB = attribute_hub("")
 _LEAST_EFFORT = 3000
 """Radii that took fewer nodes than this are measured again, and not stored."""
 _NODES_PER_FILE = 100
@@ -89,8 +90,8 @@ def _nodes_in(index: Index, paths: Iterable[str]) -> set[int]:
 
 
 def _changed_relays(index: Index, changed: set[Arc]) -> Iterator[int]:
-    """The hubs, dispatches and overridden attributes whose sure answers may have changed."""
-    names, find, graph = index.numbering.names, index.numbering.find, settled(index)
+    """The hubs and dispatches whose sure answers may have changed."""
+    names, find = index.numbering.names, index.numbering.find
     families = Counter(target for _, target, link, _ in changed if link & Link.FAMILY)
 
     def is_or_was_sure(name: str) -> bool:
@@ -101,11 +102,7 @@ def _changed_relays(index: Index, changed: set[Arc]) -> Iterator[int]:
         if is_or_was_sure(name):
             yield find(attribute_hub(name))
     for source, _, link, _ in changed:
-        if link & Link.FREE and link & Link.GUESS:
-            yield from graph.patterns_of(names[source])
-            if is_or_was_sure(names[source].removeprefix(attribute_hub(""))):
-                yield source
-        elif link & Link.FREE:
+        if link & Link.FREE and (not link & Link.GUESS or is_or_was_sure(names[source].removeprefix(_ATTRIBUTE_HUB))):
             yield source
 
 
@@ -153,8 +150,5 @@ class _Descent:
         index, node = self._index, self._names[number]
         if node.endswith("()"):
             yield index.numbering.find(node.removesuffix("()"))
-        if node in settled(index).patterns:
-            hubs = settled(index).hubs_matching(node)
-            yield from (target for hub in hubs for target, _ in index.adjacency.answers(hub))
-        is_sure = is_hub(node) and is_one_family(index, node.removeprefix(attribute_hub("")))
+        is_sure = is_hub(node) and is_one_family(index, node.removeprefix(_ATTRIBUTE_HUB))
         yield from (target for target, link in index.adjacency.answers(number) if is_sure or not link & Link.GUESS)

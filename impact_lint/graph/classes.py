@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from impact_lint.facts.records import Definition, Flag, Kind, Op
+from impact_lint.facts.records import Definition, Expression, Flag, Kind, Op, Use
 from impact_lint.graph.atoms import CLASS_ATOMS, Is
 from impact_lint.graph.reads import Reads
 
@@ -55,6 +55,8 @@ class Hierarchy(NamedTuple):
     """Whether a metaclass, a decorator or a foreign base may read all its class variables."""
     reflecting: tuple[tuple[str, int], ...]
     """Its methods, inherited too, that use attributes of `self` by computed names, with the flags that say how."""
+    picking: tuple[tuple[str, str], ...]
+    """Each pattern by which it or an ancestor reads attributes of `self`, after that class."""
     attributes: Attributes
     inherited: Attributes
     """As `super()` sees them."""
@@ -78,7 +80,7 @@ class Classes:
         found = self._hierarchies.get(node)
         if found is None:
             # This stands for good where the bases lead round in a circle, whichever class was asked for first.
-            found = Hierarchy((), (node,), (UNKNOWN_BASE,), (), False, True, (), *self._attributes((node,)))
+            found = Hierarchy((), (node,), (UNKNOWN_BASE,), (), False, True, (), (), *self._attributes((node,)))
             self._hierarchies[node] = found
             self._circular.add(node)
             built = self._build(node)
@@ -154,7 +156,9 @@ class Classes:
             for name, found in self.body(node).hiding.items()
             if found.flags & Flag.ANY_REFLECTION
         ]
+        picking = [(node, pattern) for pattern in _picked(scope.expressions, self.body(node))]
         for parent in parents:
+            picking += parent.picking
             external += parent.external
             metaclasses += parent.metaclasses
             reflecting += parent.reflecting
@@ -163,8 +167,18 @@ class Classes:
         mro = (node, *(filter(node.__ne__, ancestors) if node in ancestors else ancestors))
         return Hierarchy(
             _distinct(bases), mro, _distinct(external), _distinct(metaclasses), is_protocol, is_built,
-            _distinct(reflecting), *self._attributes(mro),
+            _distinct(reflecting), _distinct(picking), *self._attributes(mro),
         )  # fmt: skip
+
+
+def _picked(expressions: list[Expression], body: Body) -> list[str]:
+    used = [
+        expressions[use // Use.COUNT]
+        for found in body.hiding.values()
+        if found.flags & Flag.PICKS
+        for use in found.uses
+    ]
+    return [found[2] for found in used if found[0] == Op.DYNAMIC and expressions[found[1]][0] in (Op.SELF, Op.CLS)]
 
 
 def _distinct(items: list[Item]) -> tuple[Item, ...]:

@@ -10,7 +10,7 @@ from impact_lint.graph.classes import Hierarchy
 from impact_lint.graph.frameworks import registry
 from impact_lint.graph.holders import holders_written_by
 from impact_lint.graph.linker import Linker
-from impact_lint.graph.names import link_by_name
+from impact_lint.graph.names import link_by_name, matches_pattern
 from impact_lint.graph.nodes import Link, attribute_hub, dispatch, family_hub, instances_of, name_of
 from impact_lint.graph.strings import class_hub
 
@@ -58,8 +58,19 @@ def link_class(linker: Linker, definition: Definition) -> None:
         hierarchy.bases and hierarchy.external != classes.external_bases(hierarchy.bases[0])
     ):
         _link_mixins(linker, hierarchy)
+    for owner, pattern in hierarchy.picking:
+        _link_picked(linker, node, owner, pattern)
     for framework in registry.FRAMEWORKS:
         framework.link_class(linker, node, hierarchy)
+
+
+def _link_picked(linker: Linker, node: str, owner: str, pattern: str) -> None:
+    """An ancestor's `getattr(self, "visit_" + kind)` consumes the matching members that this class brings."""
+    classes = linker.resolver.classes
+    linker.scope.note_every_member(node)
+    for name, member in classes.members(node).items():
+        if matches_pattern(pattern, name) and member not in classes.lookup(owner, name):
+            linker.add(dispatch(owner, pattern), member, Link.FREE, instances_of(node))
 
 
 def _link_creation(linker: Linker, definition: Definition, hierarchy: Hierarchy) -> None:
@@ -83,10 +94,8 @@ def _link_member(
     name, member, definition, instances = own
     node = hierarchy.mro[0]
     for owner, hidden in overridden:
-        asked = _asked_through(linker, owner, name, hidden)
-        if definition.flags & Flag.DECLARATION:
-            linker.add(asked, member, Link.FREE, instances)
-        linker.add(asked, member, Link.MAY_RUN if definition.flags & Flag.DECLARATION else _OVERRIDE, instances)
+        runs = Link.MAY_RUN if definition.flags & Flag.DECLARATION else Link.RUNS
+        _link_override(linker, dispatch(owner, name), hidden, member, runs, instances)
     if name.startswith("__") and name.endswith("__"):
         is_incidental = name in _INCIDENTAL or name in _SELDOM_RUN or definition.flags & Flag.DECLARATION
         linker.add(instances, member, Link.MAY_RUN if is_incidental else Link.RUNS)
@@ -131,9 +140,17 @@ def _may_act_unasked(linker: Linker, variable: Definition) -> bool:
     return bool(variable.flags & Flag.COMPUTED) and not is_plain
 
 
-def _asked_through(linker: Linker, owner: str, name: str, member: str) -> str:
-    """What a use of the attribute on that class reaches. Only methods tell one receiver's class from another's."""
-    return dispatch(owner, name) if linker.resolver.definition(member).kind == Kind.FUNCTION else member
+def _link_override(linker: Linker, asked: str, hidden: str, member: str, runs: int, instances: str) -> None:
+    """Only uses on a class above the override consume it, and not those on a sibling that inherits the same name.
+
+    Reflection and frameworks reach a variable with no dispatch, so a test that reaches one may run any override.
+    """
+    running = asked if linker.resolver.definition(hidden).kind == Kind.FUNCTION else hidden
+    if running == asked and runs == Link.RUNS:
+        linker.add(asked, member, _OVERRIDE, instances)
+    else:
+        linker.add(asked, member, Link.FREE, instances)
+        linker.add(running, member, runs, instances)
 
 
 def _link_hook(linker: Linker, hierarchy: Hierarchy, name: str, method: str) -> None:
@@ -159,12 +176,13 @@ def _link_mixins(linker: Linker, hierarchy: Hierarchy) -> None:
         owner: [other for other in hierarchy.mro[1:] if other not in lineage[owner] and owner not in lineage[other]]
         for owner in hierarchy.mro
     }
-    definers = Counter(chain.from_iterable(bodies.values()))
+    definers = Counter(chain.from_iterable(map(classes.own_members, hierarchy.mro)))
     for name in [name for name, count in definers.items() if count > 1]:
+        for member in hierarchy.attributes[name]:
+            for owner in strangers[member.rpartition(".")[0]]:
+                if hidden := classes.lookup(owner, name):
+                    _link_override(linker, dispatch(owner, name), hidden[-1], member, Link.RUNS, instances)
         owners = [owner for owner, body in bodies.items() if name in body]
-        for owner in strangers[owners[0]]:
-            if hidden := classes.lookup(owner, name):
-                linker.add(_asked_through(linker, owner, name, hidden[-1]), f"{owners[0]}.{name}", _OVERRIDE, instances)
         for caller, following in pairwise(owners):
             if bodies[caller][name].kind == Kind.FUNCTION and following not in lineage[caller]:
                 linker.add(dispatch(caller, f"super.{name}"), f"{following}.{name}", _OVERRIDE, instances)

@@ -13,6 +13,8 @@ BUILTIN_ATTRIBUTES = frozenset(
 ) | {"read", "write", "close", "flush", "name", "send"}
 _ATTRIBUTE_HUB = attribute_hub("")
 _SURELY = Link.RUNS | Link.FREE
+_BY_PATTERN = _SURELY | Link.GUESS
+"""Part of a name is evidence enough that a test runs a definition, and not that code consumes it."""
 _KEY_LENGTHS = (8, 3, 4, 0)
 
 
@@ -88,7 +90,7 @@ class SettledGraph:
     def _settle(self, number: int, node: str) -> list[tuple[int, int, int]]:
         users = list(self._stored_users(number))
         if node[0] == "|":
-            return users + [(pattern, _SURELY, 0) for pattern in self.patterns_of(node)]
+            return users + [(pattern, _BY_PATTERN, 0) for pattern in self._patterns_of(node)]
         for user in users:
             if user[2] and user[1] & Link.GUESS:
                 users.remove(user)
@@ -111,8 +113,8 @@ class SettledGraph:
         names = self._index.numbering.all_names() if self.patterns else []
         for number in nodes if names else ():
             if names[number][0] == "|":
-                for pattern in self.patterns_of(names[number]):
-                    yield pattern, number, _SURELY, 0
+                for pattern in self._patterns_of(names[number]):
+                    yield pattern, number, _BY_PATTERN, 0
 
     def hubs_matching(self, pattern: str) -> list[int]:
         start, end = _ends(pattern)
@@ -130,7 +132,7 @@ class SettledGraph:
             if not link & Link.COMMON and is_one_family(self._index, node.removeprefix(_ATTRIBUTE_HUB)):
                 found = [(hub, link & _SURELY)]
             else:
-                found = [(hub, link), *((pattern, link & _SURELY) for pattern in self.patterns_of(node))]
+                found = [(hub, link), *((pattern, link & _BY_PATTERN) for pattern in self._patterns_of(node))]
             self._guesses[hub, link] = found
         return found
 
@@ -140,7 +142,7 @@ class SettledGraph:
         numbered = self._index.numbering.shard(PATTERNS).items()
         return {pattern: number for pattern, number in numbered if self._index.adjacency.count_users(number)}
 
-    def patterns_of(self, hub: str) -> list[int]:
+    def _patterns_of(self, hub: str) -> list[int]:
         patterns = self._sorted_patterns
         keys = patterns.keys() & _keys(hub, hub) if HOLE not in hub else ()
         matching = [number for key in keys for start, end, number in patterns[key] if _has_ends(hub, start, end)]

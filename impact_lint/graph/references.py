@@ -233,11 +233,11 @@ class References:
             found.append((dispatch(node, name), Link.RUNS))
         elif name == "__dict__" and kind == Is.CLASS:
             found += self._dynamic(holder, HOLE, is_self=False)
-        elif declared and declared.kind == Kind.FUNCTION and (kind == Is.INSTANCE or kind == Is.SUBCLASS):
+        elif declared and (kind == Is.INSTANCE or kind == Is.SUBCLASS):
             if declared.flags & Flag.DECLARATION:
                 # The caller depends on the declaration, and an override is what runs.
                 found[-1:] = (members[-1], Link.CONSUMES), (members[-1], Link.MAY_RUN)
-            found.append((dispatch(node, name), Link.USES))
+            found.append((dispatch(node, name), Link.USES if declared.kind == Kind.FUNCTION else Link.CONSUMES))
         elif kind == Is.SUPER:
             # In a subclass with several bases, the next class in line may be one that this one does not know.
             found.append((dispatch(node, f"super.{name}"), Link.USES))
@@ -288,6 +288,9 @@ class References:
         found = [(target, link) for node in matching for target, _ in self.of_symbol(node)]
         if (is_telling(pattern) or (self._is_test and not is_self)) and kind not in (Is.MODULE, Is.EXACT, Is.CLASS):
             found.append((attribute_hub(pattern), link))
+        if is_telling(pattern) and kind in (Is.INSTANCE, Is.SUBCLASS):
+            names = [pattern] if is_self else [node.rpartition(".")[2] for node in matching]
+            found += [(dispatch(payload, name), link) for name in names]
         return found
 
     def _dynamic_import(self, call: Expression) -> list[Reference]:
