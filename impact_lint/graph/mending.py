@@ -59,6 +59,7 @@ class Mender:
         self._graph = runs.stored
         self._difference = difference
         self._surely = surely
+        self._steps = _MOST_STEPS
         self._floods: dict[tuple[int, int], bytearray] = {}
 
     def mend(self, group: Group) -> bool:
@@ -69,10 +70,12 @@ class Mender:
                 self._surely or (route_seeds(group.own) == routes and self._carry_into(group.by_any_route, routes))
             )
         except _TooFarError:
+            # What goes too far for one group mostly does for the next.
+            self._steps //= 4
             return False
 
     def _carry_into(self, plane: Plane, seeds: Mapping[int, int]) -> bool:
-        bits, budget = _Bits(plane), _Budget(_MOST_STEPS)
+        bits, budget = _Bits(plane), _Budget(self._steps)
         doubts: dict[int, int] = defaultdict(int)
         for ends, targets in self._lost_targets.items():
             for node, doubted in self._doubts(bits, ends, targets, budget).items():

@@ -136,11 +136,13 @@ class SettledGraph:
             self._guesses[hub, link] = found
         return found
 
-    @cached_property
+    @property
     def patterns(self) -> dict[str, int]:
-        """The hubs whose name has holes, as far as anything leads to them."""
-        numbered = self._index.numbering.shard(PATTERNS).items()
-        return {pattern: number for pattern, number in numbered if self._index.adjacency.count_users(number)}
+        """The hubs whose name has holes."""
+        return self._index.numbering.shard(PATTERNS)
+
+    def patterns_in_use(self, patterns: Iterable[str]) -> set[str]:
+        return {pattern for pattern in patterns if self._index.adjacency.count_users(self.patterns[pattern])}
 
     def _patterns_of(self, hub: str) -> list[int]:
         patterns = self._sorted_patterns
@@ -152,7 +154,7 @@ class SettledGraph:
     def _sorted_patterns(self) -> dict[str, list[tuple[str, str, int]]]:
         """Each under the most telling key that it shares with all the names that it matches."""
         patterns = defaultdict(list)
-        for pattern, number in self._index.numbering.shard(PATTERNS).items():
+        for pattern, number in self.patterns.items():
             start, end = _ends(pattern)
             key = next(key for key, length in zip(_keys(start, end), _KEY_LENGTHS, strict=True) if len(key) == length)
             patterns[key].append((start, end, number))

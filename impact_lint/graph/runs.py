@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
-from itertools import starmap
+from itertools import chain, starmap
 from struct import Struct
 from typing import NamedTuple
 
@@ -56,13 +56,14 @@ class Runs:
         self._inflows.write_all(inflows)
         self._plain.write_all(plain)
         self._gated.write_all(gated)
-        self._table.put("patterns", graph.patterns)
+        self._table.put("patterns", graph.patterns_in_use(graph.patterns))
         self.whole = FlowGraph(plain, gated)
 
     def follow(self, touched: Collection[int], *, keeps_old: bool) -> Difference:
         """Takes in the index's changes, given the ends of the edges that came and went; or only those that came."""
         balance, graph = Counter[Flow](), settled(self._index)
-        for target in {*touched, *self._answering(self._resettled(touched))}:
+        nodes = set(map(self._index.numbering.names.__getitem__, touched))
+        for target in {*touched, *self._answering(chain(self._with_other_families(nodes), self._rematched(nodes)))}:
             users = graph.numbered_users(target)
             after = Counter([(source, gate) for source, link, gate in users if link & self._deciding == Link.RUNS])
             before = Counter(_INFLOW.iter_unpack(self._inflows[target]))
@@ -75,18 +76,19 @@ class Runs:
         self._patch(balance)
         for blocks in (self._inflows, self._plain, self._gated):
             blocks.flush()
-        self._table.put("patterns", graph.patterns)
         return Difference(list(-balance), list(+balance))
 
-    def _resettled(self, touched: Iterable[int]) -> Iterator[int]:
-        """The hubs whose name has gained or lost a class family or a pattern."""
-        numbering = self._index.numbering
-        for node in map(numbering.names.__getitem__, touched):
-            if node.startswith(_FAMILY_HUB):
-                yield numbering.find(attribute_hub(node.removeprefix(_FAMILY_HUB)))
-        graph = settled(self._index)
-        for pattern in graph.patterns.keys() ^ (self._table.get("patterns") or {}).keys():
-            yield from graph.hubs_matching(pattern)
+    def _with_other_families(self, touched: set[str]) -> list[int]:
+        """The hubs whose name has gained or lost a class family."""
+        names = [node.removeprefix(_FAMILY_HUB) for node in touched if node.startswith(_FAMILY_HUB)]
+        return [self._index.numbering.find(attribute_hub(name)) for name in names]
+
+    def _rematched(self, touched: set[str]) -> list[int]:
+        """Notes the patterns that came into use or went out of it, and gives the hubs that they match."""
+        graph, before = settled(self._index), self._table.get("patterns") or set()
+        after = before - touched | graph.patterns_in_use(touched & graph.patterns.keys())
+        self._table.put("patterns", after)
+        return [hub for pattern in before ^ after for hub in graph.hubs_matching(pattern)]
 
     def _answering(self, hubs: Iterable[int]) -> Iterator[int]:
         """The hubs, and the definitions of their names."""
