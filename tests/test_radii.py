@@ -6,7 +6,7 @@ import pytest
 from test_incremental import edit, random_project, save
 
 from impact_lint import Project
-from impact_lint.analysis import radii_upkeep
+from impact_lint.analysis import descent, radii_upkeep
 from impact_lint.analysis.radii import ConsumerGraph
 from impact_lint.graph.nodes import Link, path_of
 from impact_lint.rules.catalog.blast_radius import BlastRadius
@@ -17,9 +17,9 @@ METHODS = ("run", "get", "do_save", "do_load", "only_one", "only_two")
 
 
 @pytest.fixture(autouse=True)
-def always_mend(monkeypatch):
+def always_store(monkeypatch):
     monkeypatch.setattr(radii_upkeep, "_LEAST_EFFORT", 0)
-    monkeypatch.setattr(radii_upkeep._Descent, "_spend", lambda *_: None)
+    monkeypatch.setattr(descent, "_NODES_PER_FILE", 0)
 
 
 def compare(index, **options):
@@ -95,4 +95,4 @@ def test_an_edit_measures_only_what_its_consumers_lead_to(repo, monkeypatch):
     after = repo.write({"shop/m1.py": "from shop.m3 import f as g\ndef f(): g()\n"}).project().ask(consumer_files)
     del before["shop/m0.py|"]
     assert after == before | {"shop/m2.py|": 2, "shop/m3.py|": 1}
-    assert measured == ["shop/m1.py|", "shop/m2.py|", "shop/m3.py|"]
+    assert measured == ["shop/m0.py|", "shop/m2.py|", "shop/m3.py|"]

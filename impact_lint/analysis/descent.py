@@ -1,0 +1,65 @@
+"""What some code surely consumes, and perhaps a little more. A file makes all the edges by which its code consumes."""
+
+from collections.abc import Collection, Iterator
+from itertools import count
+
+from impact_lint.graph.index import Index
+from impact_lint.graph.names import is_guess, is_one_family
+from impact_lint.graph.nodes import Link, attribute_hub, is_hub, path_of
+
+_NODES_PER_FILE = 100
+"""What reading a file's edges counts for."""
+
+
+def surely_consumes(link: int) -> bool:
+    return bool(link & Link.CONSUMES) and not is_guess(link)
+
+
+class Descent:
+    """Gives None in the place of an answer that takes more than `effort` nodes."""
+
+    def __init__(self, index: Index, effort: int) -> None:
+        self._index = index
+        self._names = index.numbering.names
+        self._effort = effort
+
+    def from_files(self, paths: Collection[str], depth: int | None) -> set[int] | None:
+        """The files' nodes, and what those consume within `depth`."""
+        if not self._affords(len(paths) * _NODES_PER_FILE):
+            return None
+        return self._within({number for path in paths for number in self._index.numbering.shard(path).values()}, depth)
+
+    def from_used(self, nodes: set[int], depth: int | None) -> set[int] | None:
+        """What a use of the nodes consumes, and what that does within `depth`."""
+        return self._within(self._answered(nodes), depth)
+
+    def _within(self, level: set[int], depth: int | None) -> set[int] | None:
+        found = set(level)
+        for _ in count() if depth is None else range(depth):
+            paths = set(map(path_of, map(self._names.__getitem__, level)))
+            if not level or not self._affords(len(paths) * _NODES_PER_FILE):
+                break
+            arcs = (arc for path in paths for arc in self._index.adjacency.of_file(path).arcs() if arc[0] in level)
+            level = self._answered({target for _, target, link, _ in arcs if surely_consumes(link)}) - found
+            found |= level
+        return found if self._affords(0) else None
+
+    def _affords(self, effort: int) -> bool:
+        self._effort -= effort
+        return self._effort >= 0
+
+    def _answered(self, used: set[int]) -> set[int]:
+        """With what answers the hubs and dispatches among them, and with the class of any instances."""
+        found, pending = set(used), list(used)
+        while pending and self._affords(1):
+            fresh = set(self._answers(pending.pop())) - found - {0}
+            found |= fresh
+            pending += fresh
+        return found
+
+    def _answers(self, number: int) -> Iterator[int]:
+        index, node = self._index, self._names[number]
+        if node.endswith("()"):
+            yield index.numbering.find(node.removesuffix("()"))
+        is_sure = is_hub(node) and is_one_family(index, node.removeprefix(attribute_hub("")))
+        yield from (target for target, link in index.adjacency.answers(number) if is_sure or not link & Link.GUESS)
