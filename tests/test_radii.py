@@ -7,6 +7,7 @@ from test_incremental import edit, random_project, save
 
 from impact_lint import Project
 from impact_lint.analysis import descent, radii_upkeep
+from impact_lint.analysis.consumers import EdgeFilter
 from impact_lint.analysis.radii import ConsumerGraph
 from impact_lint.graph.nodes import Link, path_of
 from impact_lint.rules.catalog.blast_radius import BlastRadius
@@ -64,9 +65,6 @@ def test_mended_radii_equal_fresh_ones(repo, seed):
             repo.write({"shop/__init__.py": "", f"shop/m{number}.py": "\n".join(lines)})
         if chance.random() < 0.15:
             (repo.root / f"shop/m{chance.randrange(MODULES)}.py").unlink()
-        if chance.random() < 0.15:
-            tests = f"shop/m{chance.randrange(MODULES)}.py"
-            repo.write({"pyproject.toml": f'[tool.pytest.ini_options]\npython_files = ["{tests[5:]}"]\n'})
         repo.project().ask(lambda index: compare(index, **options) if chance.random() < 0.8 else None)
         for kind in chance.sample(kinds, chance.choice([1, 1, 2])):
             modules[chance.randrange(MODULES)][kind] = part(chance, kind)
@@ -96,3 +94,19 @@ def test_an_edit_measures_only_what_its_consumers_lead_to(repo, monkeypatch):
     del before["shop/m0.py|"]
     assert after == before | {"shop/m2.py|": 2, "shop/m3.py|": 1}
     assert measured == ["shop/m0.py|", "shop/m2.py|", "shop/m3.py|"]
+
+
+def test_a_file_may_begin_or_cease_to_count_with_no_edit(repo):
+    files = {f"m{n}.py": f"import m{n - 1}\ndef f(): m{n - 1}.f()\n" for n in range(4)}
+    repo.write(files | {f"idle{n}.py": "def f(): ...\n" for n in range(MODULES)})
+
+    def radius(*users):
+        targets, counts = ["m0.py|", *(f"idle{n}.py|" for n in range(MODULES))], EdgeFilter(users)
+        return repo.project().ask(lambda index: radii_upkeep.count_consumer_files(index, "all", targets, 2, counts))
+
+    assert [radius(*files), radius("m2.py"), radius("m1.py"), radius(*files)] == [
+        {"m0.py|": 2},
+        {},
+        {"m0.py|": 1},
+        {"m0.py|": 2},
+    ]
