@@ -3,9 +3,12 @@
 That function keeps the evidence of each use. This one keeps only a set of files, as the bits of an integer.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from functools import reduce
+from itertools import chain
 from operator import or_
+from typing import TypeVar
 
 from impact_lint.analysis.consumers import EdgeFilter
 from impact_lint.analysis.evidence import is_code
@@ -14,6 +17,7 @@ from impact_lint.graph.index import Index
 from impact_lint.graph.names import settled
 from impact_lint.graph.nodes import Link, instances_of, path_of
 
+Key = TypeVar("Key")
 _LEADS_TO_USERS = Link.CONSUMES | Link.FREE
 _GUESS = Link.WEAK | Link.GUESS
 _NO_FILES = frozenset[str]()
@@ -44,6 +48,12 @@ def _used_parts(index: Index, targets: Collection[str]) -> Iterator[tuple[str, l
                 if owner in wanted:
                     yield owner, [number]
                 owner = owner.rpartition(".")[0]
+
+
+def _sharing(pairs: Iterable[tuple[Key, int]]) -> dict[Key, int]:
+    """Most keys have one of a few bit sets, which would each be kept thousands of times."""
+    distinct: dict[int, int] = {}
+    return {key: distinct.setdefault(bits, bits) for key, bits in pairs}
 
 
 class ConsumerGraph:
@@ -79,17 +89,22 @@ class ConsumerGraph:
 
     def files_of(self, targets: Collection[str], depth: int | None) -> dict[str, int]:
         """The bits of the other files that hold each target's consumers, where there are any."""
-        reached = self.files_with(targets, depth, None).items()
-        return {target: others for target, bits in reached if (others := bits & ~self._bits.get(path_of(target), 0))}
+        own = self._bits.get
+        others = ((target, bits & ~own(path_of(target), 0)) for target, bits in self._files(targets, depth, None))
+        return _sharing((target, bits) for target, bits in others if bits)
 
     def files_with(self, targets: Collection[str], depth: int | None, pick: _Picker | None) -> dict[str, int]:
         """The bits of the files, its own too, that hold those of each target's consumers which are picked."""
-        nearest: dict[str, set[int]] = {}
+        return _sharing(self._files(targets, depth, pick))
+
+    def _files(self, targets: Collection[str], depth: int | None, pick: _Picker | None) -> Iterator[tuple[str, int]]:
+        nearest: dict[str, list[list[int]]] = defaultdict(list)
         for target, parts in _used_parts(self._index, targets):
             kept = parts if self._among is None else filter(self._among.__contains__, parts)
-            nearest.setdefault(target, set()).update(*map(self._consumers_of, kept))
-        files = self._files_within(set().union(*nearest.values()), depth and depth - 1, pick)
-        return {target: reduce(or_, map(files.__getitem__, users), 0) for target, users in nearest.items()}
+            nearest[target] += map(self._consumers_of, kept)
+        files = self._files_within(set().union(*chain.from_iterable(nearest.values())), depth and depth - 1, pick)
+        for target, users in nearest.items():
+            yield target, reduce(or_, map(files.__getitem__, set().union(*users)), 0)
 
     def files_behind(self, code: Iterable[int], relays: Iterable[int], depth: int | None) -> set[str]:
         """The files of some code, of the users of some relays, and of the consumers of both within `depth`."""
@@ -166,13 +181,9 @@ class ConsumerGraph:
         if depth is None:
             return self._closure(files)
 
-        distinct: dict[int, int] = {}
-
         def widen(nodes: Iterable[int]) -> None:
             of = files.__getitem__
-            # Most nodes end with one of a few sets, which would each be kept thousands of times.
-            merged = ((node, reduce(or_, map(of, self._consumers[node]), of(node))) for node in nodes)
-            files.update({node: distinct.setdefault(bits, bits) for node, bits in merged})
+            files.update(_sharing((node, reduce(or_, map(of, self._consumers[node]), of(node))) for node in nodes))
 
         for remaining in range(depth, -1, -1):
             widen(crowd for level in levels[: remaining + 1] for crowd in level if crowd < 0)
