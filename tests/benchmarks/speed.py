@@ -6,7 +6,6 @@ It needs tach, vulture and griffe in the same environment, and exits 1 while a r
 """
 
 import argparse
-import ast
 import shutil
 import sys
 import time
@@ -14,6 +13,7 @@ from statistics import median
 from typing import NamedTuple
 
 from corpus import Sample, checkout
+from everyday import functions_in
 from timing import git, timed
 
 
@@ -61,6 +61,7 @@ MOST_MIB = 500
 class Edits:
     def __init__(self, root, subject):
         self.root, self.file, self.function = root, root / subject.file, subject.function
+        self._callees = (node.name for node in functions_in(self.file.read_text()) if node.name != self.function)
 
     def nothing(self):
         pass
@@ -69,9 +70,16 @@ class Edits:
         shutil.rmtree(self.root / ".impact_lint_cache", ignore_errors=True)
 
     def body(self):
+        self._insert(f"str({time.time_ns()})")
+
+    def call(self):
+        """Another function of the file each time, so that the graph gains an edge."""
+        self._insert(f"{next(self._callees)}()")
+
+    def _insert(self, statement):
         lines = self.file.read_text().splitlines(keepends=True)
-        (function,) = (node for node in ast.parse("".join(lines)).body if getattr(node, "name", "") == self.function)
-        lines.insert(function.body[-1].lineno - 1, f"    str({time.time_ns()})\n")
+        (function,) = (node for node in functions_in("".join(lines)) if node.name == self.function)
+        lines.insert(function.body[-1].lineno - 1, f"    {statement}\n")
         self.file.write_text("".join(lines))
 
     def definition(self):
@@ -87,6 +95,7 @@ def races(edits, source, file):
     diff = "impact-lint diff --format json", '"logic"'
     pylint = f"pylint --load-plugins=impact_lint {file}", "W7803"
     flake8 = f"flake8 --enable-extensions=ILT {file}", "ILT103"
+    contracts = "lint-imports", "Ours.*KEPT"
     built_in = "lint-imports --config built-in.cfg", "Contracts:"
     return [
         ("cold dead / vulture", edits.cold, dead, ("vulture .", "unused"), 0.5),
@@ -96,7 +105,10 @@ def races(edits, source, file):
         ("diff / griffe check", edits.body, diff, (f"griffe check {source} -s . -a main", ""), 0.1),
         ("pylint with / without", edits.body, pylint, (f"pylint {file}", "rated"), 1.15),
         ("flake8 with / without", edits.body, flake8, (f"flake8 {file}", ""), 2.0),
-        ("lint-imports with / without", edits.body, ("lint-imports", "Ours.*KEPT"), built_in, 2.0),
+        ("lint-imports with / without", edits.body, contracts, built_in, 2.0),
+        ("after a new call, lint-imports with / without", edits.call, contracts, built_in, 2.0),
+        ("after a new call, flake8 with / without", edits.call, flake8, (f"flake8 {file}", ""), 2.0),
+        ("after a new call, blast / tach", edits.call, blast, tach, 0.5),
     ]
 
 
