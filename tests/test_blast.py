@@ -181,9 +181,10 @@ class Both(Mixin, Own): ...
 def of_base(item: Base): return item.label
 def of_sibling(item: Sibling): return item.label
 def of_class(): return Base.label
+def vaguely(item: Base, name): return getattr(item, name)
 """
     sure, possible = sure_and_possible(repo, code, "Own.label")
-    assert (sure - {"Own.__init__"}, possible) == ({"Base.show", "Mixin.whisper", "of_base"}, set())
+    assert (sure - {"Own.__init__"}, possible) == ({"Base.show", "Mixin.whisper", "of_base"}, {"vaguely"})
 
 
 @pytest.mark.parametrize(
@@ -191,9 +192,10 @@ def of_class(): return Base.label
     [
         ("Visitor.visit_name", {"Visitor.visit", "typed"}),
         ("Printer.visit_name", {"Visitor.visit", "typed"}),
-        ("Printer.visit_call", {"Visitor.visit"}),
-        ("Extras.visit_extra", {"Visitor.visit"}),
+        ("Printer.visit_call", {"Visitor.visit", "typed"}),
+        ("Extras.visit_extra", {"Visitor.visit", "typed"}),
         ("Stranger.visit_museum", {"Stranger.tour"}),
+        ("Heir.accept_name", {"Classy.visit"}),
     ],
 )
 def test_part_of_a_name_makes_a_sure_consumer_only_in_the_class_family(repo, target, sure):
@@ -210,9 +212,37 @@ def test_part_of_a_name_makes_a_sure_consumer_only_in_the_class_family(repo, tar
             def tour(self, place): return getattr(self, "visit_" + place)()
             def visit_museum(self): ...
         def typed(visitor: Visitor, kind): return getattr(visitor, f"visit_{kind}")()
+        class Classy:
+            def visit(self, kind): return getattr(type(self), f"accept_{kind}")(self)
+        class Heir(Classy):
+            def accept_name(self): ...
         def untyped(visitor, kind): return getattr(visitor, f"visit_{kind}")()
     """
-    assert sure_and_possible(repo, code, target) == [
-        sure,
-        {"Visitor.visit", "Stranger.tour", "typed", "untyped"} - sure,
-    ]
+    others = {"Visitor.visit", "Stranger.tour", "typed", "untyped"} if ".visit_" in target else set()
+    assert sure_and_possible(repo, code, target) == [sure, others - sure]
+
+
+@pytest.mark.parametrize("base", ["", "label = None", "def label(self): ..."])
+@pytest.mark.parametrize("member", ["label = 'a'", "def label(self): ..."])
+def test_super_in_a_mixin_reaches_the_next_class_in_line(repo, base, member):
+    code = f"""
+        class Base:
+            {base or "pass"}
+        class Own(Base):
+            {member}
+        class Mixin(Base):
+            def show(self): return str(self)
+        class Both(Mixin, Own): ...
+    """
+    repo.write({"test_shop.py": "from shop import Both\ndef test_show(): Both().show()\n"})
+    assert sure_and_possible(repo, code, "Own.label") == [set(), set()]
+    assert sure_and_possible(repo, code.replace("str(self)", "super().label"), "Own.label") == [{"Mixin.show"}, set()]
+    assert [test.id for test in repo.project().blast(["shop.Own.label"]).tests] == ["test_shop.py::test_show"]
+
+
+def test_an_override_that_a_prefix_still_calls_is_not_stale(repo):
+    base = "class Visitor:\n{}    pass\ndef walk(visitor: Visitor, kind): return getattr(visitor, 'visit_' + kind)()\n"
+    heir = "from base import Visitor\nclass Printer(Visitor):\n    def visit_name(self): return 1\n"
+    repo.write({"base.py": base.format("    def visit_name(self): ...\n"), "heir.py": heir}).commit()
+    done = repo.write({"base.py": base.format("")}).run("impact-lint", "diff")
+    assert (done.returncode, "is gone" in done.stdout) == (0, False)

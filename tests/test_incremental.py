@@ -48,6 +48,7 @@ DEFINITIONS = [
     "class {class}:\n    def {method}(self):\n        return self.{method}()",
     "class {class}({class}):\n    def {method}(self):\n        return super().{method}()",
     "class {class}({class}, {class}):\n    pass",
+    "class {class}:\n    def {method}(self):\n        return super().{method}()",
     "class {class}:\n    def {method}(self, x):\n        return getattr(self, 'do_s' + x)",
     "class {class}:\n    def __init__(self):\n        self.{method} = {function}()",
     "class {class}({leaf}.{class}):\n    def __init_subclass__(cls):\n        {variable}.append(cls)",

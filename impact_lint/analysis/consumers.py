@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from impact_lint.analysis.evidence import Place, is_code, place_of, place_of_use
+from impact_lint.facts.records import HOLE
 from impact_lint.graph.index import Index
 from impact_lint.graph.names import incoming, is_guess
-from impact_lint.graph.nodes import Link, instances_of, path_of
+from impact_lint.graph.nodes import Link, attribute_hub, instances_of, path_of
+from impact_lint.graph.strings import is_telling
 
 
 class EdgeFilter(NamedTuple):
@@ -51,6 +53,15 @@ class Consumer:
 def uses_of(index: Index, node: str) -> list[Use]:
     """The code that uses a symbol directly, tests included, in a fixed order."""
     return sorted(_find_uses(index, node, True, set()))
+
+
+def likely_users(index: Index, node: str) -> set[str]:
+    """The code that uses a symbol for certain, or by a telling part of its name."""
+    return {
+        user
+        for user, via, is_resolved in uses_of(index, node)
+        if is_resolved or (HOLE in via and is_telling(via.removeprefix(attribute_hub(""))))
+    }
 
 
 def _find_uses(index: Index, node: str, possible: bool, seen: set[tuple[str, bool]]) -> Iterator[Use]:

@@ -282,9 +282,10 @@ class CallReader(ExpressionReader):
         self._use_name(named, line)
         if name.isidentifier():
             return self.use(self.intern((Op.ATTRIBUTE, holder, name)), line)
-        if self.expressions[holder][0] in (Op.SELF, Op.CLS):
-            vaguely = Flag.REFLECTS_PRIVATELY if name.startswith("_") else Flag.REFLECTS
-            self.owner.flags |= vaguely if len(name) <= _LONGEST_VAGUE_PATTERN else Flag.PICKS
+        if len(name) > _LONGEST_VAGUE_PATTERN:
+            self.owner.flags |= Flag.PICKS
+        elif self.expressions[holder][0] in (Op.SELF, Op.CLS):
+            self.owner.flags |= Flag.REFLECTS_PRIVATELY if name.startswith("_") else Flag.REFLECTS
         return self.use(self.intern((Op.DYNAMIC, holder, name)), line)
 
     def _vars(self, node: ast.Call) -> int:

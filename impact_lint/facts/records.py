@@ -104,7 +104,7 @@ class Flag:
     INSPECTS: Final = 1 << 19  # It reads an attribute of a parameter by a computed name.
     REFLECTS_PRIVATELY: Final = 1 << 20  # As REFLECTS, with an underscore before the computed name.
     ASSIGNS: Final = 1 << 21  # It sets an attribute of `self` by a computed name.
-    PICKS: Final = 1 << 22  # It reads an attribute of `self` by a name that is largely known, as a visitor does.
+    PICKS: Final = 1 << 22  # It reads an attribute by a name that is largely known, as a visitor does.
 
     ANY_REFLECTION: Final = REFLECTS | REFLECTS_PRIVATELY | ASSIGNS
     DECLARATION: Final = ABSTRACT | UNIMPLEMENTED  # Either: an override is what runs.

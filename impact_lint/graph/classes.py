@@ -56,7 +56,7 @@ class Hierarchy(NamedTuple):
     reflecting: tuple[tuple[str, int], ...]
     """Its methods, inherited too, that use attributes of `self` by computed names, with the flags that say how."""
     picking: tuple[tuple[str, str], ...]
-    """Each pattern by which it or an ancestor reads attributes of `self`, after that class."""
+    """Each pattern by which it or an ancestor reads attributes, after that class."""
     attributes: Attributes
     inherited: Attributes
     """As `super()` sees them."""
@@ -178,7 +178,7 @@ def _picked(expressions: list[Expression], body: Body) -> list[str]:
         if found.flags & Flag.PICKS
         for use in found.uses
     ]
-    return [found[2] for found in used if found[0] == Op.DYNAMIC and expressions[found[1]][0] in (Op.SELF, Op.CLS)]
+    return [found[2] for found in used if found[0] == Op.DYNAMIC]
 
 
 def _distinct(items: list[Item]) -> tuple[Item, ...]:

@@ -103,6 +103,7 @@ def _declaration(scope: Scope, definition: Definition) -> tuple[Any, ...]:
         [_spelling(scope, decorator) for decorator in definition.decorators],
         [scope.text(use // Use.COUNT) for use in definition.uses] if definition.name.startswith("pytest") else None,
         scope.resolver.classes.hierarchy(node).without_lookups() if is_class else None,
+        set(scope.asked_of_super.get(definition.name, ())),
     )
 
 

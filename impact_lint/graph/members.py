@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from itertools import chain, pairwise
+from itertools import chain
 
 from impact_lint.facts.records import Definition, Flag, Kind, Op
 from impact_lint.graph.atoms import Is
@@ -11,7 +11,7 @@ from impact_lint.graph.frameworks import registry
 from impact_lint.graph.holders import holders_written_by
 from impact_lint.graph.linker import Linker
 from impact_lint.graph.names import link_by_name, matches_pattern
-from impact_lint.graph.nodes import Link, attribute_hub, dispatch, family_hub, instances_of, name_of
+from impact_lint.graph.nodes import Link, attribute_hub, dispatch, family_hub, instances_of, name_of, path_of
 from impact_lint.graph.strings import class_hub
 
 _OVERRIDE = Link.RUNS | Link.FREE
@@ -182,7 +182,8 @@ def _link_mixins(linker: Linker, hierarchy: Hierarchy) -> None:
             for owner in strangers[member.rpartition(".")[0]]:
                 if hidden := classes.lookup(owner, name):
                     _link_override(linker, dispatch(owner, name), hidden[-1], member, Link.RUNS, instances)
-        owners = [owner for owner, body in bodies.items() if name in body]
-        for caller, following in pairwise(owners):
-            if bodies[caller][name].kind == Kind.FUNCTION and following not in lineage[caller]:
+    for position, caller in enumerate(hierarchy.mro):
+        for name in linker.resolver.scope(path_of(caller)).asked_of_super.get(name_of(caller), ()):
+            following = next((owner for owner in hierarchy.mro[position + 1 :] if name in bodies[owner]), caller)
+            if following not in lineage[caller]:
                 linker.add(dispatch(caller, f"super.{name}"), f"{following}.{name}", _OVERRIDE, instances)

@@ -26,6 +26,7 @@ _INCURIOUS = ("builtins.", "typing.", "copy.", "dataclasses.", "pytest.", "unitt
 """Libraries that call no ordinary method of what they are given."""
 _SIGNS_OF_PROGRAMS = frozenset({"-m", "executable", "system", "script_runner"})
 _IMPORTING = frozenset((*MODULE_FINDERS, *IMPORT_FUNCTIONS))
+_MAY_CONSUME = Link.CONSUMES | Link.WEAK
 _MODULE = attrgetter("module")
 _CHAINED = frozenset({Op.GLOBAL, Op.ATTRIBUTE, Op.IMPORT, Op.CALL, Op.ITEM, Op.TEXT})
 """A longer expression uses a start of these kinds. Others had their uses recorded where they were read."""
@@ -288,9 +289,9 @@ class References:
         found = [(target, link) for node in matching for target, _ in self.of_symbol(node)]
         if (is_telling(pattern) or (self._is_test and not is_self)) and kind not in (Is.MODULE, Is.EXACT, Is.CLASS):
             found.append((attribute_hub(pattern), link))
-        if is_telling(pattern) and kind in (Is.INSTANCE, Is.SUBCLASS):
-            names = [pattern] if is_self else [node.rpartition(".")[2] for node in matching]
-            found += [(dispatch(payload, name), link) for name in names]
+        if kind in (Is.INSTANCE, Is.SUBCLASS):
+            names = [pattern, *(node.rpartition(".")[2] for node in matching)]
+            found += [(dispatch(payload, name), link if is_telling(pattern) else _MAY_CONSUME) for name in names]
         return found
 
     def _dynamic_import(self, call: Expression) -> list[Reference]:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from impact_lint.facts.records import HOLE, OWN_MODULE, OWN_PACKAGE, Expression, Flag, Kind, Op
@@ -102,6 +103,15 @@ class Scope:
     @property
     def package_name(self) -> str:
         return self.module_name if self.path.endswith("__init__.py") else self.module_name.rpartition(".")[0]
+
+    @cached_property
+    def asked_of_super(self) -> dict[str, list[str]]:
+        """For each class, the names that it looks up on `super()`."""
+        names: dict[str, list[str]] = {}
+        for found in self.expressions:
+            if found[0] == Op.ATTRIBUTE and (holder := self.expressions[found[1]])[0] == Op.SUPER:
+                names.setdefault(holder[1], []).append(found[2])
+        return names
 
     def denote(self, expression: int) -> Value:
         """The symbols, modules and outside names that a name, import or attribute refers to."""

@@ -6,7 +6,7 @@ from impact_lint.analysis.api.describing import Describer
 from impact_lint.analysis.api.differences import Difference
 from impact_lint.analysis.api.faults import kind_faults, parameter_faults
 from impact_lint.analysis.api.shapes import Role, Shape
-from impact_lint.analysis.consumers import uses_of
+from impact_lint.analysis.consumers import likely_users
 from impact_lint.analysis.evidence import place_of
 from impact_lint.analysis.exports import is_dunder
 from impact_lint.analysis.naming import last_part, parent_of
@@ -40,7 +40,7 @@ def _misfit(index: Index, earlier: Index | None, old: Shape, new: Shape | None, 
     if new is None:
         was_there = earlier is not None and earlier.definition(override.node) is not None
         is_hook = old.role in Role.CALLED and not is_dunder(last_part(old.symbol))
-        is_called = any(use.is_resolved for use in uses_of(index, override.node))
+        is_called = likely_users(index, override.node)
         return "overrides a method that is gone" if was_there and is_hook and not is_called else ""
     if _faults(new, override) - _faults(old, override):
         return "overrides it with the old signature"

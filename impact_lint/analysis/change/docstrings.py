@@ -7,7 +7,7 @@ from impact_lint.analysis.change.mentions import definitions_spelling
 from impact_lint.analysis.change.names import importers_of
 from impact_lint.analysis.change.records import Seeds
 from impact_lint.analysis.change.versions import Symbol
-from impact_lint.analysis.consumers import uses_of
+from impact_lint.analysis.consumers import likely_users
 from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.facts.expressions import last_name
 from impact_lint.facts.records import Kind
@@ -71,7 +71,7 @@ def _readers(symbol: Symbol) -> set[str]:
         short = last_part(symbol.dotted)
         importers = importers_of(index, path)
         return own | (_spelling(index, importers, _READERS) & _spelling(index, importers, [short]))
-    holders = {use.user for use in uses_of(index, node) if use.is_resolved}
+    holders = likely_users(index, node)
     if symbol.definition.decorators:
         first_line = symbol.definition.line
         holders |= {callee.node for callee in callees(index, node) if callee.line < first_line}

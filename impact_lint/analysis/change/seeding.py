@@ -6,7 +6,7 @@ from impact_lint.analysis.change.comparison import Comparison
 from impact_lint.analysis.change.names import still_needed_at_import
 from impact_lint.analysis.change.records import Category, Change, Seeds
 from impact_lint.analysis.change.versions import may_register
-from impact_lint.analysis.consumers import uses_of
+from impact_lint.analysis.consumers import likely_users
 from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.analysis.surface import kind_of
 from impact_lint.analysis.targets import target_of
@@ -30,7 +30,7 @@ def seed_change(comparison: Comparison, change: Change, seeds: Seeds) -> None:
     if change.old_node and (is_replaced or _may_have_lost_users(comparison, change.old_node)):
         _seed_side(comparison.old, change.old_node, change, is_replaced, seeds.old)
     if change.old_node and is_replaced and change.kind != Kind.MODULE and not _still_resolves(comparison, change):
-        users = {use.user for use in uses_of(comparison.old, change.old_node) if use.is_resolved}
+        users = likely_users(comparison.old, change.old_node)
         seeds.new |= still_needed_at_import(comparison.old, comparison.new, change.old_node, users)
 
 
