@@ -222,3 +222,14 @@ def test_the_few_readers_of_parameters_follow_them(tmp_path, reader, read):
     files["tests/helpers.py"] = [read.format("first, second")]
     save(tmp_path / "kept", files)
     assert Project(tmp_path / "kept").ask(answers) == cold_answers(tmp_path / "cold", files)
+
+
+def test_a_circle_of_bases_is_seen_by_all_its_classes_as_it_closes_and_opens(tmp_path):
+    files = {
+        "shop/__init__.py": [],
+        "shop/a.py": ["from shop.b import Cart", "class Base(Cart): ..."],
+        "shop/b.py": ["from shop.c import Item", "class Cart(Item): ..."],
+    }
+    for last in ([], ["from shop.a import Base", "class Item(Base): ..."], []):
+        save(tmp_path / "kept", files | {"shop/c.py": last})
+        assert Project(tmp_path / "kept").ask(answers) == cold_answers(tmp_path / "cold", files | {"shop/c.py": last})

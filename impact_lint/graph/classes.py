@@ -61,9 +61,6 @@ class Hierarchy(NamedTuple):
     inherited: Attributes
     """As `super()` sees them."""
 
-    def without_lookups(self) -> tuple[object, ...]:
-        return self[:-2]
-
     def seen_by(self, holder_kind: int) -> Attributes:
         return self.inherited if holder_kind == Is.SUPER else self.attributes
 
@@ -88,6 +85,10 @@ class Classes:
                 self._circular.remove(node)
                 found = self._hierarchies[node] = built
         return found
+
+    def summary(self, node: str) -> tuple[object, ...]:
+        """All that an heir's hierarchy depends on. A circle looks like an unknown base, but is handed down."""
+        return *self.hierarchy(node)[:-2], node in self._circular
 
     def mro(self, node: str) -> tuple[str, ...]:
         return self.hierarchy(node).mro

@@ -102,7 +102,7 @@ def _declaration(scope: Scope, definition: Definition) -> tuple[Any, ...]:
         [_spelling(scope, stored) for stored in definition.stores],
         [_spelling(scope, decorator) for decorator in definition.decorators],
         [scope.text(use // Use.COUNT) for use in definition.uses] if definition.name.startswith("pytest") else None,
-        scope.resolver.classes.hierarchy(node).without_lookups() if is_class else None,
+        scope.resolver.classes.summary(node) if is_class else None,
         set(scope.asked_of_super.get(definition.name, ())),
     )
 
