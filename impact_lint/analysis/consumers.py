@@ -9,7 +9,7 @@ from impact_lint.analysis.evidence import Place, is_code, place_of, place_of_use
 from impact_lint.facts.records import HOLE
 from impact_lint.graph.index import Index
 from impact_lint.graph.names import incoming, is_guess
-from impact_lint.graph.nodes import Link, attribute_hub, instances_of, path_of
+from impact_lint.graph.nodes import Link, attribute_of, instances_of, path_of
 from impact_lint.graph.strings import is_telling
 
 
@@ -60,7 +60,7 @@ def likely_users(index: Index, node: str) -> set[str]:
     return {
         user
         for user, via, is_resolved in uses_of(index, node)
-        if is_resolved or (HOLE in via and is_telling(via.removeprefix(attribute_hub(""))))
+        if is_resolved or (HOLE in via and is_telling(attribute_of(via)))
     }
 
 

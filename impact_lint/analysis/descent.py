@@ -5,7 +5,7 @@ from itertools import count
 
 from impact_lint.graph.index import Index
 from impact_lint.graph.names import is_guess, is_one_family
-from impact_lint.graph.nodes import Link, attribute_hub, is_hub, path_of
+from impact_lint.graph.nodes import Link, attribute_of, is_hub, path_of
 
 _NODES_PER_FILE = 100
 """What reading a file's edges counts for."""
@@ -61,5 +61,5 @@ class Descent:
         index, node = self._index, self._names[number]
         if node.endswith("()"):
             yield index.numbering.find(node.removesuffix("()"))
-        is_sure = is_hub(node) and is_one_family(index, node.removeprefix(attribute_hub("")))
+        is_sure = is_hub(node) and is_one_family(index, attribute_of(node))
         yield from (target for target, link in index.adjacency.answers(number) if is_sure or not link & Link.GUESS)

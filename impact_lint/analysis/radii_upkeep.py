@@ -13,7 +13,7 @@ from impact_lint.analysis.consumers import EdgeFilter
 from impact_lint.analysis.descent import Descent, surely_consumes
 from impact_lint.analysis.radii import ConsumerGraph, file_positions
 from impact_lint.graph.index import Index
-from impact_lint.graph.nodes import Arc, Link, attribute_hub, family_hub, path_of
+from impact_lint.graph.nodes import Arc, Link, attribute_hub, attribute_of, family_hub, path_of
 
 _LEAST_EFFORT = 3000
 """Radii that took fewer nodes than this are measured again, and not stored."""
@@ -81,10 +81,10 @@ def _changed_answers(index: Index, changed: set[Arc]) -> list[tuple[int, int]]:
     families = Counter(target for _, target, link, _ in changed if link & Link.FAMILY)
 
     def is_or_was_sure(hub: int) -> bool:
-        family = find(family_hub(names[hub].removeprefix(attribute_hub(""))))
+        family = find(family_hub(attribute_of(names[hub])))
         return index.adjacency.count_users(family) - families[family] <= 1
 
-    hubs = [find(attribute_hub(names[family].removeprefix(family_hub("")))) for family in families]
+    hubs = [find(attribute_hub(attribute_of(names[family]))) for family in families]
     answers = [(hub, target) for hub in hubs if is_or_was_sure(hub) for target, _ in index.adjacency.answers(hub)]
     return answers + [
         (relay, target)

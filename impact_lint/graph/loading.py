@@ -12,6 +12,7 @@ from impact_lint.source.root import CACHE_FOLDER
 from impact_lint.source.settings import Settings, load_settings
 from impact_lint.source.trees import BufferTree, DiskTree, Scan, Tree
 from impact_lint.store.database import Database
+from impact_lint.store.table import checksum_of
 
 _ENGINE_PACKAGES = ("source", "facts", "store", "graph", "analysis", "rules")
 """Those whose results the cache holds."""
@@ -78,7 +79,7 @@ def _load_updater() -> Callable[[Index, Index], None]:
 def _cache_name(settings: Settings) -> str:
     """Another interpreter, release or set of settings has a file of its own."""
     shaping = (settings.source_roots, settings.tests, settings.kind, settings.entry_points, settings.edges)
-    checksum = zlib.crc32(ascii((shaping, settings.max_file_bytes)).encode(), _engine_checksum())
+    checksum = checksum_of((shaping, settings.max_file_bytes), _engine_checksum())
     return f"py{sys.version_info.major}{sys.version_info.minor}-{checksum:08x}"
 
 

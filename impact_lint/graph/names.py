@@ -6,12 +6,11 @@ from functools import cached_property
 
 from impact_lint.facts.records import HOLE, Definition, Flag, Kind
 from impact_lint.graph.index import Index
-from impact_lint.graph.nodes import PATTERNS, Arc, Link, User, attribute_hub, family_hub
+from impact_lint.graph.nodes import PATTERNS, Arc, Link, User, attribute_of, family_hub
 
 BUILTIN_ATTRIBUTES = frozenset(
     name for builtin in (str, bytes, list, dict, set, tuple, int, float, type, BaseException) for name in dir(builtin)
 ) | {"read", "write", "close", "flush", "name", "send"}
-_ATTRIBUTE_HUB = attribute_hub("")
 _SURELY = Link.RUNS | Link.FREE
 _BY_PATTERN = _SURELY | Link.GUESS
 """Part of a name is evidence enough that a test runs a definition, and not that code consumes it."""
@@ -129,7 +128,7 @@ class SettledGraph:
         found = self._guesses.get((hub, link))
         if found is None:
             node = self._names[hub]
-            if not link & Link.COMMON and is_one_family(self._index, node.removeprefix(_ATTRIBUTE_HUB)):
+            if not link & Link.COMMON and is_one_family(self._index, attribute_of(node)):
                 found = [(hub, link & _SURELY)]
             else:
                 found = [(hub, link), *((pattern, link & _BY_PATTERN) for pattern in self._patterns_of(node))]

@@ -117,6 +117,11 @@ def family_hub(name: str) -> str:
     return f"|={name}"
 
 
+def attribute_of(hub: str) -> str:
+    """The name or pattern that an attribute's hub, or its family's, stands for."""
+    return hub.removeprefix("|.").removeprefix("|=")
+
+
 def file_hub(name: str) -> str:
     """Where code that has a file's name in a string meets that file."""
     return f"|file:{name}"

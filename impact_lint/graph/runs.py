@@ -10,7 +10,7 @@ from typing import NamedTuple
 from impact_lint.graph.flow import Flow, FlowGraph, outgoing
 from impact_lint.graph.index import Index
 from impact_lint.graph.names import settled
-from impact_lint.graph.nodes import Link, attribute_hub, family_hub
+from impact_lint.graph.nodes import Link, attribute_hub, attribute_of, family_hub
 from impact_lint.store.blocks import Blocks
 
 _INFLOW = Struct("II")
@@ -80,7 +80,7 @@ class Runs:
 
     def _with_other_families(self, touched: set[str]) -> list[int]:
         """The hubs whose name has gained or lost a class family."""
-        names = [node.removeprefix(_FAMILY_HUB) for node in touched if node.startswith(_FAMILY_HUB)]
+        names = [attribute_of(node) for node in touched if node.startswith(_FAMILY_HUB)]
         return [self._index.numbering.find(attribute_hub(name)) for name in names]
 
     def _rematched(self, touched: set[str]) -> list[int]:

@@ -5,7 +5,6 @@ that its cache keeps stale edges after a module is added or deleted.
 """
 
 import re
-import zlib
 from collections.abc import Mapping
 from functools import cache
 from operator import xor
@@ -14,6 +13,7 @@ from impact_lint.analysis.consumers import EdgeFilter
 from impact_lint.graph.flow import Flow, flow_graph, members
 from impact_lint.graph.index import Index
 from impact_lint.rules.options import ImportPattern
+from impact_lint.store.table import checksum_of
 
 Import = tuple[str, str]
 """The importing file and the imported one."""
@@ -41,7 +41,7 @@ def edge_filter(
     """Only users among `files` count."""
     if not ignored and not excludes_type_checking:
         return EdgeFilter(files)
-    name = f"cut off {excludes_type_checking} {zlib.crc32(ascii(sorted(ignored)).encode())}"
+    name = f"cut off {excludes_type_checking} {checksum_of(sorted(ignored))}"
     cut = index.cached(name, index.import_shape, lambda: _cut_off(index, excludes_type_checking, ignored))
     files_in = cache(lambda bits: frozenset(members(bits, index.layout.modules)))
     return EdgeFilter(files, lambda used: files_in(cut.get(used, 0)))

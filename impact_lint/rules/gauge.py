@@ -1,6 +1,5 @@
 """The radius, risk and consumers of symbols, as several rules need them."""
 
-import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +15,7 @@ from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import node_of, path_of
 from impact_lint.rules.findings import LongEvidence, Step
+from impact_lint.store.table import checksum_of
 
 
 class Risky(NamedTuple):
@@ -55,9 +55,9 @@ class Gauge:
         if not units:
             return {}
         # The name outlasts a file that comes or goes, and tells most contracts of one project apart.
-        name = f"{level} {paths[0]} {len(paths).bit_length()} {self.depth} {_checksum(self.counts_key)}"
+        name = f"{level} {paths[0]} {len(paths).bit_length()} {self.depth} {checksum_of(self.counts_key)}"
         measure = partial(count_consumer_files, index, f"consumer files of {name}", units, self.depth, self.counts)
-        found = index.cached(f"radii of {name}", f"{index.shape} {_checksum(paths)}", measure)
+        found = index.cached(f"radii of {name}", f"{index.shape} {checksum_of(paths)}", measure)
         radii = {files: radius_of(index, 1, files) for files in {0, *found.values()}}
         return {unit: radii[found.get(unit, 0)] for unit in units}
 
@@ -86,10 +86,6 @@ class Gauge:
 
     def evidence_for(self, node: str) -> "ConsumerEvidence":
         return ConsumerEvidence(self, lambda: target_of(self.index, node).nodes, None)
-
-
-def _checksum(plain: object) -> int:
-    return zlib.crc32(ascii(plain).encode())
 
 
 class ConsumerEvidence(LongEvidence):

@@ -2,6 +2,7 @@
 
 import marshal
 import os
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
@@ -18,6 +19,11 @@ def encode(plain: Any) -> bytes:
 
 def decode(blob: bytes) -> Any:
     return marshal.loads(blob)
+
+
+def checksum_of(plain: object, start: int = 0) -> int:
+    """For a key. Unlike the encoded form, a value's text does not depend on which of its parts are shared."""
+    return zlib.crc32(ascii(plain).encode(), start)
 
 
 class Table(Generic[Value]):
