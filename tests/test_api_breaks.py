@@ -7,7 +7,8 @@ import pytest
 from impact_lint.analysis.api.breaks import compare
 from impact_lint.analysis.api.snapshot import write_snapshot
 from impact_lint.graph.loading import index_at
-from impact_lint.source.revisions import commit_tree, resolve_commit
+from impact_lint.source.revisions import resolve_commit
+from impact_lint.source.trees import commit_tree
 
 LIBRARY = {
     "pyproject.toml": '[build-system]\nrequires = []\n[project]\nname = "lib"\nversion = "1.2.0"\n',

@@ -13,8 +13,9 @@ QUESTIONS = {
     "public": (lambda project, _: project.api(), "public", "symbol"),
     "api": (lambda project, _: project.api(base="main"), "breaks", "name"),
     "changed-tests": (lambda project, _: project.diff(), "tests", "id"),
+    "stale": (lambda project, _: project.diff(), "breaks", "path"),
 }
-ABOUT_THE_CHANGE = ("api", "changed-tests")
+ABOUT_THE_CHANGE = ("api", "changed-tests", "stale")
 
 
 def encoded(files):
@@ -25,7 +26,10 @@ def faults(repo, expectations):
     project = repo.project()
     for expect in expectations:
         question, key, field = QUESTIONS[expect["ask"]]
-        got = {entry[field] for entry in question(project, expect.get("target")).to_dict()[key]}
+        entries = question(project, expect.get("target")).to_dict()[key]
+        if expect["ask"] == "stale":
+            entries = [use for entry in entries for use in entry["stale_uses"]]
+        got = {entry[field] for entry in entries}
         about = f"{expect['ask']} {expect.get('target', '')}"
         yield from (f"{about} lacks {name}" for name in expect["includes"] if name not in got)
         yield from (f"{about} wrongly has {name}" for name in expect["excludes"] if name in got)

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from impact_lint.source.config_files import as_list, table_at
@@ -21,11 +21,22 @@ class Distribution(NamedTuple):
     source_folders: tuple[str, ...]
     entry_points: tuple[tuple[str, str, str], ...]
     """Group, name and `module:attribute`. Scripts of either sort are in the group `scripts`."""
+    package_folders: tuple[tuple[str, str], ...] = ()
+    """Each dotted package that is installed from a folder of another name, with that folder from the root."""
+    requirements: tuple[str, ...] = ()
+    """The distributions that it depends on, in lower case and with `_` for each run of `-`, `_` and `.`."""
+    tool_files: tuple[str, ...] = ()
+    """The Python files, from the root, that its build runs or installs as scripts."""
+    metadata_files: tuple[str, ...] = ()
+    """The further files, from the root, that its metadata was read from or would be if they existed."""
 
 
 def read_distribution(
-    folder: str, pyproject: Mapping[str, Any], setup_cfg: Mapping[str, Any], setup_py: str, has_manage_py: bool
+    folder: str, documents: Mapping[str, Any], read: Callable[[str], bytes], has_manage_py: bool
 ) -> Distribution:
+    """`documents` are the folder's parsed files by name. `read` takes a path from the root, and raises OSError."""
+    pyproject, setup_cfg = documents.get("pyproject.toml", {}), documents.get("setup.cfg", {})
+    setup_py = documents.get("setup.py", "")
     described = table_at(setup_cfg, "metadata") | table_at(pyproject, "tool", "poetry") | table_at(pyproject, "project")
     kind, reason = _guess_kind(pyproject, setup_cfg, setup_py, as_list(described.get("classifiers")), has_manage_py)
     folders = (posixpath.normpath(folder + place) for place in _source_folders(pyproject, setup_cfg, setup_py))

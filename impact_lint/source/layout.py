@@ -140,7 +140,7 @@ def build_layout(tree: Tree, settings: Settings) -> Layout:
     packages = {folder_of(path) for path in files if path.endswith("/__init__.py")}
     documents, unreadable = _read_documents(tree)
     configs = {folder: config for folder, found in documents.items() if (config := read_pytest_config(found))}
-    distributions = list(_distributions(documents, files, packages, settings))
+    distributions = list(_distributions(tree, documents, files, packages, settings))
     roots = {folder for distribution in distributions for folder in distribution.source_folders}
     roots |= {folder_of(path) for path in files if path.endswith("/manage.py")} - packages
     roots = (roots - packages) | {""} | _joined("", settings.source_roots)
@@ -197,7 +197,7 @@ def _read_documents(tree: Tree) -> tuple[dict[str, dict[str, Any]], dict[str, st
 
 
 def _distributions(
-    documents: dict[str, dict[str, Any]], files: set[str], packages: set[str], settings: Settings
+    tree: Tree, documents: dict[str, dict[str, Any]], files: set[str], packages: set[str], settings: Settings
 ) -> Iterator[Distribution]:
     for folder, found in sorted(documents.items()):
         if "setup(" not in found.get("setup.py", "") or folder in packages:
@@ -205,8 +205,7 @@ def _distributions(
         if folder and not any(name in found for name in METADATA_FILES):
             continue
         managed = not files.isdisjoint((f"{folder}manage.py", f"{folder}src/manage.py"))
-        pyproject, setup_cfg = found.get("pyproject.toml", {}), found.get("setup.cfg", {})
-        distribution = read_distribution(folder, pyproject, setup_cfg, found.get("setup.py", ""), managed)
+        distribution = read_distribution(folder, found, tree.read, managed)
         yield (
             distribution._replace(kind=settings.kind, kind_reason="the settings say so")
             if settings.kind

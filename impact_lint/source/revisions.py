@@ -4,9 +4,7 @@ import os
 import re
 
 from impact_lint.errors import GitError, did_you_mean
-from impact_lint.source.git import committed_blobs, run_git, staged_blobs
-from impact_lint.source.settings import Settings
-from impact_lint.source.trees import GitTree
+from impact_lint.source.git import run_git
 
 LATEST_TAG = "latest-tag"
 _UNSHALLOW = "Run `git fetch --unshallow --tags`; in GitHub Actions set `fetch-depth: 0`, in GitLab `GIT_DEPTH: 0`."
@@ -54,15 +52,6 @@ def latest_tag(root: str) -> str:
     return _text(root, "describe", "--tags", "--abbrev=0", "--match", "*[0-9].[0-9]*" if has_versions else "*")
 
 
-def commit_tree(root: str, settings: Settings, commit: str) -> GitTree:
-    return GitTree(root, settings, committed_blobs(root, commit))
-
-
-def staged_tree(root: str, settings: Settings) -> GitTree:
-    _require_repository(root)
-    return GitTree(root, settings, staged_blobs(root))
-
-
 def _text(root: str, *arguments: str) -> str:
     return os.fsdecode(run_git(root, *arguments)).strip()
 
@@ -81,7 +70,7 @@ def _is_shallow(root: str) -> bool:
     return _text(root, "rev-parse", "--is-shallow-repository") == "true"
 
 
-def _require_repository(root: str) -> None:
+def require_repository(root: str) -> None:
     try:
         run_git(root, "rev-parse", "--git-dir")
     except GitError as error:
@@ -91,6 +80,6 @@ def _require_repository(root: str) -> None:
 
 
 def _require_commits(root: str) -> None:
-    _require_repository(root)
+    require_repository(root)
     if not _verified(root, "HEAD"):
         raise GitError("The repository has no commits yet, so there is nothing to compare with. Commit first.")

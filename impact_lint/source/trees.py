@@ -11,8 +11,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
-from impact_lint.source import git
+from impact_lint.source.blobs import committed_blobs, read_blobs, staged_blobs
 from impact_lint.source.discovery import indexed_files
+from impact_lint.source.revisions import require_repository
 from impact_lint.source.settings import Settings
 
 Stamp = tuple[int, int, int]
@@ -146,7 +147,7 @@ class GitTree:
 
     def prefetch(self, paths: Iterable[str]) -> None:
         if missing := {self.blobs[path] for path in paths if path in self.blobs} - self._contents.keys():
-            self._contents |= git.read_blobs(self.root, missing)
+            self._contents |= read_blobs(self.root, missing)
 
 
 class BufferTree:
@@ -166,3 +167,12 @@ class BufferTree:
 
     def prefetch(self, paths: Iterable[str]) -> None:
         self._saved.prefetch(paths)
+
+
+def commit_tree(root: str, settings: Settings, commit: str) -> GitTree:
+    return GitTree(root, settings, committed_blobs(root, commit))
+
+
+def staged_tree(root: str, settings: Settings) -> GitTree:
+    require_repository(root)
+    return GitTree(root, settings, staged_blobs(root))

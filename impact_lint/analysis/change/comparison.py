@@ -8,19 +8,11 @@ from impact_lint.errors import GitError, ImpactLintError
 from impact_lint.graph.index import Index
 from impact_lint.graph.loading import index_at
 from impact_lint.graph.reach_upkeep import borrow_reach
+from impact_lint.source.ci import default_base
 from impact_lint.source.git import run_git
-from impact_lint.source.revisions import commit_tree, merge_base, resolve_commit, staged_tree
-from impact_lint.source.trees import BufferTree, GitTree, Tree, content_key
+from impact_lint.source.revisions import merge_base, resolve_commit
+from impact_lint.source.trees import BufferTree, GitTree, Tree, commit_tree, content_key, staged_tree
 
-_BASE_COMMIT_VARIABLE = "CI_MERGE_REQUEST_DIFF_BASE_SHA"
-_BASE_BRANCH_VARIABLES = (
-    "GITHUB_BASE_REF",
-    "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
-    "BITBUCKET_PR_DESTINATION_BRANCH",
-    "SYSTEM_PULLREQUEST_TARGETBRANCH",
-    "BUILDKITE_PULL_REQUEST_BASE_BRANCH",
-    "CHANGE_TARGET",
-)
 _NAMES_ONLY = ("-r", "-z", "--name-only", "--no-renames", "--relative", "--end-of-options")
 _SHORT_ID = 10
 
@@ -56,26 +48,6 @@ class Comparison:
         return old
 
 
-def is_ci() -> bool:
-    return os.environ.get("CI", "").strip().lower() not in ("", "0", "false")
-
-
-def pull_request_base(root: str) -> str | None:
-    """What the CI provider says that this run's pull request will be merged into."""
-    if not is_ci():
-        return None
-    if commit := os.environ.get(_BASE_COMMIT_VARIABLE):
-        return commit
-    named = next(filter(None, map(os.environ.get, _BASE_BRANCH_VARIABLES)), None)
-    if named is None:
-        return None
-    branch = named.removeprefix("refs/heads/")
-    resolve_commit(root, "HEAD")
-    local, remote = f"refs/heads/{branch}", f"refs/remotes/origin/{branch}"
-    known = os.fsdecode(run_git(root, "for-each-ref", "--format=%(refname)", local, remote)).split()
-    return branch if known == [local] else f"origin/{branch}"
-
-
 def compare(index: Index, staged: bool = False, commit: str | None = None, base: str | None = None) -> Comparison:
     """Uncommitted work by default; with `base`, the branch's commits as well."""
     if staged + (commit is not None) + (base is not None) > 1:
@@ -83,7 +55,7 @@ def compare(index: Index, staged: bool = False, commit: str | None = None, base:
     if commit is not None:
         return _compare_commit(index, commit)
     root = index.root
-    base = pull_request_base(root) if base is None and not staged else base
+    base = default_base(root) if base is None and not staged else base
     old = resolve_commit(root, "HEAD") if base is None else merge_base(root, base)
     name = f"{'HEAD' if base is None else f'the merge base with {base}'} ({old[:_SHORT_ID]})"
     old_tree = commit_tree(root, index.settings, old)

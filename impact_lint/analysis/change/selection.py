@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Final
 
 from impact_lint.analysis.change.changes import ChangeSet, find_changes
-from impact_lint.analysis.change.comparison import Revisions, compare, is_ci, pull_request_base
+from impact_lint.analysis.change.comparison import Revisions, compare
 from impact_lint.analysis.change.records import Affects, FileChange
 from impact_lint.analysis.change.seeding import relinked_code
 from impact_lint.analysis.evidence import Answer, Place, Problem, problems_of
@@ -15,6 +15,7 @@ from impact_lint.analysis.wording import counted
 from impact_lint.errors import ImpactLintError
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import is_route, node_of, test_id
+from impact_lint.source.ci import why_all_tests
 
 NONE: Final = "none"
 THESE: Final = "these"
@@ -51,8 +52,8 @@ def select(
         return _selection(
             index, affected_tests(index, nodes), subject, None, lambda test: test_chain(index, test, nodes)
         )
-    if not asks_for_change and is_ci() and pull_request_base(index.root) is None:
-        return _everything(index, "this CI run is for no pull request, and no base was given", None, [])
+    if not asks_for_change and (reason := why_all_tests(index.root)):
+        return _everything(index, reason, None, [])
     return select_for(find_changes(compare(index, staged, commit, base)))
 
 

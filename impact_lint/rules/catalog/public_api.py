@@ -70,7 +70,8 @@ class PublicApi(ModulesRule):
         from impact_lint.analysis.api.breaks import compare_snapshot, find_breaks
         from impact_lint.analysis.api.snapshot import read_snapshot
         from impact_lint.graph.loading import index_at
-        from impact_lint.source.revisions import commit_tree, merge_base
+        from impact_lint.source.revisions import merge_base
+        from impact_lint.source.trees import commit_tree
 
         if not self.base:
             return compare_snapshot(read_snapshot(index.root, self.snapshot or ""), index, self.api_modules()).breaks
