@@ -88,7 +88,7 @@ def _read(index: Index, path: str) -> tuple[dict[int, range], Lines]:
                     lines.setdefault(line, []).extend(contexts)
         except ValueError as error:
             raise ConfigurationError(f"{index.settings.coverage_data} {_unusable(error)}.") from error
-        return dict(_bodies(index.tree.read(path))), lines
+        return dict(_bodies(index.source(path))), lines
 
     return index.once(("coverage", path), read)
 

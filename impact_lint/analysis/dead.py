@@ -1,14 +1,14 @@
 """Code that nothing reaches: not the public API, an entry point, a framework or a test."""
 
-import os
-import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from operator import attrgetter
 
+from impact_lint.analysis.blind_spots import absent_files, unresolved_imports
 from impact_lint.analysis.evidence import Answer, Problem, is_code, unread_files
+from impact_lint.analysis.outside_mentions import outside_mentions
 from impact_lint.analysis.surface import is_public, public_api
 from impact_lint.analysis.wording import first_few
 from impact_lint.facts.records import Kind
@@ -17,13 +17,11 @@ from impact_lint.graph.doctests import DOCTEST, runs_doctests
 from impact_lint.graph.index import Index
 from impact_lint.graph.liveness import IDLE_LINKS, liveness
 from impact_lint.graph.nodes import ENTRY, FIXED_NODES, Link, dispatch, instances_of, name_of, node_of, path_of
-from impact_lint.source.discovery import is_analysed
+from impact_lint.source.file_kinds import is_template
 from impact_lint.source.trees import content_key
 
-_DEAD, _STARTED, _PUBLIC, _TESTED = range(4)
+_DEAD, _STARTED, _PUBLIC, _MENTIONED, _TESTED = range(5)
 _IN_USE = frozenset({_STARTED, _PUBLIC})
-_DEPLOYMENT_FILE = re.compile(r"Procfile.*|Makefile|.*(Dockerfile.*|Containerfile|\.(ya?ml|sh|service|ini|conf))")
-_DOTTED_NAME = re.compile(rb"\b[A-Za-z_]\w*(?:[.:][A-Za-z_]\w*)+")
 _REPORTED = (Kind.FUNCTION, Kind.CLASS)
 _MOST_NAMED_USERS = 2
 
@@ -44,6 +42,8 @@ class DeadCode(Answer):
     dead: list[Unused]
     test_only: list[Unused]
     unused_public: list[Unused]
+    uncertain: list[Unused]
+    """No Python that was read uses them, but another file has their names, or may."""
     problems: list[Problem]
 
 
@@ -54,11 +54,15 @@ def dead_code(index: Index) -> DeadCode:
 def dead_in_file(index: Index, path: str) -> list[Unused]:
     """The file's part of `dead_code`. An editor cannot wait for the whole, so this looks back from its symbols."""
     symbols = _candidates(index, path)
-    search = BackwardSearch(index, partial(_is_root, index), lambda link: link not in IDLE_LINKS, roots_add_up=True)
-    alive = None if "dead code" in index.memo else search.reached_among(symbols)
-    if alive is None:
-        return index.once("dead by file", lambda: _by_file(dead_code(index).dead)).get(path, [])
-    dead = _outermost({node: _DEAD for node in symbols if node not in alive})
+    # The other files are read only for what nothing in the index keeps alive.
+    for is_root in (_is_root, _is_mentioned_or_root):
+        search = BackwardSearch(index, partial(is_root, index), lambda link: link not in IDLE_LINKS, roots_add_up=True)
+        alive = None if "dead code" in index.memo else search.reached_among(symbols)
+        if alive is None:
+            return index.once("dead by file", lambda: _by_file(dead_code(index).dead)).get(path, [])
+        if not (symbols := [node for node in symbols if node not in alive]):
+            return []
+    dead = [] if _why_blind(index) else _outermost(dict.fromkeys(symbols, _DEAD))
     has_way_in = dead and (_deployed(index) or _has_entry_points(index) or public_api(index))
     return [_describe(index, node, _DEAD) for node, _ in dead] if has_way_in else []
 
@@ -71,23 +75,41 @@ def _is_root(index: Index, node: str) -> bool:
     """Whether `_roots` has it."""
     layout, path = index.layout, path_of(node)
     if not path or path in layout.test_files or node.endswith(DOCTEST) or node[-1] == "|":
-        return bool(path) or node == ENTRY
-    owner, is_dispatch, name = name_of(node).removesuffix("()").partition(">")
-    symbol = node_of(path, f"{owner}.{name}" if is_dispatch else owner)
+        return node == ENTRY or (bool(path) and (path in layout.modules or is_template(path)))
+    symbol = _symbol_of(node)
     if layout.is_auxiliary(path):
         return (found := index.symbol(symbol)) is not None and found.kind != Kind.STATEMENT
-    return symbol in _deployed(index) or is_public(index, symbol)
+    return is_public(index, symbol)
+
+
+def _is_mentioned_or_root(index: Index, node: str) -> bool:
+    if _is_root(index, node) or _symbol_of(node) in _deployed(index):
+        return True
+    path, found = path_of(node), index.symbol(node)
+    is_candidate = found and path not in index.problems and not _is_exempt(found.name, found.kind)
+    return bool(is_candidate and _where_mentioned(index, node))
+
+
+def _symbol_of(node: str) -> str:
+    owner, is_dispatch, name = name_of(node).removesuffix("()").partition(">")
+    return node_of(path_of(node), f"{owner}.{name}" if is_dispatch else owner)
 
 
 def _find(index: Index) -> DeadCode:
     deployed, public = sorted(_deployed(index)), sorted(public_api(index))
-    valid_for = content_key(ascii((index.shape, deployed, public)).encode())
+    valid_for = content_key(ascii((index.shape, deployed, public, sorted(outside_mentions(index).words))).encode())
     unused = index.cached("dead", valid_for, lambda: _unused(index, deployed, public))
 
     def listed(wanted: int) -> list[Unused]:
         return [_describe(index, node, mark) for node, mark in unused or () if mark == wanted]
 
-    return DeadCode(unused is not None, listed(_DEAD), listed(_TESTED), listed(_PUBLIC), unread_files(index))
+    dead, tested = listed(_DEAD), listed(_TESTED)
+    uncertain = listed(_MENTIONED)
+    if blind := _why_blind(index):
+        uncertain += [replace(found, evidence=f"{found.evidence}, but {blind}") for found in dead]
+        dead = []
+    uncertain.sort(key=attrgetter("path", "line"))
+    return DeadCode(unused is not None, dead, tested, listed(_PUBLIC), uncertain, unread_files(index))
 
 
 def _unused(index: Index, deployed: list[str], public: list[str]) -> list[tuple[str, int]] | None:
@@ -108,7 +130,7 @@ def _unused(index: Index, deployed: list[str], public: list[str]) -> list[tuple[
     for path in index.layout.source_files:
         numbers, unused = index.numbering.shard(path), {}
         for node in _candidates(index, path):
-            mark = marks[numbers[node]] if node in numbers else _DEAD
+            mark = marks[numbers[node]] if node in numbers else _MENTIONED if _where_mentioned(index, node) else _DEAD
             if node in unused_public:
                 unused[node] = _PUBLIC
             elif mark not in _IN_USE and node not in named:
@@ -125,7 +147,7 @@ def _candidates(index: Index, path: str) -> list[str]:
 
 def _outermost(marks: dict[str, int]) -> list[tuple[str, int]]:
     """A class stands for the members that share its fate."""
-    return [(node, mark) for node, mark in marks.items() if marks.get(node.rpartition(".")[0]) != mark]
+    return [(node, mark) for node, mark in marks.items() if marks.get(node.rpartition(".")[0]) not in (mark, _DEAD)]
 
 
 def _has_entry_points(index: Index) -> bool:
@@ -138,17 +160,20 @@ def _is_exempt(name: str, kind: str) -> bool:
 
 
 def _roots(index: Index, deployed: list[str], public: list[str]) -> list[Iterable[int]]:
-    """The entry points, the public API and the tests."""
+    """The entry points, the public API, what other files mention, and the tests."""
     layout, numbering = index.layout, index.numbering
     auxiliary = [node for path in layout.source_files if layout.is_auxiliary(path) for node in index.symbols(path)]
     # Any module may be run as a script or imported by a tool, so its own code counts as started.
-    modules = [f"{path}|" for path in index.keys if is_analysed(path) and path not in layout.test_files]
+    modules = [f"{path}|" for path in index.keys if is_template(path)] + [f"{path}|" for path in layout.source_files]
     started = [ENTRY, *modules, *(root for node in deployed + auxiliary for root in _ways_to_use(node))]
     offered = [root for node in public for root in _ways_to_use(node)]
     in_tests = [number for path in layout.test_files for number in numbering.shard(path).values()]
     for path in [path for path in layout.source_files if runs_doctests(layout, path)]:
         in_tests += [number for node, number in numbering.shard(path).items() if node.endswith(DOCTEST)]
-    return [map(numbering.find, started), map(numbering.find, offered), in_tests]
+    mentioned = (
+        node for path in layout.source_files for node in _candidates(index, path) if _where_mentioned(index, node)
+    )
+    return [*(map(numbering.find, nodes) for nodes in (started, offered, mentioned)), in_tests]
 
 
 def _ways_to_use(node: str) -> list[str]:
@@ -158,22 +183,28 @@ def _ways_to_use(node: str) -> list[str]:
 
 
 def _deployed(index: Index) -> set[str]:
-    return index.once("deployed", lambda: set(_named_for_deployment(index)))
+    return outside_mentions(index).deployed
 
 
-def _named_for_deployment(index: Index) -> Iterator[str]:
-    """The symbols that deployment files name, as in `gunicorn shop.wsgi:application`."""
-    tops = set(map(os.fsencode, index.layout.import_roots))
-    names = set()
-    for path in [path for path in index.tree.paths if _DEPLOYMENT_FILE.fullmatch(path, path.rfind("/") + 1)]:
-        try:
-            words = _DOTTED_NAME.findall(index.tree.read(path))
-        except OSError:
-            continue
-        names |= {word.decode() for word in words if re.split(rb"[.:]", word)[0] in tops}
-    for name in names:
-        for node in index.resolver.find(name):
-            yield from index.symbols(path_of(node)) if node[-1] == "|" else [node]
+def _where_mentioned(index: Index, node: str) -> str:
+    """A file that has the symbol's name, or the name of its file, which a tool may load for all that is in it."""
+    words, (path, _, name) = outside_mentions(index).words, node.rpartition("|")
+    file = path.rpartition("/")[2]
+    is_loaded = file != "__init__.py" and file in words and not _is_imported(index, path)
+    return words.get(name.rpartition(".")[2]) or (words[file] if is_loaded else "")
+
+
+def _is_imported(index: Index, path: str) -> bool:
+    return any(link & Link.IMPORTS for _, link, _ in index.users(node_of(path)))
+
+
+def _why_blind(index: Index) -> str:
+    """Why anything may be in use."""
+    missing = (
+        f"{found.module}, which is not in the project," for found in unresolved_imports(index) if not found.is_excluded
+    )
+    unknown = next(missing, "") or next((f"{path}, which could not be read," for path in absent_files(index)), "")
+    return unknown and f"{unknown} may use it"
 
 
 def _describe(index: Index, node: str, mark: int) -> Unused:
@@ -188,6 +219,13 @@ def _evidence(index: Index, node: str, mark: int) -> str:
     named = first_few(callers, _MOST_NAMED_USERS)
     if mark == _PUBLIC:
         return f"public, and used here only by {named}" if callers else "public, and not used here"
+    if mark == _MENTIONED:
+        place = _where_mentioned(index, node)
+        return (
+            f"no Python uses it, but {place} names it"
+            if place
+            else f"used only by code that another file names: {named}".removesuffix(": ")
+        )
     if mark == _TESTED:
         return f"reached only from tests, through {named}" if callers else "reached only from tests"
     cause = f"used only by dead code: {named}" if callers else "nothing uses it"

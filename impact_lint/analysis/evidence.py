@@ -1,13 +1,17 @@
 """The steps of a chain of evidence, and the JSON form of every answer."""
 
 import json
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from operator import itemgetter
 from typing import Any
 
+from impact_lint.analysis.wording import counted
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
+from impact_lint.source.trees import DiskTree
 
 SCHEMA_VERSION = 1
 _SCALARS = (str, int, float, type(None))
@@ -26,7 +30,7 @@ class Place:
 
 @dataclass(frozen=True)
 class Problem:
-    """A file that could not be read in full. Whatever it names counts as used by it."""
+    """A file that could not be read in full, or one of whose imports leads out of the index."""
 
     path: str
     reason: str
@@ -59,7 +63,35 @@ def _shown_fields(record: object) -> dict[str, Any]:
 
 
 def unread_files(index: Index) -> list[Problem]:
-    return [Problem(path, reason) for path, reason in index.problems.items()]
+    off_disk = index.tree.off_disk if isinstance(index.tree, DiskTree) else []
+    lacking = [path for path in off_disk if path in index.problems and not index.outline(path).line_count]
+    problems = [Problem(path, index.problems[path]) for path in sorted(index.problems.keys() - set(lacking))]
+    if off_disk:
+        others = f"is, with {counted(len(off_disk) - 1, 'other file')}," if len(off_disk) > 1 else "is"
+        result = "this partial clone lacks their content" if lacking else "git's copy was read, but no test can run it"
+        reason = f"{others} outside the sparse checkout: {result}; `git sparse-checkout disable` brings all files"
+        problems.append(Problem((lacking or off_disk)[0], reason))
+    if index.unresolved:
+        problems += _unresolved(index)
+    return problems
+
+
+def _unresolved(index: Index) -> Iterator[Problem]:
+    """One problem for each module, at its first import."""
+    from impact_lint.analysis.blind_spots import unresolved_imports
+
+    by_stem = defaultdict(list)
+    for found in unresolved_imports(index):
+        by_stem[found.stem].append(found)
+    for first, *others in by_stem.values():
+        more = {found.path for found in others} - {first.path}
+        place = f"line {first.line}" + (f", and {counted(len(more), 'other file')}" if more else "")
+        cause, remedy = (
+            ("`exclude` leaves out", "take it off that list") if first.is_excluded
+            else ("is not in the project", "generate it, or correct the import")
+        )  # fmt: skip
+        effect = "so the tests that use it count as affected by any change"
+        yield Problem(first.path, f"imports {first.module} ({place}), which {cause}, {effect}; {remedy}")
 
 
 def problems_of(index: Index) -> list[Problem]:

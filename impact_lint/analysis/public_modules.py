@@ -10,8 +10,8 @@ from impact_lint.analysis.exports import bound_node, module_file
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import node_of
 from impact_lint.source.contract_config import guarded_apis
-from impact_lint.source.discovery import METADATA_FILES
 from impact_lint.source.distributions import Distribution
+from impact_lint.source.file_kinds import METADATA_FILES
 from impact_lint.source.layout import folders_above
 
 SCRIPTS = "scripts"

@@ -14,7 +14,7 @@ from impact_lint.errors import UnknownTargetError, did_you_mean
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of, node_of, path_of
-from impact_lint.source.discovery import is_analysed
+from impact_lint.source.file_kinds import is_template
 
 _MOST_CANDIDATES = 10
 
@@ -57,7 +57,7 @@ def target_of(index: Index, node: str) -> Target:
     inside: Iterable[str] = (name,)
     if definition.kind in (Kind.MODULE, Kind.CLASS):
         inside = (other for other in definitions if not name or other == name or other.startswith(f"{name}."))
-    kind = definition.kind if path.endswith(".py") else "template"
+    kind = definition.kind if path in index.layout.modules else "template"
     return Target(index.dotted(node), kind, path, definition.line, tuple(node_of(path, other) for other in inside))
 
 
@@ -80,7 +80,7 @@ def node_at(index: Index, path: str, line: int) -> str:
 def _by_path(index: Index, *spellings: str) -> Target | None:
     for place, name, line in (reading for text in dict.fromkeys(spellings) for reading in _readings(text)):
         path = _relative(index, re.sub(r"\.pyi$", ".py", place)) if place else None
-        if path and path in index.keys and is_analysed(path):
+        if path and (path in index.layout.modules or (path in index.keys and is_template(path))):
             return _in_file(index, path, name, line)
         if path is not None and not (name or line):
             return _folder(index, path)
@@ -132,7 +132,7 @@ def _by_dotted_name(index: Index, text: str) -> Target | None:
         module = parent_of(module)
     if module and (name := text[len(module) + 1 :]) in index.facts(files[module]).definitions:
         return target_of(index, node_of(files[module], name))
-    if nodes := index.resolver.find(text):
+    if nodes := index.resolver.find(text, exactly=True):
         return target_of(index, nodes[0])
     stems = index.resolver.find_module(text)
     return _folder(index, stems[0]) if stems else None
@@ -147,7 +147,7 @@ def _by_bare_name(index: Index, text: str) -> Target | None:
     nodes += [
         node
         for path in index.layout.modules
-        if index.keys[path] in keys
+        if index.facts_key(path) in keys
         for node in index.symbols(path)
         if index.dotted(node).endswith(f".{text}")
     ]

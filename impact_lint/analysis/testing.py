@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from itertools import compress, pairwise
 from operator import add
 
+from impact_lint.analysis.blind_spots import unknown_code
 from impact_lint.analysis.evidence import Place, is_code, place_of, place_of_use
+from impact_lint.analysis.import_time import at_import
 from impact_lint.facts.records import Flag, Kind
 from impact_lint.graph import reach as reaching
 from impact_lint.graph.doctests import doctests_reaching
@@ -49,7 +51,10 @@ def _affected_functions(index: Index, nodes: Collection[str]) -> list[AffectedTe
     reach = reach_of(index)
     maybe, surely = _reaching(index, nodes)
     measured = _measured(index, reach, nodes)
-    maybe |= _one_importer_each(index, reach, nodes, maybe) | measured
+    effects = at_import(index, nodes)
+    is_source = any(path_of(node) and path_of(node) not in index.layout.test_files for node in nodes)
+    maybe |= reach.bits([*effects.state, *(unknown_code(index) if is_source else ())]) | measured
+    maybe |= _one_importer_each(reach, effects.modules, maybe)
     digits = (f"{bits:b}"[::-1].ljust(len(reach.tests), "0") for bits in (maybe, surely | measured))
     kinds = list(map(_KINDS.__getitem__, map(add, *digits)))
     for test in direct_tests(index, nodes):
@@ -76,32 +81,14 @@ def _has_own_code(index: Index, module: str) -> bool:
     return any(found.kind == Kind.STATEMENT for found in index.outline(path_of(module)).symbols.values())
 
 
-def _one_importer_each(index: Index, reach: Reach, nodes: Collection[str], selected: int) -> int:
+def _one_importer_each(reach: Reach, modules: Collection[str], selected: int) -> int:
     """Code that runs at import can break the import, which any one test that imports the module will show."""
     added = 0
-    for module in sorted(_imports_running(index, nodes)):
+    for module in sorted(modules):
         importers = reach.bits([module])
         if not importers & (selected | added):
             added |= importers & -importers
     return added
-
-
-def _imports_running(index: Index, nodes: Collection[str]) -> set[str]:
-    defined = (node for node in nodes if (found := index.symbol(node)) and found.kind in (Kind.CLASS, Kind.VARIABLE))
-    modules, names = {f"{path_of(node)}|" for node in defined}, index.numbering.names
-    pending = list(map(index.numbering.find, nodes))
-    seen, test_files = set(pending), index.layout.test_files
-    for node in pending:
-        for source, link, gate in index.adjacency.users(node):
-            if link & Link.AT_IMPORT:
-                modules.add(names[source])
-            elif link == Link.USES and not gate and source not in seen:
-                seen.add(source)
-                # pytest calls a test function, and no import does.
-                path, _, name = names[source].rpartition("|")
-                if not (path in test_files and name.rpartition(".")[2].startswith("test")):
-                    pending.append(source)
-    return modules
 
 
 def _measured(index: Index, reach: Reach, nodes: Collection[str]) -> int:
@@ -173,6 +160,10 @@ def test_chain(index: Index, identifier: str, nodes: Collection[str]) -> list[Pl
             pairs = pairwise(steps)
             chain = [place_of_use(index, user, used) for user, used in pairs if is_code(user)]
             return [*chain, place_of(index, steps[-1])] if is_code(steps[-1]) else chain
+    is_reached = reach.reached_by(test)
+    for beyond in filter(is_reached, [*sorted(at_import(index, nodes).state), *unknown_code(index)]):
+        steps = _steps(index, test, [beyond], is_reached, is_cautious=True)
+        return [place_of_use(index, user, used) for user, used in pairwise(steps) if is_code(user)]
     return []
 
 

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 from impact_lint.analysis.change.review import Review
 from impact_lint.analysis.risk import LEVELS
-from impact_lint.analysis.wording import counted
+from impact_lint.analysis.wording import counted, first_few
 from impact_lint.cli.options import add_depth, add_format, show
 from impact_lint.cli.tests import add_comparison
 from impact_lint.project import Project
 from impact_lint.report.github import render_github, repository_prefix
+from impact_lint.report.printable import printable
 from impact_lint.report.review import RULES, review_annotations, review_comment, review_document
 from impact_lint.source.config_files import as_list
 
@@ -64,6 +65,8 @@ def _render(review: Review, options: argparse.Namespace, prefix: str) -> str:
 
 
 def _failed_gates(review: Review, level: str | None) -> Iterator[str]:
+    if broken := review.broken_files:
+        yield f"Python refuses {first_few([printable(problem.path) for problem in broken], 3)}"
     if review.stale_uses:
         yield f"the change leaves {counted(review.stale_uses, 'stale use')}"
     if review.outside_scope:

@@ -52,8 +52,8 @@ _fields_of = attrgetter(*Definition._fields)
 class FactsBuilder:
     # The readers built on this have so many attributes that, without slots, Python's quick ways to them give out.
     __slots__ = (
-        "drafts", "exports", "expressions", "imported", "imports", "made", "module", "owner", "positions",
-        "star_imports",
+        "aliases", "drafts", "exports", "expressions", "imported", "imports", "made", "module", "owner",
+        "positions", "star_imports",
     )  # fmt: skip
 
     def __init__(self) -> None:
@@ -65,6 +65,8 @@ class FactsBuilder:
         self.module = self.owner = self.define("", Kind.MODULE, 1)
         self.imports: list[Import] = []
         self.imported: dict[str, tuple[int, ...]] = {}
+        self.aliases: dict[str, str] = {}
+        """The original of each name that is imported under another."""
         self.star_imports: list[int] = []
         self.exports: tuple[str, ...] | None = None
 
@@ -108,10 +110,12 @@ class FactsBuilder:
     def bind_import(self, entry: Import) -> tuple[str, int]:
         """Records the import, and gives the name that it binds with what that name then means."""
         self.imports.append(entry)
-        _, _, level, module, name, alias, _ = entry
+        _, _, level, module, name, alias, _, _ = entry
         if name == "*":
             self.star_imports.append(self.intern((Op.IMPORT, level, module, "")))
             return "*", UNKNOWN
+        if alias and name:
+            self.aliases[alias] = name
         module = module if name or alias else module.partition(".")[0]
         return alias or name or module, self.intern((Op.IMPORT, level, module, name))
 

@@ -5,11 +5,14 @@ import re
 from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from typing import Any, ClassVar
 
+from impact_lint.facts import paths
 from impact_lint.facts.embedded import use_format_fields
 from impact_lint.facts.expressions import ExpressionReader, Readers, last_name
 from impact_lint.facts.records import DATA, HOLE, OWN_MODULE, UNKNOWN, Flag, Op, Use
 
 _FORMAT_FIELD = re.compile(r"\{[^{}]*\}")
+_CLASS_NAME = re.compile(r"_*[A-Z]\w*[a-z]").match
+_NAMING = frozenset({Op.GLOBAL, Op.ATTRIBUTE, Op.IMPORT})
 _WORD = re.compile(r"\w+")
 _SPECIAL_METHODS = {
     "str": "__str__", "repr": "__repr__", "len": "__len__", "bool": "__bool__", "hash": "__hash__",
@@ -20,7 +23,15 @@ _LONGEST_VAGUE_PATTERN = 3
 _DRESSERS = ("update_wrapper", "wraps", "setattr", "markcoroutinefunction")
 _LOOKUPS = frozenset({"get", "items", "values"})
 _PATCHERS = frozenset({"patch", "object", "setattr", "delattr", "multiple", "spy"})
-_NOTABLE = _MUTATORS | _LOOKUPS | _PATCHERS | {"format", "getmembers", "cast"}
+_MOCK_PATCH = re.compile(r"(unittest\.)?(mock\.)+patch(\.object|\.multiple)?")
+_PATCHING_FIXTURE = re.compile(r"\w*mocker|\w*monkey_?patch\w*")
+_CASTS = ("typing.cast", "typing_extensions.cast")
+_LISTERS_OF_MEMBERS = ("inspect.getmembers", "inspect.getmembers_static")
+_NOTABLE = (
+    _MUTATORS | _LOOKUPS | _PATCHERS | paths.BUILDING_NAMES | {"format", "getmembers", "getmembers_static", "cast"}
+)
+_REMOVERS = frozenset({"pop", "popitem", "clear", "remove", "discard"})
+_LONG_LIVED = frozenset({Op.GLOBAL, Op.IMPORT, Op.CLS, Op.TYPE_OF, Op.PARAMETER})
 
 
 class CallReader(ExpressionReader):
@@ -50,6 +61,25 @@ class CallReader(ExpressionReader):
         if any(map(self._may_hold_parameter, self._carried(stored))) or self.owner.name.endswith(".__new__"):
             self.owner.flags |= Flag.KEEPS
             self.owner.stores += (self.read(holder),)
+
+    def note_write(self, written: int, line: int) -> None:
+        """Remembers that a function assigns to or changes something that is not its own."""
+        while (found := self.expressions[written])[0] == Op.ITEM:
+            written = found[1]
+        while found[0] in (Op.ATTRIBUTE, Op.ITEM):
+            found = self.expressions[found[1]]
+        # A runner makes an instance for each test, but what they find on it may be the class's.
+        if self.in_function and (found[0] in _LONG_LIVED or (found[0] == Op.SELF and ".test" in self.owner.name)):
+            self.use(written, line, Use.WRITE)
+
+    def note_discarded_call(self, call: int, line: int) -> None:
+        """A method that is called for no result changes its object."""
+        found = self.expressions[call]
+        if found[0] == Op.CALL and (callee := self.expressions[found[1]])[0] == Op.ATTRIBUTE:
+            if callee[2] in _MUTATORS or callee[2] in _REMOVERS:
+                self.note_write(callee[1], line)
+            elif self.in_function and self.expressions[callee[1]][0] in (Op.GLOBAL, Op.PARAMETER):
+                self.use(self.intern((Op.EFFECT, callee[1])), line)
 
     def _may_hold_parameter(self, name: str) -> bool:
         """A wrapper or a record that earlier lines built counts too."""
@@ -85,22 +115,27 @@ class CallReader(ExpressionReader):
 
     def _subscript(self, node: ast.Subscript) -> int:
         start = node.value
-        if type(start) is ast.Attribute and start.attr == "modules" and last_name(start.value) == "sys":
+        if self.is_table_of_modules(start):
             return self.intern((Op.MODULE, self.text_of(self.value(node.slice))))
         if type(start) is not ast.Name and (holder := self._namespace(start)):
             return self._reflect(holder, node.slice, node.lineno)
         self.key(node.slice)
         holder = self.readers[type(start)](self, start)
+        if self.expressions[holder][-1] == "parents" and (above := paths.ancestor(self, holder, node)):
+            return above
         return holder if type(node.slice) is ast.Slice else self.derive(Op.ITEM, holder)
+
+    def is_table_of_modules(self, node: ast.expr) -> bool:
+        return last_name(node) == "modules" and self.origin(node) == "sys.modules"
 
     def _namespace(self, node: ast.expr) -> int:
         """The object whose attributes `globals()`, `vars(x)` or `x.__dict__` holds."""
         if type(node) is ast.Attribute and node.attr == "__dict__":
             return UNKNOWN if last_name(node.value) == "self" else self.read(node.value)
         if type(node) is ast.Call and type(node.func) is ast.Name:
-            if node.func.id == "globals":
+            if node.func.id == "globals" and self.origin(node.func):
                 return self.intern((Op.MODULE, OWN_MODULE))
-            if node.func.id == "vars" and node.args:
+            if node.func.id == "vars" and node.args and self.origin(node.func):
                 return self.read(node.args[0])
         return UNKNOWN
 
@@ -113,7 +148,11 @@ class CallReader(ExpressionReader):
             if name in self.names:
                 if name in self.enclosing_parameters:
                     self.owner.flags |= Flag.WRAPS
-            elif name in self.builtins and name not in self.imported and name not in self.drafts:
+            elif name in self.imported:
+                name = self.aliases.get(name, name)
+            elif name in self.builtins and name not in self.drafts:
+                if self.star_imports:
+                    self.use(self.intern((Op.CALL, self.read(function), (), ())), node.lineno)
                 return self.builtins[name](self, node)
         else:
             name = ""
@@ -124,8 +163,13 @@ class CallReader(ExpressionReader):
             return result
         callee = self.readers[type(function)](self, function)
         if not self.in_function or name in self.watched:
-            return self._call_with_arguments(node, callee, name)
-        self._arguments(node, 0, callee)
+            call = self._call_with_arguments(node, callee, name)
+            if name in paths.LISTING_NAMES:
+                paths.note_listing(self, node, name, callee, list(self.expressions[call][2]))
+            return call
+        arguments = self._arguments(node, 0, callee)
+        if name in paths.LISTING_NAMES:
+            paths.note_listing(self, node, name, callee, arguments)
         if callee <= DATA:
             return UNKNOWN
         call = self.intern((Op.CALL, callee, (), ()))
@@ -148,17 +192,32 @@ class CallReader(ExpressionReader):
                 self._arguments(node, 1)
                 self._reflect(holder, node.args[0] if node.args else None, node.lineno)
                 return UNKNOWN
-        if name == "getmembers" and node.args:
+        if name in paths.BUILDING_NAMES and (path := paths.built_path(self, node, name)):
+            self._note_eager(self.expressions[path][3])
+            return path
+        if name.startswith("getmembers") and node.args and self.origin(function) in _LISTERS_OF_MEMBERS:
             self._reflect(self._inspected(node.args[0]), None, node.lineno)
-        if name == "cast" and len(node.args) == 2:
+        if name == "cast" and len(node.args) == 2 and self.origin(function) in _CASTS:
             described = self.derive(Op.TYPED, self.annotation(node.args[0]))
             return self.union(described, self.value(node.args[1]))
-        return self._patch(node) if name in _PATCHERS and node.args and _is_patch(function) else None
+        return self._patch(node) if name in _PATCHERS and node.args and self._is_patch(function) else None
+
+    def _is_patch(self, function: ast.expr) -> bool:
+        """mock's `patch`, or a method of the fixtures `mocker` and `monkeypatch`, which pytest passes by name."""
+        if origin := self.origin(function):
+            return _MOCK_PATCH.fullmatch(origin) is not None
+        if type(function) is not ast.Attribute:
+            return False
+        holder = function.value
+        holder = holder.value if type(holder) is ast.Attribute and holder.attr == "patch" else holder
+        is_own = type(holder) is ast.Name and holder.id not in self.names
+        return not is_own and _PATCHING_FIXTURE.fullmatch(last_name(holder)) is not None
 
     def _call_with_arguments(self, node: ast.Call, callee: int, name: str) -> int:
         arguments, keywords = [], []
         for argument in node.args:
-            arguments.append(self.value(argument))
+            arguments.append(passed := self.value(argument))
+            self._hand(passed, callee, node.lineno)
         if name == "parametrize" and arguments and type(names := node.args[0]) is ast.Constant:
             arguments[0] = self.text(str(names.value).replace(" ", ""))
         for keyword in node.keywords:
@@ -166,21 +225,40 @@ class CallReader(ExpressionReader):
             if type(given) is ast.Constant and type(given.value) is bool:
                 keywords.append((keyword.arg or "", self.intern((Op.FLAG, given.value))))
             else:
-                keywords.append((keyword.arg or "", self.value(given)))
+                keywords.append((keyword.arg or "", passed := self.value(given)))
+                self._hand(passed, callee, node.lineno)
         call = self.intern((Op.CALL, callee, tuple(arguments), tuple(keywords)))
         self.owner.calls.append((call, node.lineno))
+        self._note_eager(call)
+        if not name.islower() and name.lstrip("_")[:1].isupper():
+            self.made.add(call)
+        return call
+
+    def _note_eager(self, call: int) -> None:
         if not self.in_function:
             self.owner.flags |= Flag.COMPUTED
             self.owner.eager.append(call)
-        return call
 
-    def _arguments(self, node: ast.Call, skip: int = 0, callee: int = UNKNOWN) -> None:
+    def _arguments(self, node: ast.Call, skip: int = 0, callee: int = UNKNOWN) -> list[int]:
+        """Gives the positional ones."""
+        arguments = []
         for argument in node.args[skip:] if skip else node.args:
-            if (passed := self.value(argument)) in self.made and callee:
-                self.use(self.intern((Op.HANDED, callee, passed)), node.lineno)
+            arguments.append(passed := self.value(argument))
+            if passed > DATA:
+                self._hand(passed, callee, node.lineno)
         for keyword in node.keywords:
-            if (passed := self.value(keyword.value)) in self.made and callee:
-                self.use(self.intern((Op.HANDED, callee, passed)), node.lineno)
+            if (passed := self.value(keyword.value)) > DATA:
+                self._hand(passed, callee, node.lineno)
+        return arguments
+
+    def _hand(self, passed: int, callee: int, line: int, levels: int = 2) -> None:
+        """Notes an instance that was made here, or what is named as a class is, also inside a container."""
+        found = self.expressions[passed]
+        if found[0] == Op.COLLECTION:
+            for element in found[1] if levels else ():
+                self._hand(element, callee, line, levels - 1)
+        elif callee > DATA and (passed in self.made or (found[0] in _NAMING and _CLASS_NAME(found[-1]))):
+            self.use(self.intern((Op.HANDED, callee, passed)), line)
 
     def _patch(self, node: ast.Call) -> int:
         self.value(node.func)
@@ -236,7 +314,13 @@ class CallReader(ExpressionReader):
     def _conversion(self, node: ast.Call) -> int:
         self._arguments(node, 1)
         if node.args:
-            operand = self.value(node.args[0])
+            operand = self.read(node.args[0])
+            if last_name(node) == "str" and self.expressions[operand][0] == Op.PATH:
+                return operand
+            self.use(operand, node.lineno)
+            if last_name(node) == "str" and self.may_be_path(operand):
+                self.convert(operand, "__str__", node.lineno)
+                return self.intern((Op.PATH, operand, (), DATA))
             self.convert(operand, _SPECIAL_METHODS[last_name(node)], node.lineno)
         return DATA
 
@@ -268,6 +352,8 @@ class CallReader(ExpressionReader):
             return UNKNOWN
         holder = self._inspected(subject) if type(key) is ast.Name else self.read(subject)
         found = self._reflect(holder, key, node.lineno)
+        if last_name(node) == "setattr":
+            self.note_write(found, node.lineno)
         return self.union(found, rest[0]) if rest else found
 
     def _inspected(self, subject: ast.expr) -> int:
@@ -287,6 +373,11 @@ class CallReader(ExpressionReader):
         elif self.expressions[holder][0] in (Op.SELF, Op.CLS):
             self.owner.flags |= Flag.REFLECTS_PRIVATELY if name.startswith("_") else Flag.REFLECTS
         return self.use(self.intern((Op.DYNAMIC, holder, name)), line)
+
+    def _dir(self, node: ast.Call) -> int:
+        if node.args:
+            self._reflect(self._inspected(node.args[0]), None, node.lineno)
+        return DATA
 
     def _vars(self, node: ast.Call) -> int:
         if node.args:
@@ -310,6 +401,7 @@ class CallReader(ExpressionReader):
         "next": _next,
         "enumerate": lambda self, node: self.collection((self._copy(node),)),
         "vars": _vars,
+        "dir": _dir,
         **dict.fromkeys(("min", "max"), _extreme),
         "eval": _eval,
         **dict.fromkeys(("getattr", "hasattr", "setattr"), _reflection),
@@ -317,13 +409,3 @@ class CallReader(ExpressionReader):
         **dict.fromkeys(_SPECIAL_METHODS, _conversion),
         **dict.fromkeys(("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter"), _copy),
     }
-
-
-def _is_patch(function: ast.expr) -> bool:
-    """`patch(...)`, `patch.object(...)`, `mocker.spy(...)` or `monkeypatch.setattr(...)`; not `client.patch`."""
-    if type(function) is not ast.Attribute:
-        return last_name(function) == "patch"
-    holder = last_name(function.value)
-    if function.attr in ("patch", "spy"):
-        return holder in ("mock", "mocker")
-    return "patch" in holder

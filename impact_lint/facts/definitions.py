@@ -6,7 +6,7 @@ from types import NoneType
 from typing import ClassVar
 
 from impact_lint.facts.builder import Draft
-from impact_lint.facts.expressions import Readers, last_name
+from impact_lint.facts.expressions import Readers, last_name, statements_of
 from impact_lint.facts.records import DATA, HOLE, MAIN, NOTHING, UNKNOWN, Flag, Kind, Op, Use
 from impact_lint.facts.statements import Runners, StatementReader
 
@@ -36,7 +36,7 @@ class DefinitionReader(StatementReader):
 
     def read_module(self, module: ast.Module) -> None:
         self.module.flags |= _documented(module.body)
-        defined = {node.name for node in module.body if isinstance(node, _DEFINING)}
+        self.defined = defined = set(_defined_names(module.body))
         if not defined.isdisjoint(self.builtins):
             self.builtins = {name: reader for name, reader in self.builtins.items() if name not in defined}
         self.run(module.body)
@@ -64,9 +64,15 @@ class DefinitionReader(StatementReader):
         call = node.value
         if type(call) is ast.Call and type(call.func) is ast.Attribute and last_name(call.func.value) == "__all__":
             return self._export(call.args[0] if call.args and call.func.attr != "remove" else None, extend=True)
-        self.owner = self._effect(_assigned_by(call) or call, node)
+        self.owner = self._effect(self._assigned_by(call) or call, node)
         self.value(call)
         return self._return_to(self.module)
+
+    def _assigned_by(self, call: ast.expr) -> ast.expr | None:
+        """`setattr(Cart, name, method)` acts on `Cart`, as an assignment to its attribute does."""
+        if type(call) is ast.Call and call.args and self.origin(call.func) == "builtins.setattr":
+            return ast.Attribute(call.args[0], "setattr")
+        return None
 
     def _effect(self, subject: ast.expr, node: ast.stmt) -> Draft:
         """Module-level statements that act on one object, such as `app.include_router(...)`, share a symbol."""
@@ -98,7 +104,7 @@ class DefinitionReader(StatementReader):
             return self._export(node.value, extend=type(node) is ast.AugAssign)
         drafts = [self._open(name, Kind.VARIABLE, node) for name in names]
         self.owner = drafts[0] if drafts else self._effect(targets[0], node) if outer is self.module else outer
-        if type(node) is ast.AnnAssign and last_name(node.annotation) == "TypeAlias" and node.value:
+        if type(node) is ast.AnnAssign and self.imported_name(node.annotation) == "TypeAlias" and node.value:
             self.assign(node.target, self.annotation(node.value))
         else:
             self.assignment(node)
@@ -107,6 +113,7 @@ class DefinitionReader(StatementReader):
             draft.uses |= drafts[0].uses
             draft.flags |= drafts[0].flags & Flag.COMPUTED | (Flag.FIELD if type(node) is ast.AnnAssign else 0)
             draft.flags |= Flag.BARE if node.value is None else 0
+            draft.flags |= Flag.PATH if self.expressions[draft.value][0] == Op.PATH else 0
         return None
 
     def assign_symbol(self, name: str, line: int, held: int, declared: int) -> None:
@@ -122,7 +129,13 @@ class DefinitionReader(StatementReader):
     def _type_alias(self, node: ast.stmt) -> None:
         name, value = getattr(node, "name"), getattr(node, "value")  # noqa: B009  (the node is new in 3.12)
         marker = ast.copy_location(ast.Name("TypeAlias", ast.Load()), node)
-        self.run([ast.copy_location(ast.AnnAssign(name, marker, value, 1), node)])
+        bounds = _type_bounds(node)
+        aliased = ast.copy_location(ast.Tuple([value, *bounds], ast.Load()), node) if bounds else value
+        self.run([ast.copy_location(ast.AnnAssign(name, marker, aliased, 1), node)])
+
+    def _read_type_parameters(self, node: ast.stmt) -> None:
+        for bound in _type_bounds(node):
+            self.annotation(bound)
 
     def _export(self, listed: ast.expr | None, *, extend: bool) -> None:
         names = [] if listed is None else list(_listed_names(listed))
@@ -147,6 +160,7 @@ class DefinitionReader(StatementReader):
         outer = self.owner, self.class_name, self.names
         draft = self.owner = self._open(node.name, Kind.CLASS, node, node.decorator_list)
         draft.flags |= _documented(node.body)
+        self._read_type_parameters(node)
         draft.decorators += tuple([self.value(decorator) for decorator in node.decorator_list])
         draft.bases += tuple([self._base(base, node.name) for base in node.bases])
         for keyword in node.keywords:
@@ -169,6 +183,7 @@ class DefinitionReader(StatementReader):
         return self.use(self.read(node), node.lineno, Use.TYPE)
 
     def _class_in_function(self, node: ast.ClassDef) -> None:
+        self._read_type_parameters(node)
         for part in (*node.decorator_list, *(keyword.value for keyword in node.keywords)):
             self.value(part)
         bases = [self.value(base.value if type(base) is ast.Subscript else base) for base in node.bases]
@@ -184,6 +199,7 @@ class DefinitionReader(StatementReader):
         self.names, self._local_class = outer
 
     def _inner_function(self, node: _Function) -> None:
+        self._read_type_parameters(node)
         for decorator in node.decorator_list:
             applied = self.value(decorator)
             self.use(self.intern((Op.CALL, applied, (), ())), decorator.lineno)
@@ -200,14 +216,15 @@ class DefinitionReader(StatementReader):
         outer = self.owner, self.names, self.nesting
         name, decorators, body = node.name, node.decorator_list, node.body
         draft = self.owner = self._open(name, Kind.FUNCTION, node, decorators)
-        flags = _function_flags(node)
+        decorator_names = list(map(self.imported_name, decorators))
+        flags = _function_flags(node, decorator_names)
+        self._read_type_parameters(node)
         if draft.flags & Flag.OVERLOAD and not flags & Flag.OVERLOAD:
             draft.flags, draft.line, draft.value = 0, node.lineno, NOTHING
         draft.flags |= flags
-        takes_fixtures = name.startswith("test")
+        takes_fixtures = name.startswith("test") or "fixture" in decorator_names
         for decorator in decorators:
             draft.decorators += (self.value(decorator),)
-            takes_fixtures |= last_name(decorator) == "fixture"
         self.names = self._parameters(node.args, takes_fixtures)
         if self.class_name and not flags & Flag.STATIC and (positional := node.args.posonlyargs or node.args.args):
             receiver = Op.CLS if flags & Flag.CLASS_METHOD else Op.SELF
@@ -320,11 +337,19 @@ class DefinitionReader(StatementReader):
     }
 
 
-def _assigned_by(call: ast.expr) -> ast.expr | None:
-    """`setattr(Cart, name, method)` acts on `Cart`, as an assignment to its attribute does."""
-    if type(call) is ast.Call and last_name(call) == "setattr" and call.args:
-        return ast.Attribute(call.args[0], "setattr")
-    return None
+def _defined_names(body: Sequence[ast.stmt]) -> Iterator[str]:
+    for node in statements_of(body):
+        if isinstance(node, _DEFINING):
+            yield node.name
+        elif isinstance(node, ast.Assign | ast.AnnAssign):
+            for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+                yield from _bound_names(target)
+
+
+def _type_bounds(node: ast.stmt) -> list[ast.expr]:
+    """The bounds, constraints and defaults of type parameters, which are new in 3.12 and 3.13."""
+    parameters = getattr(node, "type_params", ())
+    return [part for one in parameters for name in ("bound", "default_value") if (part := getattr(one, name, None))]
 
 
 def _is_wrapper(node: _Function) -> bool:
@@ -338,7 +363,7 @@ def _documented(body: Sequence[ast.stmt]) -> int:
     return Flag.DOCUMENTED if is_text else 0
 
 
-def _function_flags(node: _Function) -> int:
+def _function_flags(node: _Function, decorator_names: list[str]) -> int:
     body = node.body
     flags = _documented(body)
     rest = body[1:] if flags else body
@@ -350,9 +375,10 @@ def _function_flags(node: _Function) -> int:
         and all(type(step) is ast.Assign for step in rest[:-1])
     ):
         flags |= Flag.STUB | Flag.UNIMPLEMENTED
-    for decorator in node.decorator_list:
-        name = last_name(decorator)
-        flags |= _DECORATOR_FLAGS.get(name, Flag.PROPERTY if name.lower().endswith("property") else 0)
+    for decorator, name in zip(node.decorator_list, decorator_names, strict=True):
+        # A project's own descriptors are named like the builtin, and taking one for a property loses no use.
+        is_property = (name or last_name(decorator)).lower().endswith("property")
+        flags |= _DECORATOR_FLAGS.get(name, Flag.PROPERTY if is_property else 0)
     if node.name in _IMPLICIT_CLASS_METHODS:
         flags |= Flag.CLASS_METHOD
     return flags | Flag.ASYNC if type(node) is ast.AsyncFunctionDef else flags

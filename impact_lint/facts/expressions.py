@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, ClassVar
 
 from impact_lint.facts.builder import LONGEST_TEXT, FactsBuilder
@@ -16,6 +16,10 @@ _PERCENT_FIELD = re.compile(r"%(\(\w*\))?[-+#0-9.]*[a-z]")
 _MANGLING = re.compile(r"^_[A-Z][A-Za-z0-9]*(?=__\w)")
 _ABOUT_TEXT = re.compile(r"test|repr(?!e)|__str__")
 _OWN_NAMES = {"__name__": OWN_MODULE, "__package__": OWN_PACKAGE}
+_COMPOUND = (
+    ast.If, ast.Try, ast.TryStar, ast.ExceptHandler, ast.For, ast.While, ast.With, ast.Match, ast.match_case,
+)  # fmt: skip
+_TEMPORARY_FOLDERS = ("tmp_path", "tmpdir")
 _OPERATORS: dict[type, str] = {
     ast.Add: "__add__", ast.Sub: "__sub__", ast.Mult: "__mul__", ast.Div: "__truediv__", ast.Mod: "__mod__",
     ast.FloorDiv: "__floordiv__", ast.Pow: "__pow__", ast.MatMult: "__matmul__", ast.BitOr: "__or__",
@@ -28,12 +32,14 @@ _OPERATORS: dict[type, str] = {
 class ExpressionReader(FactsBuilder):
     """`read` gives an expression's position. Using it also uses what it is built on: `a.b` uses `a`."""
 
-    __slots__ = ("_globals", "enclosing_parameters", "in_message", "names", "readers", "starts_programs")
+    __slots__ = ("_globals", "defined", "enclosing_parameters", "in_message", "names", "readers", "starts_programs")
 
     def __init__(self) -> None:
         super().__init__()
         self.names: dict[str, int] = {}
         """What each name of the enclosing function or class body may hold."""
+        self.defined: Collection[str] = ()
+        """The names that the module binds other than by imports, wherever in the file."""
         self.enclosing_parameters: Collection[str] = ()
         self.starts_programs = False
         self.in_message = False
@@ -55,6 +61,39 @@ class ExpressionReader(FactsBuilder):
         """Like `value`, where a plain word is a key or a comparand and so names no attribute."""
         if type(node) is not ast.Constant or (type(held := node.value) is str and not held.isidentifier()):
             self.value(node)
+
+    def origin(self, node: ast.expr) -> str:
+        """The dotted name that this file's imports give a name or attribute; empty if the file itself binds it."""
+        if type(node) is ast.Attribute:
+            return (start := self.origin(node.value)) and f"{start}.{node.attr}"
+        if type(node) is not ast.Name:
+            return ""
+        if node.id in self.names:
+            found = self.expressions[self.names[node.id]]
+        elif node.id in self.imported:
+            found = self.expressions[self.imported[node.id][0]]
+        else:
+            return "" if node.id in self.defined else f"builtins.{node.id}"
+        return ".".join(filter(None, ("." * found[1] + found[2], found[3]))) if found[0] == Op.IMPORT else ""
+
+    def imported_name(self, node: ast.expr) -> str:
+        """The last name of something that the file does not define, with an alias undone.
+
+        A project's own module may hand on a library's name, so this is for meanings that do no harm if mistaken.
+        """
+        while type(node) is ast.Call:
+            node = node.func
+        return self.origin(node).rpartition(".")[2] if type(node) is ast.Name else last_name(node)
+
+    def path(self, base: int, segments: tuple[int, ...], plain: int, line: int) -> int:
+        for part in (base, *segments):
+            self.use(part, line, Use.SEGMENT)
+        return self.intern((Op.PATH, base, segments, plain))
+
+    def may_be_path(self, expression: int) -> bool:
+        """Whether it is built as a path is, or is a constant that may hold one."""
+        found = self.expressions[expression]
+        return found[0] == Op.PATH or (found[0] in (Op.GLOBAL, Op.ATTRIBUTE) and found[-1].isupper())
 
     def operate(self, operand: int, special_method: str, line: int) -> None:
         if operand > DATA and self.expressions[operand][0] != Op.TEXT:
@@ -119,6 +158,8 @@ class ExpressionReader(FactsBuilder):
 
     def _generic_annotation(self, node: ast.Subscript) -> int:
         generic, name = self.annotation(node.value), last_name(node.value)
+        if self.aliases.get(name, name) in ("Literal", "Annotated"):
+            name = self.origin(node.value).removeprefix("typing.").removeprefix("typing_extensions.") or "?"
         arguments = node.slice.elts if type(node.slice) is ast.Tuple else [node.slice]
         if name == "Literal":
             for argument in arguments:
@@ -147,6 +188,8 @@ class ExpressionReader(FactsBuilder):
             if name == "__class__":
                 return self.derive(Op.TYPE_OF, self.use(holder, node.lineno, Use.TYPE))
             name = _MANGLING.sub("", name)
+        elif name == "parent" and self.may_be_path(holder):
+            return self.path(holder, (self.text(".."),), self.intern((Op.ATTRIBUTE, holder, name)), node.lineno)
         return DATA if holder == DATA else self.intern((Op.ATTRIBUTE, holder, name))
 
     def _constant(self, node: ast.Constant) -> int:
@@ -178,7 +221,9 @@ class ExpressionReader(FactsBuilder):
         steps = [node]
         while type(steps[-1].left) is ast.BinOp:
             steps.append(steps[-1].left)
-        result = self.read(steps[-1].left)
+        result = self.read(first := steps[-1].left)
+        if type(first) is ast.Name and first.id in _TEMPORARY_FOLDERS and type(node.op) is ast.Div:
+            result = self.intern((Op.PATH, NOTHING, (), result))
         for step in reversed(steps):
             result = self._combine(result, type(step.op), self.read(step.right), step.lineno)
         return result
@@ -190,6 +235,9 @@ class ExpressionReader(FactsBuilder):
                 if self.expressions[side][0] != Op.TEXT:
                     self.use(side, line)
             return self.text((first + second).replace(HOLE * 2, HOLE))
+        if operator is ast.Div and (self.expressions[right][0] == Op.TEXT or self.expressions[left][0] == Op.PATH):
+            self.operate(left, "__truediv__", line)
+            return self.path(left, (right,), UNKNOWN, line)
         self.use(right, line)
         if operator is ast.Mod and (first != HOLE or left == DATA):
             self.convert(right, "__str__", line)
@@ -302,3 +350,14 @@ def last_name(node: ast.expr) -> str:
     if type(node) is ast.Name:
         return node.id
     return node.attr if type(node) is ast.Attribute else ""
+
+
+def statements_of(body: Sequence[ast.AST]) -> Iterator[ast.AST]:
+    """Those of one scope, in source order, with the branches of compound statements laid flat."""
+    pending = list(reversed(body))
+    while pending:
+        node = pending.pop()
+        yield node
+        if isinstance(node, _COMPOUND):
+            for part in ("finalbody", "orelse", "handlers", "cases", "body"):
+                pending += reversed(getattr(node, part, ()))

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Container
 from contextlib import AbstractContextManager
 
+from impact_lint.facts.data_files import read_data_file
 from impact_lint.facts.definitions import DefinitionReader
 from impact_lint.facts.records import FileFacts
 from impact_lint.facts.salvage import salvage
@@ -14,7 +15,9 @@ from impact_lint.source.recursion import recursion_limit
 
 MOST_NESTING = 1000
 """The deepest syntax tree that is read. A chain of operators or of `elif` counts as one level."""
+UNPARSABLE = "does not parse"
 _FRAMES_PER_LEVEL = 3
+_MOST_SALVAGED = 100_000
 
 
 class UnparsableError(Exception):
@@ -30,10 +33,22 @@ def parse(content: bytes) -> ast.Module:
         cause = f"line {error.lineno or 1}: {error.msg}" if isinstance(error, SyntaxError) else error
         version = f"{sys.version_info.major}.{sys.version_info.minor}"
         raise UnparsableError(
-            f"does not parse on Python {version} ({cause}); fix it, or run impact-lint on the Python it is written for"
+            f"{UNPARSABLE} on Python {version} ({cause}); fix it, or run impact-lint on the Python it is written for"
         ) from error
     except (RecursionError, MemoryError) as error:
         raise _too_deep() from error
+
+
+def why_uncompilable(content: bytes) -> str:
+    """The errors that the parser lets through, such as `await` outside a coroutine. The code is not run."""
+    try:
+        with warnings.catch_warnings(action="ignore"), _limited_nesting():
+            compile(content, "<unknown>", "exec", dont_inherit=True)
+    except SyntaxError as error:
+        return f"does not compile (line {error.lineno or 1}: {error.msg}); fix it"
+    except RecursionError:
+        pass
+    return ""
 
 
 def _too_deep() -> UnparsableError:
@@ -51,13 +66,14 @@ def extract(content: bytes, watched: Container[str]) -> FileFacts:
     return reader.finish(content.count(b"\n") or content.count(b"\r"))
 
 
-def extract_template(content: bytes) -> FileFacts:
-    return read_template(_as_text(content))
+def extract_text(content: bytes, *, is_template: bool) -> FileFacts:
+    text = "" if b"\0" in content else _as_text(content)
+    return read_template(text) if is_template else read_data_file(text)
 
 
 def refuse(content: bytes, problem: str) -> FileFacts:
-    """The facts of a file that is not parsed at all. Imports stand near the top, so its start is read."""
-    return salvage(_as_text(content[:100_000]), problem)
+    """The facts of a file that is not parsed at all."""
+    return salvage(_as_text(content), problem, _MOST_SALVAGED)
 
 
 def _as_text(content: bytes) -> str:

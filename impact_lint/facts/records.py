@@ -55,6 +55,10 @@ class Op:
     SETTING: Final = 24  # upper-case key of a dictionary, the dotted strings that it holds
     MODULE: Final = 25  # dotted name, or `OWN_MODULE`: an entry of `sys.modules`
     PROGRAM: Final = 26  # a command, module or script that a command line names
+    PATH: Final = 27  # base, segments, and the same expression read as any other
+    LISTING: Final = 28  # path: the files that match it are listed
+    IMPORT_PATH: Final = 29  # path: it is put on `sys.path`
+    EFFECT: Final = 30  # object: a method of it is called for no result
 
 
 @constants
@@ -67,7 +71,9 @@ class Use:
     PATCH: Final = 3  # Replaced by a mock, and so not run.
     QUOTED: Final = 4  # In a template inside a string: it may run, and makes no certain consumer.
     EXAMPLE: Final = 5  # In a doctest of the docstring, which the symbol itself does not run.
-    COUNT: Final = 6
+    SEGMENT: Final = 6  # As a part of a longer path, so that a folder is not read as a whole.
+    WRITE: Final = 7  # Assigned or mutated by a function, which it outlives.
+    COUNT: Final = 8
 
 
 @constants
@@ -105,6 +111,8 @@ class Flag:
     REFLECTS_PRIVATELY: Final = 1 << 20  # As REFLECTS, with an underscore before the computed name.
     ASSIGNS: Final = 1 << 21  # It sets an attribute of `self` by a computed name.
     PICKS: Final = 1 << 22  # It reads an attribute by a name that is largely known, as a visitor does.
+    PATH: Final = 1 << 23  # A variable that was given a path.
+    OPAQUE: Final = 1 << 24  # A module of which some or all was not read.
 
     ANY_REFLECTION: Final = REFLECTS | REFLECTS_PRIVATELY | ASSIGNS
     DECLARATION: Final = ABSTRACT | UNIMPLEMENTED  # Either: an override is what runs.
@@ -158,6 +166,8 @@ class Import(NamedTuple):
     alias: str
     """Empty without `as`."""
     type_checking: bool
+    is_optional: bool
+    """Whether the file may do without it: it stands in a `try`, or under a condition of the module."""
 
 
 class FileFacts(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any, Final, NamedTuple
 
 from impact_lint.facts.annotations import annotation_text
 from impact_lint.facts.deprecation import Function, deprecated_parameters, is_deprecated, quoted_names
-from impact_lint.facts.expressions import last_name
+from impact_lint.facts.expressions import last_name, statements_of
 
 _LONGEST_VALUE_LINES = 5
 _RECORD_DECORATORS = frozenset({"dataclass", "define", "frozen", "mutable", "attrs", "s"})
@@ -83,19 +83,8 @@ def _traits(marks: dict[str, object]) -> tuple[str, ...]:
     return tuple(trait for trait, is_marked in marks.items() if is_marked)
 
 
-def _statements(body: Sequence[ast.AST]) -> Iterator[ast.AST]:
-    """Those of one scope, in source order, with the branches of compound statements laid flat."""
-    pending = list(reversed(body))
-    while pending:
-        node = pending.pop()
-        yield node
-        if not isinstance(node, Function | ast.ClassDef):
-            for part in ("finalbody", "orelse", "handlers", "cases", "body"):
-                pending += reversed(getattr(node, part, ()))
-
-
 def _read_body(body: Sequence[ast.stmt], prefix: str, found: dict[str, Declaration]) -> None:
-    statements = list(_statements(body))
+    statements = list(statements_of(body))
     for node in statements:
         if isinstance(node, ast.ClassDef):
             found[prefix + node.name] = _class(node)
@@ -206,7 +195,7 @@ def _text(node: ast.expr | None) -> str:
 
 def _fields(node: ast.ClassDef, is_keyword_only: bool) -> Iterator[Parameter]:
     """The parameters that a generated constructor would take from the class body."""
-    for statement in _statements(node.body):
+    for statement in statements_of(node.body):
         if not isinstance(statement, ast.Assign | ast.AnnAssign):
             continue
         annotation = annotation_text(statement.annotation) if isinstance(statement, ast.AnnAssign) else ""

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from impact_lint.facts.calls import CallReader
 from impact_lint.facts.embedded import LAUNCHERS, use_examples
 from impact_lint.facts.expressions import Readers, last_name
+from impact_lint.facts.paths import note_import_path
 from impact_lint.facts.records import NOTHING, UNKNOWN, Flag, Import, Kind, Op, Use
 
 Runners = dict[type, Callable[[Any, Any], object]]
@@ -21,8 +22,8 @@ class StatementReader(CallReader):
     """A local name holds what was last assigned, and after a block also all that it held before or inside it."""
 
     __slots__ = (
-        "global_names", "has_closures", "loops", "nesting", "outer_runners", "replaced", "returned", "runners",
-        "type_checking", "yielded",
+        "global_names", "has_closures", "in_try", "loops", "nesting", "outer_runners", "replaced", "returned",
+        "runners", "type_checking", "yielded",
     )  # fmt: skip
 
     def __init__(self, watched: Container[str]) -> None:
@@ -34,7 +35,7 @@ class StatementReader(CallReader):
         self.has_closures = False
         self.replaced: list[tuple[str, int]] = []
         """The values that names have lost in the open blocks."""
-        self.type_checking = False
+        self.type_checking = self.in_try = False
         self.runners, self.outer_runners = self.RUNNERS, self.OUTER_RUNNERS
 
     def run(self, body: Sequence[ast.stmt]) -> None:
@@ -62,7 +63,7 @@ class StatementReader(CallReader):
     def expression_statement(self, node: ast.Expr) -> None:
         expression = node.value
         if type(expression) is not ast.Constant:
-            self.value(expression)
+            self.note_discarded_call(self.value(expression), node.lineno)
         elif type(expression.value) is str and ">>> " in expression.value:
             use_examples(self, expression.value, node.lineno)
 
@@ -81,7 +82,8 @@ class StatementReader(CallReader):
         elif type(node) is ast.AnnAssign:
             self.assign(node.target, held, self.derive(Op.TYPED, self.annotation(node.annotation)))
         elif type(node) is ast.AugAssign:
-            self.assign(node.target, self.union(self.value(node.target), held))
+            is_list_added = last_name(node.target) == "path" and self.origin(node.target) == "sys.path"
+            self.assign(node.target, held if is_list_added else self.union(self.value(node.target), held))
 
     def assign(self, target: ast.expr, held: int, declared: int = UNKNOWN) -> None:
         if type(target) is ast.Name:
@@ -89,8 +91,7 @@ class StatementReader(CallReader):
         elif type(target) is ast.Attribute:
             self._assign_attribute(target, held, declared)
         elif type(target) is ast.Subscript:
-            self.key(target.slice)
-            self.operate(self.value(target.value), "__setitem__", target.lineno)
+            self._assign_item(target, held)
         elif type(target) is ast.Starred:
             self.assign(target.value, UNKNOWN)
         elif isinstance(target, (ast.Tuple, ast.List)):
@@ -98,12 +99,36 @@ class StatementReader(CallReader):
             for part in target.elts:
                 self.assign(part, self.union(element, UNKNOWN))
 
+    def _assign_item(self, target: ast.Subscript, held: int) -> None:
+        self.key(target.slice)
+        holder, line = self.value(target.value), target.lineno
+        self.operate(holder, "__setitem__", line)
+        self.note_write(holder, line)
+        if self.is_table_of_modules(target.value) and last_name(target.slice) == "__name__":
+            self._stand_in_for(held, line)
+        elif last_name(target.value) == "path" and self.origin(target.value) == "sys.path":
+            note_import_path(self, held, line)
+
+    def _stand_in_for(self, module: int, line: int) -> None:
+        """After `sys.modules[__name__] = other`, importers get the names of the other module."""
+        found = self.expressions[module]
+        if found[0] == Op.GLOBAL and found[1] in self.imported:
+            found = self.expressions[self.imported[found[1]][-1]]
+        elif found[0] == Op.CALL and found[2]:
+            found = (Op.MODULE, self.text_of(found[2][0]))
+        if found[0] == Op.MODULE and found[1].replace(".", "_").isidentifier():
+            dotted = found[1].lstrip(".")
+            found = (Op.IMPORT, len(found[1]) - len(dotted), dotted, "")
+        if found[0] == Op.IMPORT:
+            self.bind_import(Import("", line, found[1], ".".join(filter(None, found[2:])), "*", "", False, True))
+
     def assign_name(self, name: str, line: int, held: int, declared: int = UNKNOWN) -> None:
         if not self.in_function:
             self.assign_symbol(name, line, held, declared)
         elif name in self.global_names:
             self.declare(name, Kind.VARIABLE, line, held, declared)
             self.owner.stores += (self.use(self.intern((Op.GLOBAL, name)), line),)
+            self.note_write(self.owner.stores[-1], line)
         elif self.has_closures:
             # A closure may run before this line as well as after it.
             self.bind(name, declared or held)
@@ -133,6 +158,10 @@ class StatementReader(CallReader):
         holder = self.read(target.value)
         attribute = self.use(self.intern((Op.ATTRIBUTE, holder, target.attr)), target.lineno)
         described = self.expressions[holder]
+        if described[0] != Op.SELF:
+            self.note_write(attribute, target.lineno)
+        if target.attr == "path" and self.origin(target) == "sys.path":
+            note_import_path(self, held, target.lineno)
         if described[0] in (Op.SELF, Op.CLS):
             self.declare(f"{described[1]}.{target.attr}", Kind.ATTRIBUTE, target.lineno, held, declared)
         elif type(target.value) is ast.Name and target.value.id in self.parameters:
@@ -187,6 +216,7 @@ class StatementReader(CallReader):
         self.run_nested(node.body)
 
     def _try(self, node: ast.Try | ast.TryStar) -> None:
+        outer, self.in_try = self.in_try, self.in_try or bool(node.handlers)
         self.run_nested(node.body)
         for handler in node.handlers:
             self.owner.branches += 1
@@ -198,6 +228,7 @@ class StatementReader(CallReader):
             if handler.name:
                 self.bind(handler.name, caught)
             self.run_nested(handler.body)
+        self.in_try = outer
         self.run_nested(node.orelse)
         self.run_nested(node.finalbody)
 
@@ -249,7 +280,8 @@ class StatementReader(CallReader):
         for target in node.targets:
             if type(target) is ast.Subscript:
                 self.key(target.slice)
-                self.operate(self.value(target.value), "__delitem__", node.lineno)
+                self.operate(holder := self.value(target.value), "__delitem__", node.lineno)
+                self.note_write(holder, node.lineno)
             else:
                 self.value(target)
                 if type(target) is ast.Attribute:
@@ -258,10 +290,11 @@ class StatementReader(CallReader):
     def _import(self, node: ast.Import | ast.ImportFrom) -> None:
         owner, line = self.owner.name if self.in_function else "", node.lineno
         level, source = (node.level, node.module or "") if type(node) is ast.ImportFrom else (0, None)
+        is_optional = self.in_try or (bool(self.nesting) and not self.in_function)
         for alias in node.names:
             module, imported = (alias.name, "") if source is None else (source, alias.name)
             self.starts_programs |= module in LAUNCHERS
-            entry = owner, line, level, module, imported, alias.asname or "", self.type_checking
+            entry = owner, line, level, module, imported, alias.asname or "", self.type_checking, is_optional
             name, meaning = self.bind_import(tuple.__new__(Import, entry))
             if self.owner is self.module or name in self.global_names:
                 self.bind_global_import(name, meaning)

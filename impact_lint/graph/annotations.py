@@ -38,13 +38,15 @@ def _generic(generic: Atom, arguments: tuple[Value, ...]) -> Value:
     if dotted.partition(".")[0] not in _TYPING_MODULES:
         # A wrapper such as `Mapped[User]` hands out its argument.
         return ((Is.FOREIGN, dotted), *(UNKNOWN if arguments else ()))
-    if name in _PLAIN:
+    if name in _PLAIN or name == "Literal":
         return DATA
     if name == "Self":
         return (SELF_TYPE,)
     held = [described_by(argument) for argument in arguments if argument]
     if name in _TRANSPARENT:
         return merge(held) or UNKNOWN
+    if name == "Annotated" and held:
+        return held[0]
     folded = name.lower()
     if folded == "type" and held:
         return merge([((Is.SUBCLASS, node),) if sort == Is.INSTANCE else UNKNOWN for sort, node in held[0]])

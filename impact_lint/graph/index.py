@@ -11,6 +11,7 @@ from impact_lint.graph.adjacency import Adjacency
 from impact_lint.graph.journal import Journal
 from impact_lint.graph.nodes import NO_LINKS, Edge, Links, Route, User, name_of, path_of
 from impact_lint.graph.numbering import Numbering
+from impact_lint.source.file_kinds import NOTEBOOK, PYTHON, kind_of_file
 from impact_lint.source.layout import Layout
 from impact_lint.source.settings import Settings
 from impact_lint.source.trees import Tree
@@ -39,7 +40,7 @@ def _revive_outline(plain: tuple[Any, ...]) -> Outline:
 
 
 def _revive_links(plain: tuple[Any, ...]) -> Links:
-    return Links(plain[0], [Route(*route) for route in plain[1]], plain[2])
+    return Links(plain[0], [Route(*route) for route in plain[1]], *plain[2:])
 
 
 @dataclass
@@ -107,7 +108,7 @@ class Index:
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout(*self.tables.state.get("layout") or ({}, set(), frozenset(), {}, (), {}, {}))
+        return Layout.from_plain(self.tables.state.get("layout") or {})
 
     @cached_property
     def shape(self) -> str:
@@ -125,14 +126,42 @@ class Index:
         return dict(sorted((self.layout.unreadable | (self.tables.state.get("problems") or {})).items()))
 
     @cached_property
+    def unresolved(self) -> dict[str, list[tuple[int, str, str]]]:
+        """`Links.unresolved` of each file that has any."""
+        return self.tables.state.get("unresolved") or {}
+
+    @property
+    def path_edits(self) -> dict[str, list[str]]:
+        return self.tables.state.get("path edits") or {}
+
+    @property
+    def is_laid_out(self) -> bool:
+        """Whether the layout has taken in the edits of `sys.path`, which only linking finds."""
+        return self.path_edits == (self.tables.state.get("path edits of the layout") or {})
+
+    @property
+    def sought(self) -> dict[str, int]:
+        """How many of the files that git lists have each stem in their `Links.sought`."""
+        return self.tables.state.get("sought") or {}
+
+    @cached_property
     def resolver(self) -> "Resolver":
         from impact_lint.graph.resolver import Resolver
 
         return Resolver(self.layout, self.facts)
 
     def facts_key(self, path: str) -> str:
-        key = self.keys[path]
-        return key if path.endswith(".py") else f"template {key}"
+        key, kind = self.keys[path], kind_of_file(path)
+        return key if kind == PYTHON else f"{kind} {key}"
+
+    def source(self, path: str) -> bytes:
+        """A file's Python, line for line. Raises OSError."""
+        content = self.tree.read(path)
+        if kind_of_file(path) != NOTEBOOK or path in self.problems:
+            return content
+        from impact_lint.facts.notebooks import notebook_source
+
+        return notebook_source(content)
 
     def facts(self, path: str) -> FileFacts:
         found = self.tables.facts.get(self.facts_key(path))

@@ -8,13 +8,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from impact_lint.facts.records import Definition, Flag, Kind, Op, Use
+from impact_lint.graph.import_links import extends_its_path, makes_names
 from impact_lint.graph.index import Index
+from impact_lint.graph.paths import pattern_of
 from impact_lint.graph.reads import EVERY_CHANGE, EVERY_MODULE, EVERY_NAME, PARAMETERS, Reads, needle
 from impact_lint.graph.resolver import stars_after
 from impact_lint.graph.scope import Scope
 from impact_lint.source.layout import folders_above, stem_of
 
 _STARS = "*"
+_COMPUTED_NAMES = "?"
 _LOCAL_FLAGS = Flag.DOCUMENTED | Flag.STUB
 
 
@@ -32,8 +35,9 @@ def files_to_relink(old: Index, new: Index, changed: set[str], most: int) -> set
 def _readers_of_layout(old: Index, new: Index) -> set[str]:
     before, after = old.layout, new.layout
     moved = {path for path, _ in before.modules.items() ^ after.modules.items()}
-    moved |= before.test_files ^ after.test_files
-    if not moved:
+    moved |= before.test_files ^ after.test_files | before.collected ^ after.collected
+    moved |= before.standalone ^ after.standalone
+    if not moved and before.import_roots == after.import_roots:
         return set()
     stems = set(map(stem_of, moved))
     stems |= {folder[:-1] for path in moved for folder in folders_above(path)} & (before.folders ^ after.folders)
@@ -63,7 +67,7 @@ def _readers(old: Index, changes: dict[str, tuple[set[str], bool]]) -> Iterator[
 
 def _changed_names(old: Index, new: Index, path: str) -> tuple[set[str], bool]:
     """The last components of the names whose meaning differs, and whether any came, went or changed in kind."""
-    if not path.endswith(".py"):
+    if path not in old.layout.modules or path not in new.layout.modules:
         return set(), False
     before, after = _interface(old.resolver.scope(path)), _interface(new.resolver.scope(path))
     differing = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
@@ -84,6 +88,7 @@ def _interface(scope: Scope) -> dict[str, tuple[Any, ...]]:
     lazy = [entry[2:] for entry in facts.imports if entry.owner == "__getattr__"]
     served = [found for found in expressions if found[0] == Op.TEXT] if "__getattr__" in facts.definitions else None
     interface[_STARS] = ([expressions[star] for star in facts.star_imports], facts.exports, lazy, served)
+    interface[_COMPUTED_NAMES] = (None, makes_names(facts), extends_its_path(facts))
     for name, definition in facts.definitions.items():
         if name and definition.kind != Kind.STATEMENT:
             interface[name] = _declaration(scope, definition)
@@ -98,6 +103,7 @@ def _declaration(scope: Scope, definition: Definition) -> tuple[Any, ...]:
         (definition.kind, definition.flags & Flag.CALLS_SUPER),
         definition.flags & ~_LOCAL_FLAGS,
         scope.value(definition.value),
+        pattern_of(scope, definition.value) if definition.flags & Flag.PATH else None,
         len(stars_after(scope.facts, definition.name)),
         [_spelling(scope, stored) for stored in definition.stores],
         [_spelling(scope, decorator) for decorator in definition.decorators],
@@ -115,6 +121,8 @@ def _spelling(scope: Scope, expression: int) -> tuple[Any, ...]:
         return _spelling(scope, found[1]), arguments, [(name, _spelling(scope, given)) for name, given in found[3]]
     if found[0] == Op.ATTRIBUTE:
         return _spelling(scope, found[1]), found[2], scope.denote(expression)
+    if found[0] == Op.PATH:
+        return (pattern_of(scope, expression),)
     if found[0] in (Op.COLLECTION, Op.UNION):
         return tuple([_spelling(scope, part) for part in found[1]])
     return (found, scope.text(expression), scope.denote(expression)) if found[0] != Op.TYPED else ()

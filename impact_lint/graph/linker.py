@@ -41,6 +41,8 @@ class Linker:
         self.tests: list[str] = []
         self.routes: list[Route] = []
         self.imports: list[tuple[str, int, bool]] = []
+        self.unresolved: list[tuple[int, str, str]] = []
+        self.sought: set[str] = set()
         self._references_of_uses: dict[int, Sequence[Reference]] = {}
         self._packages = {entry.module.partition(".")[0] for entry in self.facts.imports if not entry.level}
         self.edges: dict[tuple[str, str, int, str], int] = {}
@@ -83,6 +85,8 @@ class Linker:
                 inner = found[1]
             elif found[0] in (Op.ATTRIBUTE, Op.ITEM, Op.ELEMENT):
                 inner = (found[1],) if expressions[found[1]][0] not in (Op.GLOBAL, Op.ATTRIBUTE) else ()
+            elif found[0] == Op.PATH:
+                inner = found[2]
             elif found[0] == Op.CALL:
                 inner = (found[1], *found[2], *[argument for _, argument in found[3]])
             for other in inner:

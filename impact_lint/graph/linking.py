@@ -1,50 +1,59 @@
 """Turns one file's facts into its edges. The result depends on other files only through what is noted as read."""
 
-from itertools import groupby
-from operator import attrgetter
-
-from impact_lint.facts.records import HOLE, MAIN, Definition, Flag, Import, Kind, Op, Use
-from impact_lint.graph.atoms import Is
+from impact_lint.facts.records import MAIN, Definition, Flag, Kind, Op, Use
+from impact_lint.graph.data_files import link_data_file
 from impact_lint.graph.doctests import DOCTEST, runs_doctests
 from impact_lint.graph.frameworks import registry
+from impact_lint.graph.import_links import link_imports
 from impact_lint.graph.linker import Linker
 from impact_lint.graph.members import link_class
 from impact_lint.graph.names import link_by_name
-from impact_lint.graph.nodes import ANY_MODULE, Link, attribute_hub, dispatch, name_of, starred
+from impact_lint.graph.nodes import ANY_MODULE, UNREAD, Link, attribute_hub, dispatch, name_of
 from impact_lint.graph.programs import link_entry_points
 from impact_lint.graph.registration import link_computed_variable, link_decorators, link_statement
 from impact_lint.graph.resolver import Resolver
+from impact_lint.graph.shared_state import link_shared_state
 from impact_lint.graph.strings import file_hubs
-from impact_lint.source.layout import folders_above
+from impact_lint.source.file_kinds import is_template
 from impact_lint.source.settings import Settings
-
-_STATEMENT = attrgetter("owner", "line", "level", "module", "type_checking")
 
 
 def link_file(resolver: Resolver, settings: Settings, path: str) -> Linker:
     """Gives the linker, which then holds the file's edges and in its scope what was read to make them."""
     linker = Linker(resolver, path, registry.WATCHED_PACKAGES)
-    for definition in linker.facts.definitions.values():
-        _link_definition(linker, definition)
-    if path.endswith(".py"):
-        _link_imports(linker)
-        link_entry_points(linker, settings)
-        _link_as_plugin(linker)
-        if runs_doctests(linker.layout, path):
-            _link_doctests(linker)
-    else:
+    if path in linker.layout.modules:
+        _link_python(linker, settings)
+    elif is_template(path):
         _link_template(linker)
-    for framework in registry.FRAMEWORKS:
+    else:
+        link_data_file(linker)
+    for framework in registry.FRAMEWORKS if path in linker.layout.modules or is_template(path) else ():
         framework.link_file(linker)
     _link_loaded_modules(linker)
+    link_shared_state(linker)
     scope = linker.scope
     scope.reads.update(*map(resolver.classes.lineage, list(scope.read_classes)))
     return linker
 
 
+def _link_python(linker: Linker, settings: Settings) -> None:
+    link_imports(linker)
+    for definition in linker.facts.definitions.values():
+        _link_definition(linker, definition)
+    link_entry_points(linker, settings)
+    _link_as_plugin(linker)
+    if runs_doctests(linker.layout, linker.path):
+        _link_doctests(linker)
+    if linker.facts.definitions[""].flags & Flag.OPAQUE:
+        linker.add(linker.module, UNREAD, Link.MAY_RUN)
+
+
 def _link_definition(linker: Linker, definition: Definition) -> None:
     node, kind, scope = linker.node(definition), definition.kind, linker.scope
-    linker.add_uses(node, definition)
+    if definition.flags & Flag.PATH and scope.expressions[definition.value][0] == Op.PATH:
+        _link_path_variable(linker, definition)
+    else:
+        linker.add_uses(node, definition)
     # Other files may ask for this value, so what it depends on must be among this file's reads.
     scope.value(definition.value)
     for expression, line in definition.calls:
@@ -62,6 +71,10 @@ def _link_definition(linker: Linker, definition: Definition) -> None:
     elif kind == Kind.VARIABLE and scope.settings_classes:
         _link_lazy_settings(linker, definition)
     if definition.flags & Flag.COMPUTED:
+        for expression in definition.eager:
+            for sort, function in scope.value(scope.expressions[expression][1]):
+                for called in linker.references.bodies_run_by((sort, function)):
+                    linker.add(linker.module, called, Link.AT_IMPORT)
         if kind == Kind.VARIABLE:
             link_computed_variable(linker, definition)
         elif kind in (Kind.FUNCTION, Kind.CLASS):
@@ -72,6 +85,15 @@ def _link_definition(linker: Linker, definition: Definition) -> None:
         linker.add(node, linker.module)
 
 
+def _link_path_variable(linker: Linker, definition: Definition) -> None:
+    """What it leads to is read by those who use it whole, and not by those who go on to one file below it."""
+    whole = definition.value * Use.COUNT + Use.VALUE
+    uses = {use + Use.SEGMENT if use == whole else use: line for use, line in definition.uses.items()}
+    linker.add_uses(linker.node(definition), definition._replace(uses=uses))
+    for target, link in linker.references.of_value(definition.value):
+        linker.add(attribute_hub(definition.name.rpartition(".")[2]), target, link & Link.MAY_RUN | Link.WEAK)
+
+
 def _link_lazy_settings(linker: Linker, definition: Definition) -> None:
     """What a setting names runs only for those who read that setting."""
     for use, line in definition.uses.items():
@@ -79,48 +101,6 @@ def _link_lazy_settings(linker: Linker, definition: Definition) -> None:
             for text in found[2]:
                 for owner in linker.scope.settings_classes:
                     linker.reach(dispatch(owner, found[1]), text, line=line)
-
-
-def _link_imports(linker: Linker) -> None:
-    """Importing a module runs it and the packages above it."""
-    for folder in folders_above(linker.path)[1:]:
-        linker.scope.reads.add(folder[:-1])
-        if f"{folder}__init__.py" in linker.layout.modules:
-            linker.add(linker.module, f"{folder}__init__.py|")
-    for _, entries in groupby(linker.facts.imports, _STATEMENT):
-        _link_import(linker, list(entries))
-    for name in ("__getattr__", "__dir__"):
-        if name in linker.facts.definitions:
-            linker.add(linker.module, linker.module + name, Link.KEEPS)
-
-
-def _link_import(linker: Linker, entries: list[Import]) -> None:
-    """The files are Grimp's: the module named, or else its parent. A name imported from a package may be a module."""
-    owner, line, level, module, _, _, is_for_types = entries[0]
-    resolver, reads, source = linker.resolver, linker.scope.reads, linker.module + owner
-    stems = resolver.modules(level, module, linker.path, reads)
-    own_files = list(filter(None, map(resolver.file_of, stems)))
-    files: list[str] = []
-    for entry in entries:
-        name = entry.name
-        if not name or name == HOLE:
-            parents = () if own_files else resolver.modules(level, module.rpartition(".")[0], linker.path, reads)
-            files += own_files or filter(None, map(resolver.file_of, parents))
-            for path in own_files if name else ():
-                linker.add(source, starred(path), Link.IMPORTS, "", line)
-            continue
-        if not stems:
-            continue
-        files += resolver.submodule_files(stems, name, reads) or own_files
-        found = resolver.exported_by(stems, name, reads)
-        for kind, payload in found:
-            if kind == Is.SYMBOL:
-                linker.add(source, payload, Link.IMPORTS, "", line)
-        for _, fallback in () if found else resolver.exported_by(stems, "__getattr__", reads):
-            linker.add(source, fallback, Link.USES, "", line)
-    for path in dict.fromkeys(files):
-        linker.imports.append((path, line, is_for_types))
-        linker.add(source, f"{path}|", Link.IMPORTS if is_for_types else Link.IMPORTS | Link.RUNS, "", line)
 
 
 def _link_as_plugin(linker: Linker) -> None:
@@ -142,6 +122,7 @@ def _link_doctests(linker: Linker) -> None:
 
 
 def _link_template(linker: Linker) -> None:
+    linker.add_uses(linker.module, linker.facts.definitions[""])
     for name in (*file_hubs(linker.path), *file_hubs(linker.path.rpartition(".")[0])[1:]):
         linker.add(name, linker.module, Link.RUNS | Link.FREE)
 

@@ -7,13 +7,15 @@ from collections.abc import Callable, Mapping
 from functools import cache
 
 from impact_lint.graph.index import Index, Tables
+from impact_lint.graph.unlisted import imported_unlisted
 from impact_lint.source.discovery import listing_files
 from impact_lint.source.root import CACHE_FOLDER
 from impact_lint.source.settings import Settings, load_settings
-from impact_lint.source.trees import BufferTree, DiskTree, Scan, Tree
+from impact_lint.source.trees import BufferTree, DiskTree, GitTree, RevisionTree, Scan, Tree
 from impact_lint.store.database import Database
 from impact_lint.store.table import checksum_of
 
+_MOST_ROUNDS = 5
 _ENGINE_PACKAGES = ("source", "facts", "store", "graph", "analysis", "rules")
 """Those whose results the cache holds."""
 
@@ -24,33 +26,47 @@ def open_index(root: str, previous: Index | None = None) -> Index:
     with listing_files(root) as listing:
         if previous is not None and previous.settings == settings and isinstance(previous.tree, DiskTree):
             tree = DiskTree(root, settings, previous.tree.scan, listing, _load_updater)
-            if tree.keys == previous.tree.keys and tree.scan.listing == previous.tree.scan.listing:
+            if (
+                tree.keys == previous.tree.keys
+                and tree.scan.listing == previous.tree.scan.listing
+                and _is_whole(previous)
+            ):
                 return previous
         database = _open_cache(root, settings)
         tables = Tables.of(database)
         scan, keys = Scan(*tables.state.get("scan") or ()), tables.state.get("keys")
         tree = DiskTree(root, settings, scan, listing, _load_updater)
     index = Index(root, settings, tree, database, tables, is_saved_state=True)
-    if keys == tree.keys and scan == tree.scan:
+    if keys == tree.keys and scan == tree.scan and _is_whole(index):
         return index
     # Whoever gets the lock first does the work; parallel runs wait, and then find it done.
-    with database.writing(wait=keys != tree.keys) as writer:
+    with database.writing(wait=keys != tree.keys or not _is_whole(index)) as writer:
         if database.refresh():
             index = Index(root, settings, tree, database, Tables.of(database), is_saved_state=True)
-        index = _advance(index, tree, is_saved_state=True)
+        index = _advance(index, tree, index.settings, is_saved_state=True)
+        tried = [list(tree.unlisted)]
+        while (unlisted := imported_unlisted(index)) not in tried:
+            tried.append(unlisted)
+            tree = tree.with_unlisted(unlisted)
+            index = _settled(_stepped(index, tree))
         index.tables.state.put("scan", tuple(tree.scan))
         for table in vars(index.tables).values():
             table.save(writer)
     return index
 
 
+def _is_whole(index: Index) -> bool:
+    return imported_unlisted(index) == list(index.tree.unlisted)
+
+
 def _open_cache(root: str, settings: Settings) -> Database:
     return Database(os.path.join(root, CACHE_FOLDER), _cache_name(settings))
 
 
-def index_at(index: Index, tree: Tree) -> Index:
+def index_at(index: Index, tree: Tree, settings: Settings | None = None) -> Index:
     """The index of another state of the project. Only what differs is read, and only facts are saved."""
-    derived = _advance(index, tree, is_saved_state=False)
+    tree = RevisionTree(tree, index.tree) if isinstance(tree, GitTree) else tree
+    derived = _advance(index, tree, settings or index.settings, is_saved_state=False)
     if not isinstance(tree, BufferTree) and derived.tables.facts.has_unsaved:
         with index.database.writing(wait=False) as writer:
             derived.tables.facts.save(writer)
@@ -62,11 +78,30 @@ def with_buffers(index: Index, buffers: Mapping[str, bytes]) -> Index:
     return index if tree.keys == index.keys else index_at(index, tree)
 
 
-def _advance(index: Index, tree: Tree, *, is_saved_state: bool) -> Index:
-    advanced = Index(index.root, index.settings, tree, index.database, index.tables.fork(), is_saved_state)
-    if tree.keys != index.keys or not index.shape:
+def _advance(index: Index, tree: Tree, settings: Settings, *, is_saved_state: bool) -> Index:
+    advanced = Index(index.root, settings, tree, index.database, index.tables.fork(), is_saved_state)
+    is_same = tree.keys == index.keys and index.layout.unlisted == set(tree.unlisted) and settings == index.settings
+    if not is_same or not index.shape:
         _load_updater()(index, advanced)
-    return advanced
+    return _settled(advanced)
+
+
+def _settled(index: Index) -> Index:
+    """An edit of `sys.path` changes what imports mean, which may reveal another."""
+    for _ in range(_MOST_ROUNDS):
+        if index.is_laid_out:
+            break
+        index = _stepped(index, index.tree)
+    return index
+
+
+def _stepped(index: Index, tree: Tree) -> Index:
+    """Goes on with the same tables, whose unsaved changes so add up."""
+    old = Index(index.root, index.settings, index.tree, index.database, index.tables.fork(), is_saved_state=False)
+    new = Index(index.root, index.settings, tree, index.database, index.tables, index.is_saved_state)
+    _load_updater()(old, new)
+    new.relinked = {*index.relinked, *new.relinked}
+    return new
 
 
 def _load_updater() -> Callable[[Index, Index], None]:

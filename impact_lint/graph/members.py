@@ -36,6 +36,8 @@ def link_class(linker: Linker, definition: Definition) -> None:
     hierarchy = classes.hierarchy(node)
     linker.scope.read_classes.add(node)
     linker.add(instances, node)
+    # A library or an outside caller may make instances of a class that is only named, even in an annotation.
+    linker.add(node, instances, Link.KEEPS)
     imported = linker.module if linker.layout.is_collected(linker.path) else ""
     linker.add(class_hub(definition.name.rpartition(".")[2]), instances, Link.MAY_RUN, imported)
     for base in hierarchy.bases:
@@ -99,10 +101,7 @@ def _link_member(
     if name.startswith("__") and name.endswith("__"):
         is_incidental = name in _INCIDENTAL or name in _SELDOM_RUN or definition.flags & Flag.DECLARATION
         linker.add(instances, member, Link.MAY_RUN if is_incidental else Link.RUNS)
-        if name == "__init__":
-            # A container may build the class from an annotation alone.
-            linker.add(node, member, Link.KEEPS)
-        elif name in _INCIDENTAL:
+        if name in _INCIDENTAL:
             linker.add(attribute_hub(name), member, Link.RUNS, instances)
         return
     linker.add(attribute_hub(name), member, link_by_name(name, definition), instances)
@@ -114,8 +113,6 @@ def _link_member(
         linker.on_instances(node, member)
     elif definition.kind == Kind.VARIABLE and (is_read_whole or _may_act_unasked(linker, definition)):
         linker.add(instances, member)
-        if definition.flags & Flag.FIELD:
-            linker.add(node, member, Link.KEEPS)
     elif definition.kind == Kind.FUNCTION:
         if hierarchy.external:
             _link_hook(linker, hierarchy, name, member)

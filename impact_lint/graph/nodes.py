@@ -41,6 +41,7 @@ class Link:
     AT_IMPORT: Final = 128  # Importing the source runs the target, whether or not anything uses the result.
     GUESS: Final = 256  # A match by name: weak for consumers, even where it is good enough for tests.
     COMMON: Final = 512  # A guess that stays one, even where only one class family has the name.
+    WRITES: Final = 1024  # The source assigns to the target, or changes it. Alone, that keeps nothing alive.
 
     USES: Final = CONSUMES | RUNS
     MAY_USE: Final = CONSUMES | RUNS | WEAK
@@ -64,9 +65,16 @@ class Links(NamedTuple):
     routes: list[Route]
     imports: list[tuple[str, int, bool]]
     """The imported file, the line, and whether only a type checker imports it."""
+    unresolved: list[tuple[int, str, str]]
+    """The line, dotted name and stem of each module that looks like the project's own and is not in the index."""
+    sought: list[str]
+    """The stems at which its imports may find a module that git does not list. They may start with `ANY_ROOT`."""
+    path_edits: list[str]
+    """The patterns of the folders that it puts on `sys.path`."""
 
 
-NO_LINKS: Final = Links([], [], [])
+ANY_ROOT: Final = "*/"
+NO_LINKS: Final = Links([], [], [], [], [], [])
 
 ENTRY: Final = "|<entry>"
 """What scripts and frameworks start from."""
@@ -78,10 +86,22 @@ NAMED_ROUTE: Final = "|<named route>"
 ANY_ROUTE: Final = "|<any route>"
 ANY_MODULE: Final = "|<any module>"
 """A module is imported by a name of which nothing is known."""
+COMPUTED_IMPORT: Final = "|<computed import>"
+"""Something is imported by a whole name that is only known at run time, as from a configuration file."""
+UNREAD: Final = "|<unread>"
+"""Code that was not read runs, and may run anything."""
+WRITERS: Final = "|<writers>"
+"""Every function that writes to something outside itself has an edge to this."""
+FOREIGN_STATE: Final = "|<foreign state>"
+"""What libraries and the process hold, such as `os.environ`."""
 FIXED_NODES: Final = ("", ENTRY, REQUEST, CLIENT, NAMED_ROUTE, ANY_ROUTE)
 """In every index, each of these has its position here as its number."""
+SCRIPT: Final = "script"
+"""After a module's node and `>`: the file being run as a program."""
 PATTERNS: Final = "|*"
 """The shard of the hubs whose name is a pattern."""
+PATHS: Final = "|path:"
+"""The shard, and the start, of the hubs that stand for paths."""
 
 
 def node_of(path: str, name: str = "") -> str:
@@ -127,6 +147,11 @@ def file_hub(name: str) -> str:
     return f"|file:{name}"
 
 
+def unresolved_hub(stem: str) -> str:
+    """Reached by the code that uses something of a module which is not in the index."""
+    return hub("unresolved", stem.replace("|", "_"))
+
+
 def hub(kind: str, name: str) -> str:
     return f"|{kind}:{name}"
 
@@ -160,4 +185,6 @@ def test_id(node: str) -> str:
 
 def shard_of(node: str) -> str:
     """The row of the cache that holds what is known about a node."""
-    return node.rpartition("|")[0] or (PATTERNS if "*" in node else f"|{node[-1:]}{len(node)}")
+    if path := node.rpartition("|")[0]:
+        return path
+    return PATHS if node.startswith(PATHS) else PATTERNS if "*" in node else f"|{node[-1:]}{len(node)}"

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from impact_lint.facts.records import MAIN, Flag, Kind
 from impact_lint.graph.atoms import Is
 from impact_lint.graph.linker import Linker
-from impact_lint.graph.nodes import ENTRY, Link, dispatch
+from impact_lint.graph.nodes import ENTRY, SCRIPT, Link, dispatch
 from impact_lint.graph.strings import program_hub
 from impact_lint.source.settings import Settings
 
@@ -37,7 +37,7 @@ def link_entry_points(linker: Linker, settings: Settings) -> None:
 def _link_as_script(linker: Linker) -> None:
     """Running a file runs all its top-level code, whether or not anything uses what that builds."""
     module, definitions = linker.scope.module_name, linker.facts.definitions
-    is_main = linker.path.rpartition("/")[2] == "__main__.py"
+    is_main = linker.path.rpartition("/")[2] == "__main__.py" or not linker.path.endswith(".py")
     if MAIN in definitions:
         linker.add(ENTRY, linker.module + MAIN, Link.KEEPS)
         linker.add(linker.module + MAIN, linker.module)
@@ -45,9 +45,10 @@ def _link_as_script(linker: Linker) -> None:
     if is_main:
         linker.add(ENTRY, linker.module, Link.KEEPS)
     has_statements = any(found.kind == Kind.STATEMENT for found in definitions.values())
-    if linker.layout.is_collected(linker.path) or not (is_main or has_statements):
+    is_run_whole = linker.layout.is_auxiliary(linker.path) and len(definitions) > 1
+    if linker.layout.is_collected(linker.path) or not (is_main or has_statements or is_run_whole):
         return
-    script = dispatch(linker.module, "script")
+    script = dispatch(linker.module, SCRIPT)
     linker.add(script, linker.module)
     for found in definitions.values():
         if found.kind == Kind.STATEMENT or (found.kind == Kind.VARIABLE and found.flags & Flag.COMPUTED):

@@ -6,12 +6,29 @@ from functools import cached_property
 from operator import attrgetter, itemgetter
 
 from impact_lint.facts.embedded import LAUNCHERS
-from impact_lint.facts.records import HOLE, Expression, FileFacts, Flag, Kind, Op, Use
+from impact_lint.facts.paths import BUILDING_NAMES
+from impact_lint.facts.records import HOLE, Definition, Expression, FileFacts, Flag, Kind, Op, Use
 from impact_lint.graph.atoms import CLASS_ATOMS, INSTANCE_ATOMS, OPEN, UNKNOWN, Atom, Is, Value
 from impact_lint.graph.names import BUILTIN_ATTRIBUTES, matches_pattern
-from impact_lint.graph.nodes import ANY_MODULE, Link, attribute_hub, dispatch, hub, instances_of, name_of
+from impact_lint.graph.nodes import (
+    ANY_MODULE,
+    COMPUTED_IMPORT,
+    FOREIGN_STATE,
+    SCRIPT,
+    WRITERS,
+    Link,
+    attribute_hub,
+    dispatch,
+    hub,
+    instances_of,
+    name_of,
+    node_of,
+    path_of,
+)
+from impact_lint.graph.paths import LISTED, MODULES, NAMED, is_specific, path_hub, pattern_in_text, pattern_of
 from impact_lint.graph.scope import IMPORT_FUNCTIONS, MODULE_FINDERS, MODULE_LOADERS, Scope
 from impact_lint.graph.strings import hubs_named_by, is_telling, program_hub
+from impact_lint.source.layout import folder_of, stem_of
 
 Reference = tuple[str, int]
 """A node and the `Link` bits of the edge to it."""
@@ -26,9 +43,18 @@ _INCURIOUS = ("builtins.", "typing.", "copy.", "dataclasses.", "pytest.", "unitt
 """Libraries that call no ordinary method of what they are given."""
 _SIGNS_OF_PROGRAMS = frozenset({"-m", "executable", "system", "script_runner"})
 _IMPORTING = frozenset((*MODULE_FINDERS, *IMPORT_FUNCTIONS))
+_LOADERS_OF_FILES = frozenset({"spec_from_file_location", "SourceFileLoader", "load_source", "exec", "from_pyfile"})
+_IMPORTING_FROM_CONFIGURATION = frozenset(
+    {"logging.config", "logging.config.fileConfig", "logging.config.dictConfig", "pkgutil.resolve_name", "pydoc.locate"}
+    | {"hydra.utils", "hydra.utils.instantiate", "hydra.utils.call", "paste.deploy.loadapp", "pyramid.paster.get_app"}
+)
+_FOREIGN_STATE = frozenset({"os.environ", "sys.path", "sys.modules", "sys.meta_path", "sys.argv", "warnings.filters"})
+_ONLY_ON_THE_WAY = frozenset({"parent", "parents", "glob", "rglob", "iterdir", "name", "stem", *BUILDING_NAMES})
+"""Attributes of a path that read nothing, or whose reading is recorded by itself."""
+_ATTRIBUTE_HUB = attribute_hub("")
 _MAY_CONSUME = Link.CONSUMES | Link.WEAK
 _MODULE = attrgetter("module")
-_CHAINED = frozenset({Op.GLOBAL, Op.ATTRIBUTE, Op.IMPORT, Op.CALL, Op.ITEM, Op.TEXT})
+_CHAINED = frozenset({Op.GLOBAL, Op.ATTRIBUTE, Op.IMPORT, Op.CALL, Op.ITEM, Op.TEXT, Op.PATH})
 """A longer expression uses a start of these kinds. Others had their uses recorded where they were read."""
 
 
@@ -49,6 +75,11 @@ class References:
         self._naming_holders: set[int] = set()
         """The evaluated expressions that name a class or a module, whose contents go wherever the value goes."""
         self._starts_programs = _starts_programs(scope.facts, is_test=self._is_test)
+        self._holding_paths: dict[int, list[tuple[Scope, int]]] = {}
+        """The evaluated expressions that are paths or name variables with one, each with where that is built."""
+        self.unresolved: dict[str, str] = {}
+        """The hub of each module-level name that is imported from a module outside the index."""
+        self.path_edits: set[str] = set()
         self.loaded_modules: dict[str, str] = {}
         """The stem of each module that a string names, with the node that stands for its attributes."""
 
@@ -59,9 +90,15 @@ class References:
             return ()
         found = self._evaluated(expression)
         if how == Use.VALUE:
-            return self.of_value(expression) if expression in self._naming_holders else found
+            is_plain = expression not in self._naming_holders and expression not in self._holding_paths
+            return found if is_plain else self.of_value(expression)
+        if how == Use.WRITE:
+            return self._written(expression)
         if how == Use.TYPE or not found:
             return found
+        if how == Use.SEGMENT:
+            is_text = self._expressions[expression][0] == Op.TEXT
+            return [use for use in found if not use[0].startswith(_ATTRIBUTE_HUB)] if is_text else found
         if how == Use.QUOTED:
             return [(node, link | Link.GUESS if link & Link.CONSUMES else link) for node, link in found]
         if how == Use.PATCH:
@@ -82,7 +119,71 @@ class References:
         if expression in self._naming_holders:
             for atom in self._scope.denote(expression):
                 found = found + self._escape(atom)
-        return found
+        return found + self._read_paths(expression) if expression in self._holding_paths else found
+
+    def _read_paths(self, expression: int) -> list[Reference]:
+        patterns = (pattern_of(*built) for built in self._holding_paths[expression])
+        return [use for pattern in patterns if pattern for use in self._at_path(NAMED, pattern)]
+
+    def _at_path(self, use: str, pattern: str) -> list[Reference]:
+        """Python that is reached by its path may be read as text, or be run."""
+        if not pattern.strip(f"{HOLE}/") and use == NAMED:
+            return []
+        found = [(path_hub(use, pattern), Link.MAY_RUN)] if pattern != HOLE else []
+        is_source, has_folder = pattern.endswith((".py", ".ipynb")), "/" in pattern.removeprefix(f"{HOLE}/")
+        if not (is_source and has_folder) and not (self._runs_files and is_specific(pattern)):
+            return found
+        layout, reads = self._resolver.layout, self._scope.reads
+        paths = [path for path in self._resolver.files_matching(pattern, reads) if not layout.is_collected(path)]
+        if len(paths) > 1 and HOLE not in pattern[1:] and not has_folder:
+            paths = [path for path in paths if folder_of(path) in ("", folder_of(self._scope.path))]
+        for path in paths:
+            module = node_of(path)
+            if len(paths) == 1 or layout.is_auxiliary(path) or (path in layout.test_files and self._runs_files):
+                attributes = self.loaded_modules[stem_of(path)] = dispatch(module, "")
+                found += [(target, Link.MAY_RUN) for target in (module, attributes, dispatch(module, SCRIPT))]
+            elif self._runs_files:
+                found += [(module, Link.MAY_RUN), (ANY_MODULE, Link.MAY_RUN)]
+        return [use for use in found if use[0] != node_of(self._scope.path)]
+
+    def _written(self, expression: int) -> list[Reference]:
+        """The variables that an assignment or a mutation changes. A method changes only objects of the project."""
+        scope, states = self._scope, []
+        step = self._expressions[expression]
+        if step[0] == Op.ATTRIBUTE and not any(Is.EXACT <= kind <= Is.INSTANCE for kind, _ in scope.value(step[1])):
+            is_unknown = not scope.denote(expression) and any(kind in CLASS_ATOMS for kind, _ in scope.value(step[1]))
+            states += [attribute_hub(step[2])] if is_unknown else []
+        while (step := self._expressions[expression])[0] in (Op.ATTRIBUTE, Op.ITEM, Op.GLOBAL, Op.IMPORT):
+            for kind, node in scope.denote(expression):
+                if kind == Is.EXTERNAL and node in _FOREIGN_STATE:
+                    states.append(FOREIGN_STATE)
+                elif kind == Is.SYMBOL and (found := self._resolver.definition(node)).kind == Kind.VARIABLE:
+                    states += [] if found.flags & Flag.BARE and "." in found.name else [node]
+                elif kind == Is.SYMBOL and found.kind == Kind.ATTRIBUTE and self._expressions[step[1]][0] == Op.CLS:
+                    states.append(node)
+            if step[0] in (Op.GLOBAL, Op.IMPORT):
+                break
+            expression = step[1]
+        if step[0] == Op.PARAMETER:
+            states += self._lasting_fixture(step[1], step[2])
+        return [(node, Link.WRITES) for node in (*states, WRITERS)] if states else []
+
+    def _lasting_fixture(self, function: str, name: str) -> list[str]:
+        """One that several tests share."""
+        if not self._is_test:
+            return []
+        for fixture in self._resolver.fixtures.visible(self._scope, function.rpartition(".")[0]).get(name, [])[:1]:
+            home = self._resolver.scope(path_of(fixture.node))
+            for decorator in (home.expressions[one] for one in self._resolver.definition(fixture.node).decorators):
+                lifetime = dict(decorator[3]).get("scope") if decorator[0] == Op.CALL else None
+                if lifetime is not None and home.text(lifetime) != "function":
+                    return [fixture.node]
+        return []
+
+    def _of_method_effect(self, _expression: int, parts: Expression) -> list[Reference]:
+        holders = self._scope.value(parts[1])
+        is_own = any(kind in INSTANCE_ATOMS for kind, _ in holders)
+        return self._written(parts[1]) if is_own else []
 
     def _escape(self, atom: Atom) -> list[Reference]:
         kind, payload = atom
@@ -105,16 +206,47 @@ class References:
             found = self._known[expression] = _EVALUATORS[parts[0]](self, expression, parts)
         return found
 
-    def _of_name(self, expression: int, _parts: Expression) -> list[Reference]:
-        return self._named(self._scope.denote(expression), expression)
+    def _of_name(self, expression: int, parts: Expression) -> list[Reference]:
+        name = parts[-1]
+        if self.unresolved and parts[0] == Op.GLOBAL and name in self.unresolved:
+            return [(self.unresolved[name], Link.MAY_RUN)]
+        if denoted := self._scope.denote(expression):
+            return self._named(denoted, expression)
+        # A module that does not spell the name may get it at run time, or have put an object in its own place.
+        is_imported = parts[0] == Op.IMPORT or name in self._scope.facts.imported
+        return [(attribute_hub(name), Link.MAY_RUN)] if is_imported and name else []
+
+    def _of_path(self, expression: int, parts: Expression) -> list[Reference]:
+        self._holding_paths[expression] = [(self._scope, expression)]
+        return self._evaluated(parts[3])
+
+    def _of_listing(self, _expression: int, parts: Expression) -> list[Reference]:
+        return self._at_path(LISTED, pattern) if (pattern := pattern_of(self._scope, parts[1])) else []
+
+    def _of_import_path(self, _expression: int, parts: Expression) -> list[Reference]:
+        self.path_edits.update(filter(None, [pattern_of(self._scope, parts[1])]))
+        return []
+
+    def _note_contents(self, expression: int, node: str, definition: Definition) -> None:
+        if definition.kind == Kind.CLASS:
+            self._naming_holders.add(expression)
+        elif definition.flags & Flag.PATH and expression:
+            built = self._resolver.scope(path_of(node)), definition.value
+            self._holding_paths.setdefault(expression, []).append(built)
 
     def _of_attribute(self, expression: int, parts: Expression) -> list[Reference]:
         _, start, name = parts
-        found = [*self._evaluated(start)] if self._expressions[start][0] in _CHAINED else []
+        op = self._expressions[start][0]
+        found = [*self._evaluated(start)] if op in _CHAINED else []
+        if start in self._holding_paths and name not in _ONLY_ON_THE_WAY:
+            found += self._read_paths(start)
         for holder in self._scope.value(start) or UNKNOWN:
             kind, payload = holder
             if Is.CLASS <= kind <= Is.SUPER:
                 found += self._member(holder, name, expression)
+                if kind == Is.INSTANCE and op != Op.SELF:
+                    # Python does not hold an object to its annotation.
+                    found.append((attribute_hub(name), Link.MAY_RUN))
             elif kind == Is.UNKNOWN:
                 found.append((attribute_hub(name), Link.USES))
             elif kind == Is.MODULE:
@@ -137,10 +269,17 @@ class References:
 
     def _of_text(self, expression: int, _parts: Expression) -> list[Reference]:
         text = self._scope.text(expression) or ""
-        is_dotted = ("." in text or ":" in text) and HOLE not in text and text[0].isidentifier() and "/" not in text
-        named = self._resolver.follow(text, self._scope.path, self._scope.reads) if is_dotted else ()
-        found = self._loaded(named) if named else hubs_named_by(text)
+        if text.isidentifier():
+            found = hubs_named_by(text)
+        else:
+            found = self.of_dotted_name(text) or hubs_named_by(text)
+            if pattern_in_text(text) or (text.endswith(".py") and self._runs_files):
+                self._holding_paths[expression] = [(self._scope, expression)]
         return [*found, (program_hub(text), Link.MAY_RUN)] if self._starts_programs and HOLE not in text[-3:] else found
+
+    def of_dotted_name(self, text: str) -> list[Reference]:
+        is_dotted = ("." in text or ":" in text) and HOLE not in text and text[0].isidentifier() and "/" not in text
+        return self._loaded(self._resolver.follow(text, self._scope.path, self._scope.reads)) if is_dotted else []
 
     def _of_program(self, _expression: int, parts: Expression) -> list[Reference]:
         return [(program_hub(parts[1]), Link.MAY_RUN)]
@@ -157,7 +296,11 @@ class References:
         return found + self._special(self._scope.value(start), _IMPLIED_METHODS[op])
 
     def _of_handed(self, _expression: int, parts: Expression) -> list[Reference]:
-        return self._handed_out(self._scope.value(parts[2])) if self._is_outside(parts[1]) else []
+        passed = [atom for atom in self._scope.value(parts[2]) if atom[0] in (Is.EXACT, Is.CLASS)]
+        if passed and self._is_outside(parts[1]):
+            return self._handed_out(passed)
+        is_lost = passed and passed[0][0] == Is.CLASS and self._scope.value(parts[1]) == UNKNOWN
+        return [(member, Link.KEEPS) for member, _ in self._handed_out(passed)] if is_lost else []
 
     def _of_setting(self, _expression: int, parts: Expression) -> list[Reference]:
         named = [use for text in parts[2] for use in self._evaluated(text)]
@@ -190,14 +333,15 @@ class References:
             kind == Is.SYMBOL and self._resolver.definition(node).kind == Kind.VARIABLE for kind, node in denoted
         )
 
-    def _handed_out(self, passed: Value) -> list[Reference]:
+    def _handed_out(self, passed: list[Atom]) -> list[Reference]:
+        """What a library calls on a class with a base of its own is known from that base."""
         found = []
-        for kind, node in passed:
-            if kind == Is.EXACT and not self._classes.hierarchy(node).is_declarative:
+        for _, node in passed:
+            self._scope.read_classes.add(node)
+            if not (hierarchy := self._classes.hierarchy(node)).external:
                 self._scope.note_every_member(node)
-                found += [
-                    (member, Link.MAY_RUN) for name, member in self._classes.members(node).items() if name[0] != "_"
-                ]
+                link = Link.KEEPS if hierarchy.is_declarative else Link.MAY_RUN
+                found += [(member, link) for name, member in self._classes.members(node).items() if name[0] != "_"]
         return found
 
     def _named(self, denoted: Value, expression: int = 0) -> list[Reference]:
@@ -205,12 +349,14 @@ class References:
         for kind, payload in denoted:
             if kind == Is.SYMBOL:
                 found.append((payload, Link.USES))
-                if self._resolver.definition(payload).kind == Kind.CLASS:
-                    self._naming_holders.add(expression)
+                if (definition := self._resolver.definition(payload)).kind != Kind.FUNCTION:
+                    self._note_contents(expression, payload, definition)
             elif kind == Is.MODULE:
                 self._naming_holders.add(expression)
             elif (package := payload.partition(".")[0]) in self._watched_packages:
                 found.append((package_hub(package), Link.RUNS))
+            elif payload in _IMPORTING_FROM_CONFIGURATION:
+                found.append((COMPUTED_IMPORT, Link.MAY_RUN))
         return found
 
     def _module_attribute(self, stem: str, name: str, expression: int) -> list[Reference]:
@@ -228,8 +374,8 @@ class References:
         found, declared = [], None
         for member in members:
             found.append((member, Link.USES))
-            if (declared := self._resolver.definition(member)).kind == Kind.CLASS:
-                self._naming_holders.add(expression)
+            if (declared := self._resolver.definition(member)).kind != Kind.FUNCTION:
+                self._note_contents(expression, member, declared)
         if name == "__subclasses__":
             found.append((dispatch(node, name), Link.RUNS))
         elif name == "__dict__" and kind == Is.CLASS:
@@ -257,6 +403,13 @@ class References:
         definition = self._resolver.definition(member)
         is_wrapped = definition.decorators and not definition.flags & Flag.STATIC
         return bool(is_wrapped or definition.flags & (Flag.CLASS_METHOD | Flag.COMPUTED))
+
+    def bodies_run_by(self, callee: Atom) -> list[str]:
+        """The functions that calling a function or a class starts."""
+        kind, node = callee
+        if kind == Is.CLASS:
+            return [method for name in _CONSTRUCTORS for method in self._scope.lookup(callee, name)]
+        return [node] if kind == Is.FUNCTION else []
 
     def _called(self, callee: Atom) -> list[Reference]:
         kind, node = callee
@@ -298,12 +451,23 @@ class References:
         scope = self._scope
         function, name = scope.callee_name(call), scope.text(call[2][0]) or HOLE
         if function in MODULE_FINDERS:
-            return [(ANY_MODULE, Link.MAY_RUN), *self._inspected(self._discovered(call) if self._lists_members else ())]
+            found = self._inspected(self._discovered(call) if self._lists_members else ())
+            return [(ANY_MODULE, Link.MAY_RUN), *self._searched_folders(call), *found]
         if function in MODULE_LOADERS and not name.strip(f"{HOLE}."):
             # A whole name comes from a string, and those in the project are followed where they stand.
-            return [(ANY_MODULE, Link.KEEPS if name == HOLE else Link.MAY_RUN)]
+            return [(ANY_MODULE, Link.KEEPS if name == HOLE else Link.MAY_RUN), (COMPUTED_IMPORT, Link.MAY_RUN)]
+        if name == HOLE:
+            return [(COMPUTED_IMPORT, Link.MAY_RUN)]
         loaded = scope.dynamic_import(call)
         return self._loaded(loaded) + self._inspected(loaded if loaded and HOLE in name and self._lists_members else ())
+
+    def _searched_folders(self, call: Expression) -> list[Reference]:
+        if self._scope.callee_name(call) == "spec_from_file_location":
+            return []
+        searched = self._expressions[call[2][0]]
+        places = (searched[1][:-1] or searched[1]) if searched[0] == Op.COLLECTION else call[2][:1]
+        patterns = (pattern_of(self._scope, place) for place in places)
+        return [(path_hub(MODULES, pattern), Link.MAY_RUN) for pattern in patterns if pattern]
 
     def _discovered(self, call: Expression) -> Value:
         """The modules below the package whose `__path__` is searched, or else below this file's own."""
@@ -330,6 +494,11 @@ class References:
         return found
 
     @cached_property
+    def _runs_files(self) -> bool:
+        names = {*map(itemgetter(-1), self._expressions), *(entry.name for entry in self._scope.facts.imports)}
+        return self._starts_programs or not _LOADERS_OF_FILES.isdisjoint(names)
+
+    @cached_property
     def _lists_members(self) -> bool:
         """Whether the file goes through all the attributes of something, which may be a module that it loads."""
         expressions = self._scope.expressions
@@ -352,6 +521,10 @@ _EVALUATORS: dict[int, Callable[[References, int, Expression], list[Reference]]]
         Op.TEXT: References._of_text,
         Op.PROGRAM: References._of_program,
         Op.OPERATOR: References._of_operator,
+        Op.PATH: References._of_path,
+        Op.LISTING: References._of_listing,
+        Op.IMPORT_PATH: References._of_import_path,
+        Op.EFFECT: References._of_method_effect,
         Op.HANDED: References._of_handed,
         Op.SETTING: References._of_setting,
         Op.DYNAMIC: References._of_dynamic,

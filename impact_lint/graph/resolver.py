@@ -6,12 +6,13 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from fnmatch import translate
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 from impact_lint.facts.records import HOLE, Definition, FileFacts, Import, Kind, Op
 from impact_lint.graph.atoms import Is, Value, merge
 from impact_lint.graph.classes import Classes
 from impact_lint.graph.fixtures import Fixtures
+from impact_lint.graph.paths import matcher
 from impact_lint.graph.reads import Reads
 from impact_lint.graph.scope import Cycles, Scope
 from impact_lint.source.layout import Layout, folder_of, stem_of
@@ -33,17 +34,23 @@ class Resolver:
         self.cycles = Cycles()
         self._folders = layout.folders | {"."}
         roots = layout.import_roots.items()
-        self._local_names = {name for name, providers in roots if len(providers) > 1 or not providers[0][1]}
+        self._local_names = {name for name, providers in roots if len(providers) > 1 or providers[0][1]}
         self._modules: dict[tuple[int, str, str], tuple[list[str], list[str]]] = {}
+        self._files: dict[str, list[str]] = {}
         self._exports: dict[str, dict[str, tuple[Value, Reads]]] = defaultdict(dict)
 
     def _find_definition(self, node: str) -> Definition:
         path, _, name = node.rpartition("|")
         return self.scope(path).facts.definitions[name]
 
-    def find(self, dotted: str) -> list[str]:
-        """The symbols and modules that a dotted name means, through re-exports and inheritance."""
+    def find(self, dotted: str, *, exactly: bool = False) -> list[str]:
+        """The symbols and modules that a dotted name means, through re-exports and inheritance.
+
+        Unless asked `exactly`, an attribute of a function or a variable stands for that function or variable.
+        """
         found = self.follow(dotted, "", Reads())
+        if exactly and found == self.follow(dotted.rpartition(".")[0], "", Reads()):
+            return []
         nodes = [payload if kind == Is.SYMBOL else self.module_node(payload) for kind, payload in found]
         return [node for node in nodes if node]
 
@@ -60,28 +67,42 @@ class Resolver:
         # Where a name leads seldom depends on the importer.
         key = level, dotted, importer if top in self._local_names else folder_of(importer) if level else ""
         if (known := self._modules.get(key)) is None:
-            stems = self._stems(level, dotted, importer)
+            stems = self.places(level, dotted, importer)
             existing = [stem for stem in stems if stem == "." or self.layout.has_module(stem)]
             known = self._modules[key] = [*stems, top], existing
         reads.update(known[0])
         return known[1]
 
-    def _stems(self, level: int, dotted: str, importer: str) -> list[str]:
+    def places(self, level: int, dotted: str, importer: str) -> list[str]:
+        """The stems at which an import looks in the project, whether or not a module is there."""
         if level:
-            return [posixpath.normpath(f"./{folder_of(importer)}{'../' * (level - 1)}{dotted.replace('.', '/')}")]
+            start = f"./{folder_of(importer)}{'../' * (level - 1)}"
+            return [self.layout.real(posixpath.normpath(start + dotted.replace(".", "/")))]
         top, dot, below = dotted.partition(".")
         stems = self.layout.top_level(top, importer)
         if not stems and importer in self.layout.test_files:
             # Tests put folders of their own on `sys.path`, in ways that only running them would show.
             stems = [folder + top for folder, _ in self.layout.import_roots.get(top, ())]
             stems = [stem for stem in stems if self.file_of(stem) in self.layout.test_files]
-        return [stem + (dot + below).replace(".", "/") for stem in stems]
+        return [self.layout.real(stem + (dot + below).replace(".", "/")) for stem in stems]
 
     def modules_matching(self, pattern: str, reads: Reads) -> list[str]:
         reads.note_modules_below(re.split(r"[*?[]", pattern)[0].rpartition(".")[0])
         tests = self.layout.test_files if pattern.startswith(HOLE) else ()
         names, is_named = self.layout.modules.items(), re.compile(translate(pattern)).match
         return [stem_of(path) for path, name in names if is_named(name) and path not in tests]
+
+    def files_matching(self, pattern: str, reads: Reads) -> list[str]:
+        """The Python files that the pattern of a path matches."""
+        start = pattern.partition(HOLE)[0].rpartition("/")[0]
+        reads.note_modules_below("" if ".." in start else start[1:])
+        if pattern not in self._files:
+            self._files[pattern] = [path[1:] for path in filter(matcher(pattern), self._paths)]
+        return self._files[pattern]
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        return [f"/{path}" for path in self.layout.modules]
 
     def follow(self, dotted: str, importer: str, reads: Reads) -> Value:
         """What a dotted string names in the project."""
@@ -105,12 +126,16 @@ class Resolver:
         stems = self.modules(level, module, importer, reads)
         if not stems:
             return ((Is.EXTERNAL, f"{module}.{name}" if module and name else module or name),)
-        return self.exported_by(stems, name, reads) if name else tuple([(Is.MODULE, stem) for stem in stems])
+        if not name:
+            return tuple([(Is.MODULE, stem) for stem in stems])
+        found = self.exported_by(stems, name, reads)
+        # Another distribution may add to a namespace.
+        return found if found or level or any(map(self.file_of, stems)) else ((Is.EXTERNAL, f"{module}.{name}"),)
 
     def submodule_files(self, stems: list[str], name: str, reads: Reads) -> list[str]:
         files = []
         for stem in stems:
-            reads.add(below := f"{stem}/{name}".removeprefix("./"))
+            reads.add(below := self.layout.real(f"{stem}/{name}".removeprefix("./")))
             if stem in self._folders and (path := self.layout.file_of(below)):
                 files.append(path)
         return files
@@ -145,7 +170,7 @@ class Resolver:
         return self._lazy(path, name, reads) if path and not found else found
 
     def _submodule(self, stem: str, name: str, reads: Reads) -> Value:
-        below = f"{stem}/{name}".removeprefix("./")
+        below = self.layout.real(f"{stem}/{name}".removeprefix("./"))
         reads.add(below)
         return ((Is.MODULE, below),) if self.layout.has_module(below) else ()
 
@@ -194,8 +219,8 @@ class Resolver:
     def module_symbols(self, stem: str, reads: Reads) -> list[str]:
         """The symbols that are attributes of a module, imported ones too."""
         reads.note_every_name(stem)
-        path = self.file_of(stem)
-        if path is None:
+        path = self.file_of(stem) or stem
+        if path not in self.layout.modules:
             return []
         scope = self.scope(path)
         imported = [atom for name in scope.facts.imported for atom in self.exported(stem, name, reads)]

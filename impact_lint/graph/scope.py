@@ -192,6 +192,8 @@ class Scope:
             return merge([self._attribute_value(holder, found[2]) for holder in self.value(found[1])]) or UNKNOWN
         if op in _PARTS:
             return merge([self._part_of(atom, op) for atom in self.value(found[1])]) or UNKNOWN
+        if op == Op.PATH:
+            return self.value(found[3])
         if op == Op.UNION:
             return merge([self.value(alternative) for alternative in found[1]])
         if op == Op.COLLECTION:
@@ -259,7 +261,9 @@ class Scope:
     def _call(self, call: Expression) -> Value:
         callee = self.expressions[call[1]]
         if call[2] and (imported := self.dynamic_import(call)):
-            return self.values_of(imported)
+            # A project's own function of that name is likely to do the same, but may return anything.
+            own = [self._returned_by(atom) for atom in self.value(call[1]) if atom[0] != Is.EXTERNAL]
+            return merge([self.values_of(imported), *own])
         if call[3] and (bound := dict(call[3]).get("bound")) and self.callee_name(call) == "TypeVar":
             return merge([self.value(bound), UNKNOWN])
         if callee[0] != Op.ATTRIBUTE:

@@ -1,11 +1,13 @@
 """Brings an index from one state of the files to another, doing only the work that the difference needs."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from impact_lint.facts.extract import extract, extract_template, refuse
+from impact_lint.facts.extract import extract, extract_text, refuse
+from impact_lint.facts.notebooks import notebook_source
 from impact_lint.facts.records import FileFacts
 from impact_lint.graph.adjacency import Batch
 from impact_lint.graph.frameworks import registry
@@ -15,14 +17,22 @@ from impact_lint.graph.linker import Linker
 from impact_lint.graph.linking import link_file
 from impact_lint.graph.nodes import FIXED_NODES
 from impact_lint.graph.workers import FEWEST_FILES, map_chunks
-from impact_lint.source.discovery import is_analysed
-from impact_lint.source.layout import Layout, build_layout, shapes_layout
+from impact_lint.source.file_kinds import NOTEBOOK, PYTHON, TEMPLATE, is_python, kind_of_file
+from impact_lint.source.layout import Layout
+from impact_lint.source.layout_building import build_layout, shapes_layout
 from impact_lint.source.recursion import deep_recursion
 from impact_lint.source.trees import DiskTree
 from impact_lint.store.database import StaleCacheError
 from impact_lint.store.table import encode
 
 _SPARE_FACTS = 1000
+
+
+class _Notes(NamedTuple):
+    problem: str = ""
+    unresolved: Sequence[tuple[int, str, str]] = ()
+    sought: Sequence[str] = ()
+    path_edits: Sequence[str] = ()
 
 
 class _Linked(NamedTuple):
@@ -32,21 +42,26 @@ class _Linked(NamedTuple):
     links: bytes | None = None
     outline: bytes | None = None
     reads: bytes | None = None
-    problem: str = ""
+    notes: _Notes = _Notes()
 
 
 def update(old: Index, new: Index) -> None:
-    """`new` starts as a copy of `old`'s tables, with a tree of its own."""
+    """`new` starts as a copy of `old`'s tables, with a tree of its own. Its layout has `old`'s edits of `sys.path`."""
     keys, state = new.tree.keys, new.tables.state
     changed = {path for path, key in keys.items() if old.keys.get(path) != key} | (old.keys.keys() - keys.keys())
     state.put("keys", keys)
     new.keys = keys
-    if keys.keys() != old.keys.keys() or any(map(shapes_layout, changed)) or not old.shape:
-        new.layout = build_layout(new.tree, new.settings)
-        state.put("layout", new.layout.to_plain())
-    else:
+    is_settled = old.shape and old.settings == new.settings and old.is_laid_out and keys.keys() == old.keys.keys()
+    if (
+        is_settled
+        and old.layout.unlisted == set(new.tree.unlisted)
+        and not any(map(partial(shapes_layout, old.layout), changed))
+    ):
         new.layout = old.layout
-    changed = set(filter(is_analysed, changed))
+    else:
+        new.layout = build_layout(new.tree, new.settings, old.path_edits)
+        state.put("layout", new.layout.to_plain())
+        state.put("path edits of the layout", old.path_edits)
     _extract_missing(new, sorted(changed & keys.keys()))
     with deep_recursion():
         is_comparable = old.shape and _same_configuration(old.layout, new.layout)
@@ -61,7 +76,8 @@ def update(old: Index, new: Index) -> None:
 
 def _same_configuration(before: Layout, after: Layout) -> bool:
     entry_points = [[found.entry_points for found in layout.distributions] for layout in (before, after)]
-    return before.pytest_configs == after.pytest_configs and entry_points[0] == entry_points[1]
+    is_same = before.pytest_configs == after.pytest_configs and entry_points[0] == entry_points[1]
+    return is_same and before.aliases == after.aliases and before.requirements == after.requirements
 
 
 def _extract_missing(index: Index, paths: list[str]) -> None:
@@ -80,16 +96,24 @@ def _extract_chunk(index: Index, paths: Sequence[str]) -> list[tuple[str, bytes]
 
 
 def _extract(index: Index, path: str) -> FileFacts:
+    kind, limit = kind_of_file(path), index.settings.max_file_bytes
     try:
         content = index.tree.read(path)
     except OSError as error:
-        return refuse(b"", f"cannot be read ({error.strerror}); fix its permissions, or add it to `exclude`")
+        problem = f"cannot be read ({error.strerror}); make it readable, or add it to `exclude`"
+        return refuse(b"", problem) if kind in (PYTHON, NOTEBOOK, TEMPLATE) else extract_text(b"", is_template=False)
     if isinstance(index.tree, DiskTree) and not index.tree.still_has(path, content):
         # Kept under the old content's key, these facts would come back whenever that content does.
         raise StaleCacheError(f"{path} keeps changing while it is read. Run again when it is saved.")
-    if len(content) > (limit := index.settings.max_file_bytes):
+    if kind != TEMPLATE and not is_python(path, content):
+        return extract_text(content if len(content) <= limit else b"", is_template=False)
+    try:
+        content = notebook_source(content) if kind == NOTEBOOK else content
+    except ValueError as error:
+        return refuse(content, f"cannot be read as a notebook ({error}); save it again, or add it to `exclude`")
+    if len(content) > limit:
         return refuse(content, f"is over the limit of {limit:,} bytes; raise `max_file_bytes`, or add it to `exclude`")
-    return extract(content, registry.WATCHED_CALLS) if path.endswith(".py") else extract_template(content)
+    return extract_text(content, is_template=True) if kind == TEMPLATE else extract(content, registry.WATCHED_CALLS)
 
 
 def _link_chunk(index: Index, paths: Sequence[str]) -> tuple[Batch, list[_Linked]]:
@@ -104,19 +128,33 @@ def _link_chunk(index: Index, paths: Sequence[str]) -> tuple[Batch, list[_Linked
 
 
 def _rows_of(linker: Linker) -> _Linked:
-    links = linker.tests, list(map(tuple, linker.routes)), linker.imports
+    notes = _Notes(linker.facts.problem, linker.unresolved, sorted(linker.sought), sorted(linker.references.path_edits))
+    links = linker.tests, list(map(tuple, linker.routes)), linker.imports, *notes[1:]
     outline = linker.facts.symbol_columns(), linker.facts.line_count
     reads = linker.scope.reads.encode()
-    return _Linked(linker.path, encode(links), encode(outline), encode(reads), linker.facts.problem)
+    return _Linked(linker.path, encode(links), encode(outline), encode(reads), notes)
 
 
-def _keep(index: Index, files: list[_Linked], problems: dict[str, str]) -> None:
+def _keep(index: Index, files: list[_Linked], notes: dict[str, _Notes]) -> None:
     for linked in files:
         index.tables.links.put_blob(linked.path, linked.links)
         index.tables.outlines.put_blob(linked.path, linked.outline)
         index.tables.reads.put_blob(linked.path, linked.reads)
-        if linked.problem:
-            problems[linked.path] = linked.problem
+        notes[linked.path] = linked.notes
+
+
+def _sum_up(old: Index | None, new: Index, notes: dict[str, _Notes]) -> None:
+    """Keeps in one row each what every question needs to know of all files."""
+    for row, field in (("problems", "problem"), ("unresolved", "unresolved"), ("path edits", "path_edits")):
+        earlier = (old.tables.state.get(row) or {}) if old else {}
+        merged = earlier | {path: getattr(found, field) for path, found in notes.items()}
+        new.tables.state.put(row, {path: value for path, value in sorted(merged.items()) if value})
+    sought = Counter(old.sought if old else {})
+    for path, found in notes.items():
+        sought.subtract(old.links(path).sought if old and path not in old.layout.unlisted else ())
+        sought.update(found.sought if path not in new.layout.unlisted else ())
+    if not old or +sought != old.sought:
+        new.tables.state.put("sought", dict(+sought))
 
 
 def _link_everything(index: Index) -> None:
@@ -125,27 +163,27 @@ def _link_everything(index: Index) -> None:
     for name in vars(tables).keys() - {"state", "facts", "results"}:
         getattr(tables, name).clear()
     index.numbering.take(FIXED_NODES)
-    index.relinked = paths = list(filter(is_analysed, index.keys))
-    problems: dict[str, str] = {}
+    index.relinked = paths = list(index.keys)
+    notes: dict[str, _Notes] = {}
 
     def batches() -> Iterator[Batch]:
         for batch, files in map_chunks(partial(_link_chunk, index), paths):
-            _keep(index, files, problems)
+            _keep(index, files, notes)
             yield batch
 
     index.adjacency.fill(batches())
-    tables.state.put("problems", problems)
+    _sum_up(None, index, notes)
     index.journal.clear()
     _reshape(index, has_other_imports=True)
 
 
 def _relink(old: Index, new: Index, paths: list[str]) -> None:
-    new.relinked = relinked = set(paths)
-    problems = {path: why for path, why in (old.tables.state.get("problems") or {}).items() if path not in relinked}
+    new.relinked = set(paths)
+    notes: dict[str, _Notes] = {}
     batch, files = _link_chunk(new, paths)
-    _keep(new, files, problems)
+    _keep(new, files, notes)
     arcs = new.adjacency.replace(batch)
-    new.tables.state.put("problems", problems)
+    _sum_up(old, new, notes)
     has_other_imports = new.layout is not old.layout or _imports(old, paths) != _imports(new, paths)
     if arcs or has_other_imports or _declared(old, paths) != _declared(new, paths):
         new.journal.note(old.shape, arcs)

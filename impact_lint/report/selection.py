@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from impact_lint.analysis.change.comparison import Revisions
-from impact_lint.analysis.change.records import ONLY_IMPORTS, Affects, FileChange
+from impact_lint.analysis.change.records import ONLY_IMPORTS, READ_AS_A_FILE, Affects, FileChange
 from impact_lint.analysis.change.selection import ALL, NONE, THESE, Selection
 from impact_lint.analysis.evidence import Place
 from impact_lint.report.blast import problem_blocks
@@ -62,7 +62,9 @@ def files_section(files: Sequence[FileChange]) -> list[Block]:
     others = [
         file
         for file in files
-        if not file.path.endswith(".py") or file.affects == Affects.EVERYTHING or file.reason == ONLY_IMPORTS
+        if not file.path.endswith(".py")
+        or file.affects == Affects.EVERYTHING
+        or file.reason.endswith((ONLY_IMPORTS, READ_AS_A_FILE))
     ]
     others.sort(key=lambda file: list(effects).index(file.affects))
     items = [Item([Code(file.path), f" ({_status(file)}) {file.reason}: {effects[file.affects]}"]) for file in others]

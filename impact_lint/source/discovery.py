@@ -2,21 +2,22 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
+from itertools import filterfalse
 
 from impact_lint.errors import GitError
+from impact_lint.source import file_kinds
+from impact_lint.source.file_kinds import kind_of_file
 from impact_lint.source.git import WORKING_FILES, started_git
 from impact_lint.source.root import CACHE_FOLDER
 
-METADATA_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
-PYTEST_FILES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
-_TEMPLATE_ENDINGS = (".html", ".htm", ".txt", ".xml", ".jinja", ".jinja2", ".j2")
-_CONFIG_FILES = frozenset((*METADATA_FILES, *PYTEST_FILES))
-_INDEXED_ENDINGS = (".py", ".toml", ".cfg", ".ini", *_TEMPLATE_ENDINGS)
+MOST_DATA_FILES = 10_000
 _FOREIGN_FOLDERS = frozenset(
     {".git", ".hg", ".tox", ".nox", ".venv", ".eggs", "node_modules", "site-packages", "__pycache__", CACHE_FOLDER}
+    | {".ipynb_checkpoints"}
 )
 _FOREIGN_PATH = re.compile("|".join(f"/{re.escape(folder)}/" for folder in sorted(_FOREIGN_FOLDERS)))
 _BUILD_OUTPUT = re.compile(r"(.*/)?(build/(lib[^/]*|bdist[^/]*)|dist)/")
@@ -79,34 +80,36 @@ def path_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
     return GitIgnoreSpec.from_lines(pattern.removeprefix("./") for pattern in patterns).match_file
 
 
-def is_template(path: str) -> bool:
-    return path.endswith(_TEMPLATE_ENDINGS) and ("templates/" in path or "jinja2/" in path)
+def foreign_folders(paths: Collection[str]) -> Callable[[str], bool]:
+    """Whether a folder, among those of some files, is a virtual environment or holds build output."""
+    marks = [path for path in paths if path.endswith(("/pyvenv.cfg", "/__init__.py"))]
+    environments = tuple(path.removesuffix("pyvenv.cfg") for path in marks if path.endswith(".cfg"))
+    packages = {path.removesuffix("__init__.py") for path in marks}
 
-
-def is_analysed(path: str) -> bool:
-    """Whether the file has facts and links, unlike the configuration that is indexed beside it."""
-    return path.endswith(".py") or is_template(path)
-
-
-def indexed_files(paths: Iterable[str], exclude: Sequence[str]) -> list[str]:
-    """Source, templates and configuration, less virtual environments, build output and `exclude`."""
-    candidates = [path for path in paths if path.endswith(_INDEXED_ENDINGS)]
-    environments = tuple(path.removesuffix("pyvenv.cfg") for path in candidates if path.endswith("/pyvenv.cfg"))
-    packages = {path.removesuffix("__init__.py") for path in candidates if path.endswith("/__init__.py")}
-    is_excluded = path_matcher(exclude)
-    verdicts: dict[str, bool] = {}
-
+    @cache
     def is_foreign(folder: str) -> bool:
         built = _BUILD_OUTPUT.match(folder)
         is_build_output = built is not None and not {built[0], built[1]} & packages
         return is_build_output or folder.startswith(environments) or bool(_FOREIGN_PATH.search(f"/{folder}"))
 
-    kept = set()
-    for path in candidates:
+    return is_foreign
+
+
+def indexed_files(paths: Collection[str], exclude: Sequence[str]) -> list[str]:
+    """Python, templates, configuration and data, less virtual environments, build output and `exclude`."""
+    is_foreign, is_excluded = foreign_folders(paths), path_matcher(exclude)
+    kept, data = set(), defaultdict(set)
+    for path in paths:
         cut = path.rfind("/") + 1
-        folder = path[:cut]
-        if folder not in verdicts:
-            verdicts[folder] = is_foreign(folder)
-        if not verdicts[folder] and (is_analysed(path) or path[cut:] in _CONFIG_FILES) and not is_excluded(path):
+        if not (kind := kind_of_file(path)) or is_foreign(path[:cut]):
+            continue
+        if kind not in (file_kinds.DATA, file_kinds.EXECUTABLE) or path[cut:] in file_kinds.CONFIG_FILES:
             kept.add(path)
-    return sorted(kept)
+        elif file_kinds.may_name_code(path) and (kind != file_kinds.DATA or not file_kinds.inert_kind(path)):
+            data[path[:cut]].add(path)
+    # A data set is no configuration, so the fullest folders are the first to be left out.
+    room = MOST_DATA_FILES
+    for _, files in sorted(data.items(), key=lambda entry: (len(entry[1]), entry[0])):
+        room -= len(files)
+        kept.update(files if room >= 0 else ())
+    return sorted(filterfalse(is_excluded, kept))

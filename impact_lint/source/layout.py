@@ -5,31 +5,23 @@ ambiguous (two `conftest` modules, a namespace spread over folders); stems are n
 """
 
 import posixpath
-import re
-import sys
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from fnmatch import translate
-from functools import cache, cached_property
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from itertools import accumulate
-from typing import Any
+from typing import Any, Final
 
-from impact_lint.errors import ConfigurationError
-from impact_lint.source.config_files import parse_config
-from impact_lint.source.discovery import METADATA_FILES, is_analysed, path_matcher
-from impact_lint.source.distributions import Distribution, read_distribution
-from impact_lint.source.pytest_config import PytestConfig, read_pytest_config
-from impact_lint.source.settings import Settings
-from impact_lint.source.trees import Tree
+from impact_lint.source.distributions import Distribution
+from impact_lint.source.pytest_config import PytestConfig
 
-_TEST_FOLDERS = frozenset({"tests", "test", "testing", "unit_tests", "integration_tests", "functional_tests"})
-_AUXILIARY_FOLDERS = frozenset({"docs", "doc", "examples", "example", "samples", "benchmarks", "scripts", "tools"})
-_CONTAINER_FOLDERS = frozenset({"src", "lib", "libs", "backend", "python", "source", "packages", "services"})
+AUXILIARY_FOLDERS = frozenset({"docs", "doc", "examples", "example", "samples", "benchmarks", "scripts", "tools"})
+EVERYWHERE: Final = ""
+NOWHERE: Final = "/"
+"""No path starts so."""
 _NO_CONFIG = PytestConfig()
 
 
 def stem_of(path: str) -> str:
-    return path.removesuffix(".py").removesuffix("/__init__")
+    return "." if path == "__init__.py" else path.removesuffix(".py").removesuffix("/__init__")
 
 
 def folder_of(path: str) -> str:
@@ -42,192 +34,104 @@ def folders_above(path: str) -> list[str]:
     return list(accumulate([f"{name}/" for name in path.split("/")[:-1]], initial=""))
 
 
-def shapes_layout(path: str) -> bool:
-    """Whether the file's content, and not only its presence, matters to the layout."""
-    return not is_analysed(path) or path.rpartition("/")[2] == "setup.py"
+def nearest_config(configs: dict[str, PytestConfig], path: str) -> PytestConfig:
+    return configs[max(folders, key=len)] if (folders := list(filter(path.startswith, configs))) else _NO_CONFIG
 
 
+@dataclass
 class Layout:
-    def __init__(
-        self,
-        modules: dict[str, str],
-        folders: set[str],
-        test_files: frozenset[str],
-        import_roots: dict[str, tuple[tuple[str, bool], ...]],
-        distributions: Iterable[tuple[Any, ...]],
-        pytest_configs: dict[str, tuple[Any, ...]],
-        unreadable: dict[str, str],
-    ) -> None:
-        self.modules = modules
-        """The dotted name of each Python file."""
-        self.folders = folders
-        """The stem of every folder that has Python files somewhere below it."""
-        self.test_files = test_files
-        """Test modules with their helpers and fixtures."""
-        self.import_roots = import_roots
-        """For each top-level name, the folders that provide it and whether to the whole project."""
-        self.distributions = [Distribution(*row) for row in distributions]
-        self.pytest_configs = {folder: PytestConfig(*row) for folder, row in pytest_configs.items()}
-        self.unreadable = unreadable
-        """Why each unusable configuration file was passed over."""
+    modules: dict[str, str] = field(default_factory=dict)
+    """The dotted name of each Python file. A script or a notebook, which nothing can import, goes by its path."""
+    folders: set[str] = field(default_factory=set)
+    """The stem of every folder that has modules somewhere below it."""
+    test_files: frozenset[str] = frozenset()
+    """Test modules with their helpers and fixtures."""
+    collected: frozenset[str] = frozenset()
+    test_folders: tuple[str, ...] = ()
+    standalone: frozenset[str] = frozenset()
+    """Scripts, notebooks, the files that a tool loads, and the modules that git does not list."""
+    unlisted: frozenset[str] = frozenset()
+    roots: tuple[str, ...] = ()
+    """The folders that every import searches."""
+    import_roots: dict[str, tuple[tuple[str, str], ...]] = field(default_factory=dict)
+    """For each top-level name, the folders that provide it, each with the start of the paths that see it."""
+    aliases: dict[str, str] = field(default_factory=dict)
+    """The real stem behind each link to a folder, and behind each package that is installed under another name."""
+    added_roots: frozenset[str] = frozenset()
+    """The folders that code puts on `sys.path`."""
+    unreadable: dict[str, str] = field(default_factory=dict)
+    """Why each unusable configuration file was passed over."""
+    distributions: list[Distribution] = field(default_factory=list)
+    pytest_configs: dict[str, PytestConfig] = field(default_factory=dict)
 
-    def to_plain(self) -> tuple[Any, ...]:
-        configs = {folder: tuple(config) for folder, config in self.pytest_configs.items()}
-        distributions = [tuple(distribution) for distribution in self.distributions]
-        return self.modules, self.folders, self.test_files, self.import_roots, distributions, configs, self.unreadable
+    def to_plain(self) -> dict[str, Any]:
+        return {one.name: getattr(self, one.name) for one in fields(self)} | {
+            "distributions": list(map(tuple, self.distributions)),
+            "pytest_configs": {folder: tuple(config) for folder, config in self.pytest_configs.items()},
+        }
+
+    @staticmethod
+    def from_plain(plain: dict[str, Any]) -> "Layout":
+        layout = Layout(**plain)
+        layout.distributions = [Distribution(*row) for row in layout.distributions]
+        layout.pytest_configs = {folder: PytestConfig(*row) for folder, row in layout.pytest_configs.items()}
+        return layout
 
     @cached_property
     def source_files(self) -> list[str]:
         """The Python files that are not tests."""
         return [path for path in self.modules if path not in self.test_files]
 
+    @cached_property
+    def requirements(self) -> frozenset[str]:
+        return frozenset(name for distribution in self.distributions for name in distribution.requirements)
+
     def file_of(self, stem: str) -> str | None:
-        if (package := f"{stem}/__init__.py") in self.modules:
+        if (package := f"{stem}/__init__.py" if stem != "." else "__init__.py") in self.modules:
             return package
         return module if (module := f"{stem}.py") in self.modules else None
 
     def has_module(self, stem: str) -> bool:
         return f"{stem}.py" in self.modules or stem in self.folders
 
+    def real(self, stem: str) -> str:
+        """Where the module that an import looks for at a stem really lies."""
+        if self.aliases and not self.file_of(stem):
+            for folder in reversed(folders_above(f"{stem}/")):
+                if folder[:-1] in self.aliases:
+                    return (self.aliases[folder[:-1]] + stem[len(folder) - 1 :]).removeprefix("./")
+        return stem
+
     def top_level(self, name: str, importer: str = "") -> list[str]:
         """The stems that `import name` means in the file `importer`; several only for a namespace."""
-        visible = [
-            folder
-            for folder, everywhere in self.import_roots.get(name, ())
-            if everywhere or (importer.startswith(folder) and f"{folder}__init__.py" not in self.modules)
-        ]
+        visible = [folder for folder, audience in self.import_roots.get(name, ()) if importer.startswith(audience)]
         if len(visible) > 1:
             visible.sort(key=lambda folder: (-len(posixpath.commonprefix([folder, importer])), len(folder)))
         stems = [folder + name for folder in visible]
-        return next(([stem] for stem in stems if self.file_of(stem)), stems)
+        regular = next((stem for stem in stems if self.file_of(self.real(stem))), None)
+        if regular is None:
+            return stems
+        # A folder with no `__init__.py` may be the package, or merely hold a module or package of its own name.
+        return [regular, *(stem for stem in stems if regular == f"{stem}/{name}" and not self.file_of(stem))]
 
     def distribution_of(self, path: str) -> Distribution:
         owners = (distribution for distribution in self.distributions if path.startswith(distribution.folder))
         return max(owners, key=lambda distribution: len(distribution.folder))
 
     def pytest_config_of(self, path: str) -> PytestConfig:
-        return _nearest_config(self.pytest_configs, path)
+        return nearest_config(self.pytest_configs, path)
 
     def is_collected(self, path: str) -> bool:
         """Whether a test runner looks for tests in the file."""
-        return path in self.test_files and _has_test_name(path, self.pytest_config_of(path))
+        return path in self.collected
+
+    def is_among_tests(self, path: str) -> bool:
+        """Whether a file of any kind lies in a folder of tests."""
+        return path.startswith(self.test_folders)
 
     def is_auxiliary(self, path: str) -> bool:
         """Whether the file belongs to documentation, examples or tooling, which nobody imports."""
         top, _, below = path.partition("/")
-        return top in _AUXILIARY_FOLDERS if below else top in ("setup.py", "noxfile.py", "manage.py", "tasks.py")
-
-
-def _nearest_config(configs: dict[str, PytestConfig], path: str) -> PytestConfig:
-    return configs[max(folders, key=len)] if (folders := list(filter(path.startswith, configs))) else _NO_CONFIG
-
-
-def _has_test_name(path: str, config: PytestConfig) -> bool:
-    by_name, by_path = _test_name_patterns(config.files)
-    return bool(by_name.match(path.rpartition("/")[2]) or by_path.match(f"/{path}"))
-
-
-@cache
-def _test_name_patterns(globs: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    # `tests.py` is found by unittest and Django's runner, whatever pytest is told.
-    names = "|".join(translate(glob) for glob in (*globs, "tests.py"))
-    paths = "|".join(translate(f"*/{glob}") for glob in globs if "/" in glob)
-    return re.compile(names), re.compile(paths or "(?!)")
-
-
-def build_layout(tree: Tree, settings: Settings) -> Layout:
-    files = {path for path in tree.keys if path.endswith(".py")}
-    packages = {folder_of(path) for path in files if path.endswith("/__init__.py")}
-    documents, unreadable = _read_documents(tree)
-    configs = {folder: config for folder, found in documents.items() if (config := read_pytest_config(found))}
-    distributions = list(_distributions(tree, documents, files, packages, settings))
-    roots = {folder for distribution in distributions for folder in distribution.source_folders}
-    roots |= {folder_of(path) for path in files if path.endswith("/manage.py")} - packages
-    roots = (roots - packages) | {""} | _joined("", settings.source_roots)
-    extra_roots = {root for folder, config in configs.items() for root in _joined(folder, config.pythonpath)}
-    roots |= extra_roots - packages
-    modules, providers = {}, dict[str, dict[str, bool]]()
-    for path in sorted(files):
-        above = folders_above(path)
-        declared = next(folder for folder in reversed(above) if folder in roots)
-        package = next((folder for folder in above if folder in packages and len(folder) > len(declared)), None)
-        implied = folder_of(package[:-1]) if package else above[-1]
-        containers = implied.removeprefix(declared).split("/")[:-1]
-        is_aside = not (_TEST_FOLDERS | _AUXILIARY_FOLDERS).isdisjoint(containers)
-        is_contained = any(name in _CONTAINER_FOLDERS or not name.isidentifier() for name in containers)
-        named_from = implied if package and is_contained else declared
-        # A file's name may be no Unicode, which Grimp refuses.
-        modules[path] = stem_of(path.removeprefix(named_from)).replace("/", ".").encode(errors="replace").decode()
-        for folder in above:
-            name = stem_of(path.removeprefix(folder)).partition("/")[0]
-            is_root = folder in roots or folder in extra_roots
-            if is_root or (folder == implied and name not in sys.stdlib_module_names):
-                everywhere = is_root or (package is not None and not is_aside)
-                providers.setdefault(name, {})[folder] = everywhere
-    return Layout(
-        modules,
-        {above[:-1] for folder in set(map(folder_of, modules)) for above in folders_above(folder)},
-        frozenset(_test_files(files, packages, configs, settings)),
-        {name: tuple(sorted(found.items())) for name, found in providers.items()},
-        distributions,
-        dict(configs),
-        unreadable,
-    )
-
-
-def _joined(folder: str, places: Iterable[str]) -> set[str]:
-    return {f"{posixpath.normpath(folder + place)}/".removeprefix("./") for place in places}
-
-
-def _read_documents(tree: Tree) -> tuple[dict[str, dict[str, Any]], dict[str, str]]:
-    paths = [path for path in tree.keys if shapes_layout(path)]
-    tree.prefetch(paths)
-    documents: dict[str, dict[str, Any]] = {"": {}}
-    unreadable = {}
-    for path in paths:
-        name = path.rpartition("/")[2]
-        try:
-            with suppress(OSError):
-                content = tree.read(path)
-                parsed = content.decode(errors="replace") if name == "setup.py" else parse_config(path, content)
-                documents.setdefault(folder_of(path), {})[name] = parsed
-        except ConfigurationError as error:
-            unreadable[path] = str(error).removeprefix(path).strip()
-    return documents, unreadable
-
-
-def _distributions(
-    tree: Tree, documents: dict[str, dict[str, Any]], files: set[str], packages: set[str], settings: Settings
-) -> Iterator[Distribution]:
-    for folder, found in sorted(documents.items()):
-        if "setup(" not in found.get("setup.py", "") or folder in packages:
-            found.pop("setup.py", None)
-        if folder and not any(name in found for name in METADATA_FILES):
-            continue
-        managed = not files.isdisjoint((f"{folder}manage.py", f"{folder}src/manage.py"))
-        distribution = read_distribution(folder, found, tree.read, managed)
-        yield (
-            distribution._replace(kind=settings.kind, kind_reason="the settings say so")
-            if settings.kind
-            else distribution
-        )
-
-
-def _test_files(
-    files: set[str], packages: set[str], configs: dict[str, PytestConfig], settings: Settings
-) -> Iterator[str]:
-    is_declared = path_matcher(settings.tests)
-    verdicts: dict[str, tuple[bool, PytestConfig]] = {}
-    for path in files:
-        folder = folder_of(path)
-        if folder not in verdicts:
-            # Inside a package, `test` and `testing` hold tools for the package's users.
-            in_tests = any(
-                name == "tests" or (name in _TEST_FOLDERS and packages.isdisjoint(folders_above(parent)))
-                for parent, name in zip(folders_above(folder), folder.split("/"), strict=True)
-            )
-            verdicts[folder] = in_tests, _nearest_config(configs, path)
-        in_tests, config = verdicts[folder]
-        name = path.removeprefix(folder)
-        if in_tests or name == "conftest.py" or is_declared(path) or _has_test_name(path, config):
-            yield path
+        if path in self.standalone or "/." in f"/{folder_of(path)}":
+            return True
+        return top in AUXILIARY_FOLDERS if below else top in ("setup.py", "noxfile.py", "manage.py", "tasks.py")

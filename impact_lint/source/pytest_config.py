@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from impact_lint.source.config_files import as_list, table_at
-from impact_lint.source.discovery import PYTEST_FILES
+from impact_lint.source.file_kinds import PYTEST_FILES
 
 OWN_FILES = tuple(name for name in PYTEST_FILES if "pytest" in name)
 """pytest takes one of these, and passes over the other files, even when it is empty."""

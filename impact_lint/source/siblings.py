@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from impact_lint.errors import GitError
-from impact_lint.source.discovery import METADATA_FILES
+from impact_lint.source.file_kinds import METADATA_FILES
 from impact_lint.source.git import WORKING_FILES, run_git
 
 

@@ -39,7 +39,7 @@ class Describer:
         def read() -> dict[str, tuple[object, ...]]:
             with suppress(OSError, UnparsableError, RecursionError):
                 if path not in index.problems:
-                    declared = read_declarations(parse(index.tree.read(path)))
+                    declared = read_declarations(parse(index.source(path)))
                     return {name: declaration.to_plain() for name, declaration in declared.items()}
             return {}
 

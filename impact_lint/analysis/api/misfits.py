@@ -128,6 +128,6 @@ class Misfits:
         if earlier.keys[path] == self._index.keys[path]:
             return True
         with suppress(OSError):
-            lines = self._index.tree.read(path).splitlines()[node.lineno - 1 : node.end_lineno]
-            return b"".join(b"".join(lines).split()) in b"".join(earlier.tree.read(path).split())
+            lines = self._index.source(path).splitlines()[node.lineno - 1 : node.end_lineno]
+            return b"".join(b"".join(lines).split()) in b"".join(earlier.source(path).split())
         return False

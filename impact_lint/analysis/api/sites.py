@@ -40,7 +40,7 @@ class Sites:
         self.module = ast.Module([], [])
         with suppress(OSError, UnparsableError):
             if not self.facts.problem:
-                self.module = parse(index.tree.read(path))
+                self.module = parse(index.source(path))
         self.parents: dict[ast.AST, ast.AST] = {}
         self.attributes: dict[str, list[ast.Attribute]] = defaultdict(list)
         self.names: dict[str, list[ast.Name]] = defaultdict(list)

@@ -73,7 +73,7 @@ class StaleUses:
         needles = [name.encode() for name in names]
         if earlier is None:
             keys = {key for key, _ in index.tables.facts.containing(needles)}
-            return {path for path in index.layout.modules if index.keys[path] in keys}
+            return {path for path in index.layout.modules if index.facts_key(path) in keys}
         used = [node_of(path) for lost in difference.lost if (path := module_file(earlier, lost.module))]
         users = []
         if old and (not difference.lost or path_of(old.node) in self._changed):

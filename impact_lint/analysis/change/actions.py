@@ -53,7 +53,7 @@ def _for_breaks(api: ApiComparison) -> Iterator[Action]:
 
 
 def _for_problems(found: ChangeSet) -> Iterator[Action]:
-    for path, reason in found.comparison.new.problems.items():
+    for path, reason in (found.comparison.new.problems | found.broken).items():
         if path in found.comparison.paths:
             yield Action(MUST, f"{path} {reason}", path, 1)
 

@@ -3,18 +3,33 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from impact_lint.analysis.change.comparison import Comparison, compare, content_of
-from impact_lint.analysis.change.files import is_named, judge_file, readers_of
+from impact_lint.analysis.change.comparison import Comparison, compare
+from impact_lint.analysis.change.files import judge_file, judge_outside
+from impact_lint.analysis.change.import_effects import import_effect
 from impact_lint.analysis.change.matching import pair_up
-from impact_lint.analysis.change.names import import_effect, reexport_changes, seed_outside_users
-from impact_lint.analysis.change.records import ONLY_IMPORTS, Affects, Category, Change, FileChange, Seeds, Status
+from impact_lint.analysis.change.names import reexport_changes, seed_outside_users
+from impact_lint.analysis.change.readers import is_named, module_listers, readers_of
+from impact_lint.analysis.change.records import (
+    ONLY_IMPORTS,
+    READ_AS_A_FILE,
+    Affects,
+    Category,
+    Change,
+    FileChange,
+    Seeds,
+    Status,
+)
 from impact_lint.analysis.change.seeding import seed_change, why_everything
 from impact_lint.analysis.change.symbols import SymbolComparer, describe
 from impact_lint.analysis.change.versions import Version
 from impact_lint.analysis.targets import target_of
+from impact_lint.facts.extract import UNPARSABLE, why_uncompilable
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
-from impact_lint.graph.nodes import node_of, path_of
+from impact_lint.graph.nodes import Link, node_of, path_of
+from impact_lint.graph.strings import program_hub
+from impact_lint.source.file_kinds import NOTEBOOK, is_python, kind_of_file
+from impact_lint.source.trees import content_of
 
 Pair = tuple[Version | None, Version | None]
 
@@ -27,6 +42,8 @@ class ChangeSet:
     seeds: Seeds
     versions: list[Pair]
     """Each changed Python file that parses, before and after."""
+    broken: dict[str, str]
+    """Why each changed file that Python would refuse is refused. A sample that tests only read is not among them."""
 
     @property
     def nodes(self) -> set[str]:
@@ -66,14 +83,15 @@ def changes_since(index: Index, base: str) -> ChangeSet:
 
 def find_changes(comparison: Comparison) -> ChangeSet:
     seeds = Seeds()
-    indexed = comparison.old_tree.keys.keys() | comparison.new_tree.keys.keys()
-    sources = {path for path in comparison.paths if path.endswith(".py") and path in indexed}
     comparison.old_tree.prefetch(comparison.paths)
     comparison.new_tree.prefetch(comparison.paths)
+    sources = {path for path in comparison.paths if _is_source(comparison, path)}
     files = _join_moves(
         comparison, [judge_file(comparison, path, seeds) for path in comparison.paths if path not in sources]
     )
-    unparsable = {path for path in sources if path in comparison.new.problems or path in comparison.old.problems}
+    files += filter(None, (judge_outside(comparison, path, seeds) for path in comparison.outside))
+    refused = {path: reason for path in sources if (reason := _why_refused(comparison.new, path))}
+    unparsable = {path for path in sources if path in refused or _is_unread(comparison, path)}
     pairs = _pair_files(comparison, sorted(sources - unparsable))
     changes = list(SymbolComparer(seeds).compare(pairs))
     for old, new in pairs:
@@ -94,17 +112,54 @@ def find_changes(comparison: Comparison) -> ChangeSet:
         version = new or old
         assert version is not None
         files.append(_judge_source(comparison, old, new, by_path.get(version.path, []), seeds))
-        if files[-1].affects == Affects.NOTHING and version.path not in by_path:
+        if old and new and version.path not in by_path and _links_of(old) == _links_of(new):
             changes.append(
                 describe(old.module if old else None, version.module, Category.COSMETIC, "comments or layout")
             )
     changes += [change for old, new in pairs if old and new for change in reexport_changes(old, new)]
     for path in sorted(unparsable):
-        change, file = _judge_unparsable(comparison, path, seeds)
+        change, file = _judge_unparsable(comparison, path, refused.get(path, ""), seeds)
         changes.append(change)
         files.append(file)
     changes = sorted(dict.fromkeys(changes), key=lambda change: (change.path, change.line, change.symbol))
-    return ChangeSet(comparison, changes, sorted(files, key=lambda file: file.path), seeds, pairs)
+    broken = {path: reason for path, reason in sorted(refused.items()) if not _is_sample(comparison.new, path)}
+    return ChangeSet(comparison, changes, sorted(files, key=lambda file: file.path), seeds, pairs, broken)
+
+
+def _is_source(comparison: Comparison, path: str) -> bool:
+    trees = [tree for tree in (comparison.old_tree, comparison.new_tree) if path in tree.keys]
+    return bool(trees) and all(path.endswith(".py") or is_python(path, content_of(tree, path) or b"") for tree in trees)
+
+
+def _is_unread(comparison: Comparison, path: str) -> bool:
+    return path in comparison.new.problems or path in comparison.old.problems
+
+
+def _why_refused(index: Index, path: str) -> str:
+    """A file that is only past a limit may well be sound. A notebook may `await` outside a coroutine."""
+    if path not in index.keys or kind_of_file(path) == NOTEBOOK:
+        return ""
+    if problem := index.problems.get(path):
+        return problem if problem.startswith(UNPARSABLE) else ""
+    return why_uncompilable(index.source(path))
+
+
+def _is_sample(index: Index, path: str) -> bool:
+    """Python among the tests that is neither collected nor imported is there to be read."""
+    layout = index.layout
+    if path not in layout.test_files or layout.is_collected(path) or path.endswith(("conftest.py", "__init__.py")):
+        return False
+    return not any(link & Link.IMPORTS for _, link, _ in index.users(node_of(path)))
+
+
+def _readers(comparison: Comparison, path: str, status: str) -> set[str]:
+    """The code that has a Python file at hand other than by importing it."""
+    index = comparison.new
+    known = index if path in index.keys else comparison.old
+    found = readers_of(index, path, is_data=_is_sample(known, path))
+    if path in comparison.modes and index.users(hub := program_hub(path)):
+        found.add(hub)
+    return found if status == Status.MODIFIED else found | module_listers(index, path)
 
 
 def _pair_files(comparison: Comparison, paths: list[str]) -> list[Pair]:
@@ -125,9 +180,16 @@ def _judge_source(
     path, previous = version.path, old.path if old and old.path != version.path else ""
     status = Status.MOVED if previous else Status.MODIFIED if old and new else Status.ADDED if new else Status.REMOVED
     meaningful = [change for change in changes if change.category != Category.COSMETIC]
+    readers = set[str]().union(*(_readers(comparison, one, status) for one in (path, previous) if one))
+    seeds.new |= readers
+    is_program = path in comparison.modes and version.index.source(path).startswith(b"#!")
+    if is_program and not is_named(comparison.new, path) and program_hub(path) not in readers:
+        return FileChange(path, status, Affects.EVERYTHING, "changes its mode, and anything may run it", previous)
     if not meaningful and old and new and _links_of(old) == _links_of(new):
-        return FileChange(path, status, Affects.NOTHING, "changes only comments, docstrings or layout")
-    seeds.new |= readers_of(comparison.new, path) if is_named(comparison.new, path) else set()
+        edit = "its mode" if path in comparison.modes else "comments, docstrings or layout"
+        if readers:
+            return FileChange(path, status, Affects.CODE, f"changes only {edit}, {READ_AS_A_FILE}")
+        return FileChange(path, status, Affects.NOTHING, f"changes only {edit}")
     if reason := next(filter(None, (why_everything(comparison, change) for change in meaningful)), ""):
         return FileChange(path, status, Affects.EVERYTHING, reason, previous)
     if path.rpartition("/")[2] == "setup.py" and version.index.layout.is_auxiliary(path):
@@ -139,14 +201,15 @@ def _links_of(version: Version) -> tuple[object, ...]:
     return version.outline.bindings, version.outline.exports, {entry[2:] for entry in version.facts.imports}
 
 
-def _judge_unparsable(comparison: Comparison, path: str, seeds: Seeds) -> tuple[Change, FileChange]:
+def _judge_unparsable(comparison: Comparison, path: str, refusal: str, seeds: Seeds) -> tuple[Change, FileChange]:
     old, new = comparison.old, comparison.new
     nodes = []
     for index, side in ((new, seeds.new), (old, seeds.old)):
         nodes.append(node_of(path) if path in index.keys else "")
         side.update(nodes_of(index, nodes[-1]) if nodes[-1] else ())
     status = Status.MODIFIED if all(nodes) else Status.ADDED if nodes[0] else Status.REMOVED
-    reason = new.problems.get(path) or "did not parse before"
+    seeds.new |= _readers(comparison, path, status)
+    reason = refusal or new.problems.get(path) or "did not parse before"
     category = Category.LOGIC if all(nodes) else status
     module = (new if nodes[0] else old).dotted(node_of(path))
     return Change(module, category, Kind.MODULE, path, 1, "", reason, *nodes), FileChange(

@@ -1,7 +1,7 @@
 """Which two states of a project are compared, and which files differ between them."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from impact_lint.errors import GitError, ImpactLintError
@@ -9,11 +9,11 @@ from impact_lint.graph.index import Index
 from impact_lint.graph.loading import index_at
 from impact_lint.graph.reach_upkeep import borrow_reach
 from impact_lint.source.ci import default_base
+from impact_lint.source.differences import Differences, committed_differences, staged_differences, working_differences
 from impact_lint.source.git import run_git
 from impact_lint.source.revisions import merge_base, resolve_commit
-from impact_lint.source.trees import BufferTree, GitTree, Tree, commit_tree, content_key, staged_tree
+from impact_lint.source.trees import BufferTree, GitTree, Tree, commit_tree, content_key, content_of, staged_tree
 
-_NAMES_ONLY = ("-r", "-z", "--name-only", "--no-renames", "--relative", "--end-of-options")
 _SHORT_ID = 10
 
 
@@ -32,6 +32,10 @@ class Comparison:
     revisions: Revisions
     paths: list[str]
     """Every file that differs, indexed or not."""
+    modes: set[str]
+    """Those of them that became, or ceased to be, executable or a link."""
+    outside: list[str]
+    """The files that differ elsewhere in the repository, each from the project's root."""
     old_tree: GitTree
     new_tree: Tree
     _current: Index
@@ -59,20 +63,29 @@ def compare(index: Index, staged: bool = False, commit: str | None = None, base:
     old = resolve_commit(root, "HEAD") if base is None else merge_base(root, base)
     name = f"{'HEAD' if base is None else f'the merge base with {base}'} ({old[:_SHORT_ID]})"
     old_tree = commit_tree(root, index.settings, old)
-    paths = _listed(root, "diff-index", "--cached", *_NAMES_ONLY, old)
     if staged:
-        revisions = Revisions(name, "the staged changes", old, not paths)
-        return Comparison(revisions, sorted(paths), old_tree, staged_tree(root, index.settings), index)
-    paths |= _listed(root, "ls-files", "-z", "--modified", "--others", "--exclude-standard")
+        return _of_revisions(
+            Revisions(name, "the staged changes", old, False),
+            old_tree,
+            staged_tree(root, index.settings),
+            staged_differences(root, old),
+            index,
+        )
+    found = working_differences(root, old)
+    paths = set(found.inside)
     if isinstance(index.tree, BufferTree):
         paths |= {path for path, key in index.tree.keys.items() if key != old_tree.blobs.get(path)}
-    differing = sorted(path for path in paths if _differs(index, path, old_tree.blobs.get(path)))
+    paths = {path for path in paths - index.layout.unlisted if _differs(index, path, old_tree.blobs.get(path))}
     # git sees no change in a link to a changed file, while Python sees another changed module.
-    contents = {index.keys.get(path) for path in differing}
-    differing = sorted(
-        {*differing, *(path for path in index.keys.keys() - old_tree.blobs.keys() if index.keys[path] in contents)}
+    edited = {old_tree.blobs.get(path) for path in paths} - {None}
+    paths |= (
+        {path for path, key in index.keys.items() if old_tree.blobs.get(path, key) in edited - {key}}
+        if edited
+        else set()
     )
-    return Comparison(Revisions(name, "the working tree", old, not differing), differing, old_tree, index.tree, index)
+    paths |= found.modes | found.submodules
+    revisions = Revisions(name, "the working tree", old, not paths)
+    return Comparison(revisions, sorted(paths), found.modes, sorted(found.outside), old_tree, index.tree, index)
 
 
 def _compare_commit(index: Index, ref: str) -> Comparison:
@@ -81,11 +94,17 @@ def _compare_commit(index: Index, ref: str) -> Comparison:
     new_tree = commit_tree(root, settings, new)
     if parent := _first_parent(root, new):
         name, old_tree = f"its parent ({parent[:_SHORT_ID]})", commit_tree(root, settings, parent)
-        paths = _listed(root, "diff-tree", *_NAMES_ONLY, parent, new)
+        found = committed_differences(root, parent, new)
     else:
-        name, old_tree, paths = "an empty project", GitTree(root, settings, {}), set(new_tree.paths)
-    revisions = Revisions(name, f"commit {new[:_SHORT_ID]}", parent, not paths)
-    return Comparison(revisions, sorted(paths), old_tree, new_tree, index)
+        name, old_tree, found = "an empty project", GitTree(root, settings, {}), Differences(set(new_tree.paths))
+    return _of_revisions(Revisions(name, f"commit {new[:_SHORT_ID]}", parent, False), old_tree, new_tree, found, index)
+
+
+def _of_revisions(revisions: Revisions, old: GitTree, new: GitTree, found: Differences, index: Index) -> Comparison:
+    paths = found.inside | {path for path, blob in new.blobs.items() if old.blobs.get(path, blob) != blob}
+    return Comparison(
+        replace(revisions, same=not paths), sorted(paths), found.modes, sorted(found.outside), old, new, index
+    )
 
 
 def _first_parent(root: str, commit: str) -> str:
@@ -101,10 +120,6 @@ def _first_parent(root: str, commit: str) -> str:
         ) from error
 
 
-def _listed(root: str, *arguments: str) -> set[str]:
-    return set(os.fsdecode(run_git(root, *arguments)).split("\0")[:-1])
-
-
 def _differs(index: Index, path: str, old_key: str | None) -> bool:
     """An edit that is staged or committed may have been undone again on disk."""
     if old_key is None:
@@ -118,10 +133,3 @@ def _differs(index: Index, path: str, old_key: str | None) -> bool:
 def _is_in_head(root: str, path: str) -> bool:
     """Links and submodules have no blob in a tree, and yet their removal is a change."""
     return run_git(root, "ls-tree", "HEAD", "--", path).startswith((b"12", b"16"))
-
-
-def content_of(tree: Tree, path: str) -> bytes | None:
-    try:
-        return tree.read(path)
-    except OSError:
-        return None

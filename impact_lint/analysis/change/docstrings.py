@@ -8,13 +8,15 @@ from impact_lint.analysis.change.names import importers_of
 from impact_lint.analysis.change.records import Seeds
 from impact_lint.analysis.change.versions import Symbol
 from impact_lint.analysis.consumers import likely_users
+from impact_lint.analysis.evidence import is_code
 from impact_lint.analysis.naming import last_part, parent_of
+from impact_lint.analysis.surface import kind_of
 from impact_lint.facts.expressions import last_name
 from impact_lint.facts.records import Kind
 from impact_lint.graph.callees import callees
 from impact_lint.graph.doctests import runs_doctests
 from impact_lint.graph.index import Index
-from impact_lint.graph.nodes import name_of, node_of, path_of
+from impact_lint.graph.nodes import Link, name_of, node_of, path_of
 
 _HANDLERS = frozenset({"get", "post", "put", "patch", "delete", "head", "options"})
 _VIEW_METHODS = _HANDLERS | {"list", "create", "retrieve", "update", "partial_update", "destroy"}
@@ -75,9 +77,25 @@ def _readers(symbol: Symbol) -> set[str]:
     if symbol.definition.decorators:
         first_line = symbol.definition.line
         holders |= {callee.node for callee in callees(index, node) if callee.line < first_line}
+    holders |= _through_tables(index, node, holders)
     if symbol.definition.kind == Kind.CLASS:
         holders |= set(index.resolver.classes.members(node).values())
+    # Whoever has the symbol may hand it to a helper.
+    holders |= {callee.node for holder in holders for callee in callees(index, holder) if callee.is_resolved}
     return holders & _spelling(index, {path_of(holder) for holder in holders if name_of(holder)[:1] != "?"}, _READERS)
+
+
+def _through_tables(index: Index, node: str, users: set[str]) -> set[str]:
+    """The users of the variables that list the symbol, or that it is registered with."""
+    registries = (source for source, link, _ in index.users(node) if link & Link.RUNS)
+    pending, found = [*users, *registries], set[str]()
+    for holder in pending:
+        if kind_of(index, holder) in (Kind.VARIABLE, Kind.ATTRIBUTE, Kind.STATEMENT):
+            fresh = {source for source, link, _ in index.users(holder) if link & Link.RUNS and is_code(source)}
+            fresh = (fresh | likely_users(index, holder)) - found
+            found |= fresh
+            pending += fresh
+    return found
 
 
 def _spelling(index: Index, paths: Iterable[str], names: Iterable[str]) -> set[str]:

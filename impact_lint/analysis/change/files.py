@@ -1,49 +1,35 @@
 """What a changed file affects, when it is not Python source that the index holds."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
-from impact_lint.analysis.change.comparison import Comparison, content_of
+from impact_lint.analysis.change.comparison import Comparison
+from impact_lint.analysis.change.readers import is_named, readers_of
 from impact_lint.analysis.change.records import Affects, FileChange, Seeds, Status
 from impact_lint.errors import ConfigurationError
-from impact_lint.facts.records import HOLE
 from impact_lint.graph.index import Index
-from impact_lint.graph.names import incoming
-from impact_lint.graph.nodes import file_hub, node_of
-from impact_lint.graph.strings import file_hubs
+from impact_lint.graph.nodes import ANY_ROOT, is_hub
 from impact_lint.source.config_files import parse_config
-from impact_lint.source.discovery import PYTEST_FILES, indexed_files, is_template, path_matcher
+from impact_lint.source.discovery import foreign_folders, path_matcher
+from impact_lint.source.file_kinds import (
+    DEPENDENCIES,
+    MARKUP_PROSE,
+    PROSE,
+    PYTEST_FILES,
+    TOOL_OUTPUT,
+    inert_kind,
+    is_template,
+)
 from impact_lint.source.layout import folder_of, folders_above
 from impact_lint.source.pytest_config import OWN_FILES
+from impact_lint.source.trees import content_of
 
-_DEPENDENCIES = re.compile(
-    r"(^|/)([^/]*\.lock|pylock[^/]*\.toml|Pipfile|environment\.ya?ml|\.python-version"
-    r"|[^/]*(requirements|constraints)[^/]*\.(txt|in)|requirements/.*\.(txt|in))$"
-)
-_PROSE = re.compile(r"\.(md|markdown|rst|adoc)$", re.I)
-_INERT = {
-    "prose": re.compile(
-        r"^(docs?|changelog\.d|changes|newsfragments)/|(^|/)(?i:readme|licen[sc]e|copying|notice|authors|contributors"
-        r"|contributing|changelog|changes|history|news|citation|code_of_conduct)([-_][A-Z\d.]+)?(\.(md|rst|txt|cff))?$"
-    ),
-    "CI or editor settings": re.compile(
-        r"(^|/)(\.(github|gitlab|circleci|ci|buildkite|devcontainer|vscode|idea|claude|cursor)/"
-        r"|(\.(gitlab-ci|travis|readthedocs|pre-commit-config|pre-commit-hooks)|\.?codecov|azure-pipelines|mkdocs"
-        r"|bitbucket-pipelines|\.?appveyor)\.ya?ml$|(Jenkinsfile|CODEOWNERS|renovate\.json)$"
-        r"|\.(gitignore|gitattributes|gitkeep|git-blame-ignore-revs|mailmap|editorconfig|dockerignore)$)"
-    ),
-    "a linter's settings": re.compile(
-        r"(^|/)(\.(flake8|importlinter|isort\.cfg|coveragerc)|\.?(pylintrc|mypy\.ini|ruff\.toml)|(importlinter|tach)\.toml"
-        r"|pyrightconfig\.json|py\.typed)$"
-    ),
-    "a cache or a tool's output": re.compile(
-        r"(^|/)(\.\w+_cache/|[^/]+\.egg-info/|htmlcov/|\.hypothesis/|\.coverage(\.[^/]+)?$|\.DS_Store$"
-        r"|(coverage|junit)\.(xml|json|lcov)$|lcov\.info$)|\.(pyc|swp|orig|sarif)$|~$"
-    ),
-    "impact-lint's own file": re.compile(r"(^|/)\.?impact[-_]lint[^/]*\.(json|md|html|txt)$"),
-}
+_ENVIRONMENT = re.compile(r"(^|/)(node_modules|site-packages|__pycache__|\.tox|\.nox|\.?venv)/")
+_RUN_OUTPUT = re.compile(r"(^|/)(\.\w+_cache/|__pycache__/|\.hypothesis/|\.DS_Store$|\.coverage$)|\.swp$")
+"""What a run or an editor leaves among the tests."""
 _HARMLESS_SECTION = re.compile(
     r"(tool[.:])?(black|ruff|isort|mypy|pyright|basedpyright|ty|pylint|flake8|pycodestyle|pydocstyle|codespell|typos"
     r"|bandit|vulture|coverage|towncrier|bumpversion|commitizen|importlinter|impact[-_]lint)([-.:].*)?"
@@ -66,15 +52,16 @@ def judge_file(comparison: Comparison, path: str, seeds: Seeds) -> FileChange:
 def _verdicts(
     index: Index, path: str, before: bytes | None, after: bytes | None, seeds: Seeds
 ) -> Iterator[tuple[str, str]]:
-    if _is_foreign(index, path):
-        yield Affects.NOTHING, "lies in an environment, a cache or build output"
-    named = readers_of(index, path)
-    seeds.new |= named
     is_listed_inert = path_matcher(index.settings.inert)(path)
     inert = "listed in the `inert` setting" if is_listed_inert else _inert_kind(index, path)
+    is_sample = index.layout.is_among_tests(path) and not inert
+    if not is_sample and _is_foreign(index, path) and (_ENVIRONMENT.search(path) or not is_named(index, path)):
+        yield Affects.NOTHING, "lies in an environment, a cache or build output"
     is_settings = path.rpartition("/")[2] in PYTEST_FILES
+    named = readers_of(index, path, is_data=is_sample or not (inert or is_settings or is_template(path)))
+    seeds.new |= named
     # These reach every test through the environment, whatever code may also read them.
-    if not inert and _DEPENDENCIES.search(path):
+    if not inert and DEPENDENCIES.search(path):
         yield Affects.EVERYTHING, "sets the dependencies"
     if not inert and is_settings and (sections := _sections_that_matter(path, before, after)):
         yield Affects.EVERYTHING, f"changes {', '.join(sections)}"
@@ -83,47 +70,68 @@ def _verdicts(
     if _is_doctest_file(index, path):
         seeds.doctests |= set() if after is None else {f"{path}::{path.rpartition('/')[2]}"}
         yield Affects.CODE, "is collected by pytest as a doctest"
-    if is_named(index, path):
+    if path.endswith(".py") and not inert:
+        yield Affects.EVERYTHING, "is Python source that is left out of the analysis"
+    if is_named(index, path) and not os.path.isdir(os.path.join(index.root, path)):
         yield Affects.CODE, "is named by code"
-    if named and inert:
+    if named and (inert or (is_settings and not is_sample)):
         yield Affects.CODE, "matches a pattern in code"
     if inert:
         yield Affects.NOTHING, f"is {inert}"
-    if is_settings:
+    if is_settings and not is_sample:
         yield Affects.NOTHING, "changes only metadata, comments or linters' settings"
-    if path.endswith(".py"):
-        yield Affects.EVERYTHING, "is Python source that is left out of the analysis"
+    if os.path.isdir(os.path.join(index.root, path)):
+        yield Affects.EVERYTHING, "is a submodule or a linked folder, which anything may import or read"
     kind = "a binary file" if b"\0" in (after or before or b"") else "a template" if is_template(path) else "a file"
     yield Affects.EVERYTHING, f"is {kind} that no code names, so anything may read it"
 
 
-def readers_of(index: Index, path: str) -> set[str]:
-    """The nodes at which code that names a file meets it."""
-    nodes = [*file_hubs(path), *([node_of(path)] if is_template(path) else [])]
-    return {node for node in nodes if any(user[0] not in nodes for user in incoming(index, node))}
+def judge_outside(comparison: Comparison, path: str, seeds: Seeds) -> FileChange | None:
+    """A file elsewhere in the repository is part of the change only if the project leads to it."""
+    index, place = comparison.new, os.path.normpath(os.path.join(comparison.new.root, path))
+    status = Status.MODIFIED if os.path.lexists(place) else Status.REMOVED
+    if place.startswith(_link_targets(index)) or _is_imported(index, place):
+        return FileChange(path, status, Affects.EVERYTHING, "lies outside the project, which imports it or links to it")
+    named = {node for node in readers_of(index, path, is_data=False) if is_named(index, path) or not is_hub(node)}
+    seeds.new |= named
+    return FileChange(path, status, Affects.CODE, "lies outside the project, and is named by code") if named else None
 
 
-def is_named(index: Index, path: str) -> bool:
-    """A pattern as wide as `*.json` may match a file by chance, so it does not tell who reads it."""
-    users = (user for node in readers_of(index, path) for user, _, _ in incoming(index, node))
-    return any(not user.startswith(file_hub(f"{HOLE}.")) and user not in file_hubs(path) for user in users)
+def _link_targets(index: Index) -> tuple[str, ...]:
+    def find() -> tuple[str, ...]:
+        links = filter(os.path.islink, (os.path.join(index.root, path) for path in index.tree.paths))
+        return tuple(target + os.sep * os.path.isdir(target) for target in map(os.path.realpath, links))
+
+    return index.once("link targets", find)
+
+
+def _is_imported(index: Index, file: str) -> bool:
+    """Whether it is a module of a package whose name the project imports and does not have."""
+    top = file.removesuffix(".py")
+    while os.path.isfile(os.path.join(os.path.dirname(top), "__init__.py")):
+        top = os.path.dirname(top)
+    imported = index.once(
+        "foreign names", lambda: {stem.split("/")[1] for stem in index.sought if stem.startswith(ANY_ROOT)}
+    )
+    is_relative = any(
+        os.path.normpath(os.path.join(index.root, stem)) in file for stem in index.sought if stem.startswith("..")
+    )
+    return file.endswith(".py") and (os.path.basename(top) in imported or is_relative)
 
 
 def _is_foreign(index: Index, path: str) -> bool:
-    """Whether discovery would pass over source in the file's folder."""
-    beside = f"{folder_of(path)}source.py"
-    marks = [f"{folder}{name}" for folder in folders_above(path) for name in ("pyvenv.cfg", "__init__.py")]
-    present = index.once("all paths", lambda: set(index.tree.paths))
-    return beside not in indexed_files([beside, *(mark for mark in marks if mark in present)], ())
+    """Whether it lies in an environment or in build output."""
+    return index.once("foreign folders", lambda: foreign_folders(index.tree.paths))(folder_of(path))
 
 
 def _inert_kind(index: Index, path: str) -> str:
-    if kind := next((kind for kind, pattern in _INERT.items() if pattern.search(path)), ""):
-        return kind
-    # Among tests or inside a package, prose is as likely to be data that something lists and reads.
+    kind = inert_kind(path)
+    if index.layout.is_among_tests(path) or (kind == PROSE and is_template(path)):
+        return kind if kind == TOOL_OUTPUT and _RUN_OUTPUT.search(path) else ""
+    # Beside tests or inside a package, prose is as likely to be data that something lists and reads.
     homes = index.once("test folders", lambda: set(map(folder_of, index.layout.test_files)) - {""})
     is_amid_code = any(folder in homes or f"{folder}__init__.py" in index.keys for folder in folders_above(path))
-    return "prose" if _PROSE.search(path) and not is_amid_code else ""
+    return kind or (PROSE if MARKUP_PROSE.search(path) and not is_amid_code else "")
 
 
 def _is_doctest_file(index: Index, path: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from impact_lint.analysis.blast import Blast, recommend, risk_factors, subsystem_of
 from impact_lint.analysis.change.changes import ChangeSet
-from impact_lint.analysis.change.files import readers_of
+from impact_lint.analysis.change.readers import name_hubs
 from impact_lint.analysis.change.records import Affects
 from impact_lint.analysis.consumers import Consumer, describe_consumers, find_consumers
 from impact_lint.analysis.evidence import place_of, problems_of
@@ -16,6 +16,7 @@ from impact_lint.analysis.targets import Target, target_of
 from impact_lint.analysis.testing import AffectedTest, tested_among
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
+from impact_lint.source.file_kinds import is_template
 
 
 def change_blast(
@@ -68,11 +69,11 @@ def _targets(found: ChangeSet) -> list[Target]:
     inside = {node for target in targets for node in target.nodes[1:]}
     targets = [target for target in targets if target.nodes[0] not in inside]
     named = (file.path for file in found.files if file.affects == Affects.CODE and not file.path.endswith(".py"))
-    return targets + [_file_target(index, path) for path in named]
+    return targets + [_file_target(index, path) for path in named if path not in index.layout.modules]
 
 
 def _file_target(index: Index, path: str) -> Target:
-    return Target(path, "template" if path in index.keys else "file", path, 1, tuple(sorted(readers_of(index, path))))
+    return Target(path, "template" if is_template(path) else "file", path, 1, tuple(sorted(name_hubs(index, path))))
 
 
 def _as_now(found: ChangeSet, consumer: Consumer, user: str) -> Consumer:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Final
 
 ONLY_IMPORTS: Final = "changes only what it imports or exports"
+READ_AS_A_FILE: Final = "but code has it at hand as a file"
 
 
 class Category:

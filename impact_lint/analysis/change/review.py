@@ -13,7 +13,7 @@ from impact_lint.analysis.change.radius import change_blast
 from impact_lint.analysis.change.records import Affects, Change, FileChange
 from impact_lint.analysis.change.selection import select_for
 from impact_lint.analysis.consumers import find_consumers
-from impact_lint.analysis.evidence import Place
+from impact_lint.analysis.evidence import Place, Problem
 from impact_lint.analysis.plan.assessment import Assessment, assess
 from impact_lint.analysis.plan.workflows import find_workflows
 from impact_lint.graph.index import Index
@@ -43,6 +43,8 @@ class Review(Assessment):
     actions: list[Action]
     selection: str
     selection_reason: str
+    broken_files: list[Problem]
+    """The changed files that Python refuses to run."""
     _index: Index
 
     @property
@@ -64,7 +66,7 @@ def review(
 ) -> Review:
     found = find_changes(compare(index, staged, commit, base))
     new = found.comparison.new
-    changes_source = any(path.endswith((".py", ".toml", ".cfg")) for path in found.edited)
+    changes_source = bool(found.meaningful) or any(path.endswith((".py", ".toml", ".cfg")) for path in found.edited)
     compared = api.compare(found.comparison.old if changes_source else new, new)
     breaks = [*compared.breaks, *compared.internal_breaks]
     scores, selection = score_files(found), select_for(found)
@@ -89,6 +91,7 @@ def review(
         actions=actions_for(found, blast, compared, scores),
         selection=selection.selection,
         selection_reason=selection.reason,
+        broken_files=[Problem(*entry) for entry in found.broken.items()],
         _index=new,
     )
 

@@ -10,10 +10,12 @@ from impact_lint.analysis.consumers import likely_users
 from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.analysis.surface import kind_of
 from impact_lint.analysis.targets import target_of
-from impact_lint.facts.records import MAIN, Flag, Kind
+from impact_lint.facts.records import MAIN, Flag, Kind, Op
+from impact_lint.graph.atoms import Is
 from impact_lint.graph.frameworks.django import SETTINGS_MARKS
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import Edge, Link, instances_of, is_route, is_test, name_of, node_of, path_of
+from impact_lint.source.layout import stem_of
 
 _MIGRATION = re.compile(r"(^|/)(migrations/\d[^/]*|(alembic|migrations)/(env|versions/.*))\.py$")
 _RUNNABLE = (Kind.FUNCTION, Kind.VARIABLE)
@@ -62,20 +64,39 @@ def _seed_side(index: Index, node: str, change: Change, is_replaced: bool, nodes
     owner, short = parent_of(name), last_part(name)
     if not owner and (short in _FILE_WIDE_NAMES[:2] or (is_replaced and short in _FILE_WIDE_NAMES)):
         nodes.add(node_of(path))
-    if owner and _shapes_class(index, node, is_replaced):
+    if owner and _shapes_class(index, node, is_replaced, is_redeclared=change.category == Category.SIGNATURE):
         nodes.update((node_of(path, owner), instances_of(node_of(path, owner))))
 
 
-def _shapes_class(index: Index, member: str, is_replaced: bool) -> bool:
+def _shapes_class(index: Index, member: str, is_replaced: bool, *, is_redeclared: bool) -> bool:
     """Whether a member bears on users of its class that never name it, as a field or a special method does."""
     definitions, name = index.facts(path_of(member)).definitions, name_of(member)
     definition, owner = definitions[name], definitions[parent_of(name)]
     if name.endswith(("__", ".pytestmark")):
         return is_replaced or definition.kind == Kind.VARIABLE
+    classes, node = index.resolver.classes, node_of(path_of(member), owner.name)
+    hierarchy = classes.hierarchy(node)
+    namesakes = (classes.own_members(other).get(last_part(name)) for other in hierarchy.mro)
+    is_abstract = any(found and index.resolver.definition(found).flags & Flag.ABSTRACT for found in namesakes)
+    is_inspected = hierarchy.metaclasses or hierarchy.inherited["__init_subclass__"] or _has_own_decorator(index, node)
+    if (is_replaced and (is_abstract or hierarchy.is_protocol or is_inspected)) or (
+        is_redeclared and definition.flags & Flag.ABSTRACT
+    ):
+        return True
     if definition.kind == Kind.FUNCTION:
         return False
     is_read_by_machinery = bool(owner.decorators or owner.bases or parent_of(owner.name))
     return is_read_by_machinery and (is_replaced or bool(definition.flags & Flag.FIELD))
+
+
+def _has_own_decorator(index: Index, class_node: str) -> bool:
+    """A decorator of the project's own may go through the members."""
+    scope = index.resolver.scope(path_of(class_node))
+    decorators = (
+        scope.expressions[one][1] if scope.expressions[one][0] == Op.CALL else one
+        for one in index.resolver.definition(class_node).decorators
+    )
+    return any(kind != Is.EXTERNAL for decorator in decorators for kind, _ in scope.value(decorator))
 
 
 def _runs_at_import(index: Index, change: Change) -> bool:
@@ -113,16 +134,25 @@ def _holds_django_settings(index: Index, path: str) -> bool:
 def relinked_code(comparison: Comparison) -> set[str]:
     """Code, routes and tests that run something else than before, even where their own text is the same.
 
-    This is how an override, a shadowing definition or a new autouse fixture shows.
+    This is how an override, a shadowing definition or module, or a new autouse fixture shows.
     """
     old, new = comparison.old, comparison.new
-    sources = set()
+    sources, importers = set[str](), set[str]()
     for path in old.relinked if old.shape != new.shape else ():
         if path in old.keys and path in new.keys:
             before, after = (_running(index.edges(path)) for index in (old, new))
             gone = set(old.links(path).tests) - set(new.links(path).tests)
             sources |= {source for source, _ in before ^ after} - gone
-    return {source for source in sources if is_test(source) or is_route(source) or kind_of(new, source) in _RUNNABLE}
+            if old.keys[path] == new.keys[path]:
+                importers |= {source for source, _ in _importing(new.edges(path)) - _importing(old.edges(path))}
+    code = {source for source in sources if is_test(source) or is_route(source) or kind_of(new, source) in _RUNNABLE}
+    return code | importers
+
+
+def _importing(edges: list[Edge]) -> set[tuple[str, str]]:
+    return {
+        (source, stem_of(path_of(target))) for source, target, link, _, _ in edges if link == Link.IMPORTS | Link.RUNS
+    }
 
 
 def _running(edges: list[Edge]) -> set[tuple[str, str]]:

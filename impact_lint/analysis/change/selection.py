@@ -60,7 +60,9 @@ def select(
 def select_for(found: ChangeSet) -> Selection:
     comparison, seeds = found.comparison, found.seeds
     index = comparison.new
-    relinked = relinked_code(comparison) if any(path.endswith(".py") for path in found.edited) else set()
+    relinked = (
+        relinked_code(comparison) if found.meaningful or any(path.endswith(".py") for path in found.edited) else set()
+    )
     nodes, old_nodes = seeds.new | relinked, seeds.old | set(filter(is_route, relinked))
     tests = affected_tests(index, nodes) if nodes else []
     if old_nodes:
@@ -102,7 +104,7 @@ def _selection(
     revisions = found.comparison.revisions if found else None
     if merged:
         reason = f"{subject} affects {len(merged):,} of {counted(max(known, len(merged)), 'test')}"
-    elif revisions and revisions.same:
+    elif revisions and revisions.same and found and not found.files:
         reason = f"{revisions.old} and {revisions.new} are the same"
     elif found and not found.edited:
         reason = "the change is only cosmetic, or to files that nothing reads"

@@ -24,7 +24,7 @@ class Version:
     def read(index: Index, path: str) -> "Version":
         """For a file that parses."""
         facts = index.facts(path)
-        return Version(index, path, facts, outline(index.tree.read(path), facts))
+        return Version(index, path, facts, outline(index.source(path), facts))
 
     @property
     def module(self) -> "Symbol":

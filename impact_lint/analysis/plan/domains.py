@@ -13,7 +13,7 @@ from impact_lint.analysis.plan.models import accesses_of, schema_model
 from impact_lint.analysis.plan.syntax import last_name, literal, owner_of, short_name, syntax_of
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of, path_of
-from impact_lint.source.discovery import is_template
+from impact_lint.source.file_kinds import is_template
 
 DOMAINS = ("backend", "frontend", "db", "auth", "integrations")
 BACKEND, FRONTEND, DB, AUTH, INTEGRATIONS = DOMAINS

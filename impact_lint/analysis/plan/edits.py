@@ -5,7 +5,8 @@ import os
 from impact_lint.analysis.plan.size import is_source
 from impact_lint.errors import GitError
 from impact_lint.graph.index import Index
-from impact_lint.source.discovery import indexed_files, is_analysed
+from impact_lint.source.discovery import indexed_files
+from impact_lint.source.file_kinds import is_template
 from impact_lint.source.git import run_git
 
 _STATUS_WIDTH = 3
@@ -20,5 +21,9 @@ def edited_sources(index: Index) -> list[str] | None:
     status = run_git(index.root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", ".")
     paths = {row[_STATUS_WIDTH:].removeprefix(prefix) for row in os.fsdecode(status).split("\0") if row}
     indexed = set(indexed_files([*index.tree.paths, *paths], index.settings.exclude)) if paths else set()
-    own = (path for path in paths if path in indexed or not (is_analysed(path) or "node_modules/" in path))
+    own = (
+        path
+        for path in paths
+        if path in indexed or not (path.endswith(".py") or is_template(path) or "node_modules/" in path)
+    )
     return sorted(path for path in own if is_source(index, path))

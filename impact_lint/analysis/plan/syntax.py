@@ -139,7 +139,7 @@ def syntax_of(index: Index, node: str) -> Syntax:
 def source_lines(index: Index, path: str) -> list[str]:
     def read() -> list[str]:
         with suppress(OSError, SyntaxError, ValueError):
-            return decode_source(index.tree.read(path)).split("\n")
+            return decode_source(index.source(path)).split("\n")
         return []
 
     return index.once(("lines", path), read)
@@ -165,7 +165,7 @@ def symbols_with(index: Index, words: list[str]) -> list[str]:
     return [
         node_of(path, definition.name)
         for path in index.layout.source_files
-        if index.keys[path] in keys
+        if index.facts_key(path) in keys
         for definition in index.facts(path).definitions.values()
         if definition.kind not in (Kind.MODULE, Kind.CLASS, Kind.ATTRIBUTE)
         for text in ["\n".join(source_lines(index, path)[definition.spans[0][0] - 1 : definition.spans[-1][1]])]

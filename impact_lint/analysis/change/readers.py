@@ -1,0 +1,99 @@
+"""The code that reads a file: by its name, by a path that leads to it, or by listing its folder."""
+
+from collections.abc import Iterator
+
+from impact_lint.facts.records import HOLE
+from impact_lint.graph.frameworks.django_templates import FOREIGN_VIEWS, GENERIC_VIEW
+from impact_lint.graph.index import Index
+from impact_lint.graph.names import incoming
+from impact_lint.graph.nodes import PATHS, Link, attribute_hub, file_hub, is_hub, node_of, path_of
+from impact_lint.graph.paths import LISTED, MODULES, is_specific, matcher, use_and_pattern
+from impact_lint.graph.strings import file_hubs
+from impact_lint.source.file_kinds import is_template
+from impact_lint.source.layout import folder_of, folders_above, stem_of
+
+_ANY_NAME = file_hub(f"{HOLE}.")
+_FOR_EVERY_TEMPLATE = (FOREIGN_VIEWS, GENERIC_VIEW)
+
+
+def name_hubs(index: Index, path: str) -> set[str]:
+    """The nodes at which code that names a file meets it."""
+    nodes = [*file_hubs(path), *([node_of(path)] if is_template(path) else [])]
+    return {node for node in nodes if any(user[0] not in nodes for user in incoming(index, node))}
+
+
+def is_named(index: Index, path: str) -> bool:
+    """Whether code names it, or names a template that includes it. A pattern as wide as `*.json` may match by chance."""
+    pending, seen = [path], {path}
+    for named in pending:
+        for user in (user for node in name_hubs(index, named) for user, _, _ in incoming(index, node)):
+            if user.startswith(_ANY_NAME) or user in file_hubs(named) or user in _FOR_EVERY_TEMPLATE:
+                continue
+            if is_hub(user) or path_of(user) in index.layout.modules:
+                return True
+            if is_template(path_of(user)) and path_of(user) not in seen:
+                seen.add(path_of(user))
+                pending.append(path_of(user))
+    return False
+
+
+def readers_of(index: Index, path: str, *, is_data: bool) -> set[str]:
+    """Any code that has a folder at hand may read the data in it, while source and prose are read only by tests."""
+    aliases = index.layout.aliases.items()
+    spellings = [path, *(link + path[len(real) :] for link, real in aliases if path.startswith(f"{real}/"))]
+    named = name_hubs(index, path) if path not in index.layout.modules or is_named(index, path) else set()
+    return named.union(*(_by_path(index, spelling, is_data) for spelling in spellings))
+
+
+def module_listers(index: Index, path: str) -> set[str]:
+    """The code that sees a module come or go."""
+    folder = f"/{folder_of(stem_of(path))[:-1]}"
+    above = {f"/{one[:-1]}" for one in folders_above(path)}
+    return {
+        user
+        for hub, use, pattern in _path_hubs(index)
+        if use == MODULES
+        for user, _, _ in index.users(hub)
+        if (
+            any(map(matcher(pattern), above))
+            if pattern != HOLE
+            else folder != "/" and path not in index.layout.test_files
+        )
+    }
+
+
+def _by_path(index: Index, path: str, is_data: bool) -> Iterator[str]:
+    layout, whole = index.layout, f"/{path}"
+    folders = [f"/{folder[:-1]}" for folder in folders_above(path)[1:]]
+    is_sample = is_data and layout.is_among_tests(path)
+    for hub, use, pattern in _path_hubs(index):
+        if use == MODULES or pattern.rpartition(HOLE)[2] not in whole:
+            continue
+        is_match = matcher(pattern)
+        names_file = use == LISTED or not pattern.endswith(HOLE)
+        if names_file and is_match(whole):
+            if is_specific(pattern):
+                yield from (user for user, _, _ in index.users(hub))
+            elif is_sample or not pattern.endswith(HOLE):
+                yield from (user for user, _, _ in index.users(hub) if is_data or path_of(user) in layout.test_files)
+        elif is_specific(pattern) and (holder := next(filter(is_match, [*folders, whole]), "")):
+            users = (user for user, _, _ in index.users(hub))
+            yield from (
+                user for user in users if is_data or use == LISTED or _may_read_source(index, user, pattern, holder)
+            )
+    for name in {folder.rpartition("/")[2] for folder in folders} if is_data else ():
+        # Only a string makes so weak an edge, and it may be the folder's name.
+        users = (user for user, link, _ in index.users(attribute_hub(name)) if link == Link.MAY_RUN)
+        yield from (user for user in users if path_of(user) in layout.test_files or not is_sample)
+
+
+def _may_read_source(index: Index, user: str, pattern: str, folder: str) -> bool:
+    """Tests also name their own folder and the root, to start paths from, and source folders to import from."""
+    place, layout = f"/{path_of(user)}", index.layout
+    is_for_imports = f"{folder[1:]}/" in layout.roots and path_of(user) in index.path_edits
+    is_own = place.startswith((f"{pattern.removesuffix(HOLE).rstrip('/')}/", f"{folder}/"))
+    return path_of(user) in layout.test_files and not is_own and not is_for_imports
+
+
+def _path_hubs(index: Index) -> list[tuple[str, str, str]]:
+    return index.once("path hubs", lambda: [(hub, *use_and_pattern(hub)) for hub in index.numbering.shard(PATHS)])

@@ -1,0 +1,72 @@
+"""What some code does to others by running when a module is imported, or by leaving state behind."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
+
+from impact_lint.facts.records import Kind
+from impact_lint.graph.index import Index
+from impact_lint.graph.nodes import FOREIGN_STATE, WRITERS, Link, path_of
+
+
+class ImportTime(NamedTuple):
+    modules: set[str]
+    """Those whose import runs the code."""
+    state: set[str]
+    """What it may write, then or whenever it runs. Where that is a library's, the modules that run it."""
+
+
+def at_import(index: Index, nodes: Collection[str]) -> ImportTime:
+    defined = (node for node in nodes if (found := index.symbol(node)) and found.kind in (Kind.CLASS, Kind.VARIABLE))
+    modules, names = {f"{path_of(node)}|" for node in defined}, index.numbering.names
+    pending = list(map(index.numbering.find, nodes))
+    own, seen, test_files = set(pending), set(pending), index.layout.test_files
+    used: dict[int, list[int]] = defaultdict(list)
+    started: dict[int, list[str]] = defaultdict(list)
+    for node in pending:
+        for source, link, gate in index.adjacency.users(node):
+            if link & Link.AT_IMPORT:
+                modules.add(names[source])
+                started[node].append(names[source])
+            elif link == Link.USES and not gate:
+                used[source].append(node)
+                if source not in seen:
+                    seen.add(source)
+                    # pytest calls a test function, and no import does.
+                    path, _, name = names[source].rpartition("|")
+                    if not (path in test_files and name.rpartition(".")[2].startswith("test")):
+                        pending.append(source)
+    # A variable runs the functions that it calls, which have edges of their own, and not those that it only lists.
+    called = [node for node in started if _is_function(index, names[node])]
+    running = _closure(called, used)
+    state = _written(index, running | own, running | (own & started.keys()))
+    if FOREIGN_STATE in state:
+        state = state - {FOREIGN_STATE} | {module for node in (*called, *own) for module in started.get(node, ())}
+    return ImportTime(modules, state)
+
+
+def _is_function(index: Index, node: str) -> bool:
+    return (found := index.symbol(node)) is not None and found.kind == Kind.FUNCTION
+
+
+def _closure(starts: list[int], following: dict[int, list[int]]) -> set[int]:
+    pending, found = list(starts), set(starts)
+    for node in pending:
+        fresh = set(following.get(node, ())) - found
+        found |= fresh
+        pending += fresh
+    return found
+
+
+def _written(index: Index, writers: set[int], callers: set[int]) -> set[str]:
+    """What some functions write, and what those do that some code calls directly, as it would a setter."""
+    adjacency, names, test_files = index.adjacency, index.numbering.names, index.layout.test_files
+    found = {
+        writer
+        for writer, _, _ in adjacency.users(index.numbering.find(WRITERS))
+        if writer in writers or (callers and not callers.isdisjoint(user for user, _, _ in adjacency.users(writer)))
+    }
+    # A test's own writes matter only to the tests after it, which have edges to it.
+    found = {node for node in found if node in callers or path_of(names[node]) not in test_files}
+    arcs = (arc for path in {path_of(names[node]) for node in found} for arc in adjacency.of_file(path).arcs())
+    return {names[target] for source, target, link, _ in arcs if link == Link.WRITES and source in found} - {WRITERS}

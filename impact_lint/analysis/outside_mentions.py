@@ -1,0 +1,70 @@
+"""What the files that are not read as Python say of the project's names."""
+
+import os
+import re
+import string
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from impact_lint.facts.records import Flag
+from impact_lint.graph.index import Index
+from impact_lint.graph.nodes import path_of
+from impact_lint.source.discovery import foreign_folders
+from impact_lint.source.file_kinds import may_name_code
+from impact_lint.source.layout import folder_of
+from impact_lint.source.trees import content_of
+
+_DEPLOYMENT_FILE = re.compile(r"Procfile.*|Makefile|.*(Dockerfile.*|Containerfile|\.(ya?ml|sh|service|ini|conf))")
+_WORD_BYTES = frozenset((string.ascii_letters + string.digits + "_").encode()) | frozenset(range(128, 256))
+_KEEPS_NAMES = bytes(byte if byte in _WORD_BYTES or byte in b".:" else ord(" ") for byte in range(256))
+_SEPARATOR = re.compile(r"[.:]+")
+
+
+class Mentions(NamedTuple):
+    deployed: set[str]
+    """The symbols that a file names in full, as in `gunicorn shop.wsgi:application`."""
+    words: dict[str, str]
+    """Each word, and each name of a Python file, with the first file that has it."""
+
+
+def outside_mentions(index: Index) -> Mentions:
+    return index.once("outside mentions", lambda: _find(index))
+
+
+def _find(index: Index) -> Mentions:
+    deployed, words, tops = set[str](), dict[str, str](), index.layout.import_roots
+    seen: set[bytes] = set()
+    for path, content in _texts(index):
+        is_deployment = _DEPLOYMENT_FILE.fullmatch(path, path.rfind("/") + 1)
+        tokens = set(content.translate(_KEEPS_NAMES).split())
+        for token in tokens if is_deployment else tokens - seen:
+            parts = _SEPARATOR.split(text := os.fsdecode(token).strip(".:"))
+            for word in parts:
+                words.setdefault(word, path)
+            if len(parts) > 1 and parts[-1] == "py":
+                words.setdefault(text, path)
+            elif len(parts) > 1 and parts[0] in tops and not index.layout.is_among_tests(path):
+                for node in index.resolver.find(".".join(parts)):
+                    is_module = node[-1] == "|"
+                    deployed.update([node] if not is_module else index.symbols(path_of(node)) if is_deployment else [])
+        seen |= tokens if not index.layout.is_among_tests(path) else set()
+    return Mentions(deployed, words)
+
+
+def _texts(index: Index) -> Iterator[tuple[str, bytes]]:
+    """Every text file that is not prose, and the Python that the index has not read."""
+    layout, is_foreign = index.layout, foreign_folders(index.tree.paths)
+    unread = {path for path in index.problems if (own := index.symbol(f"{path}|")) and own.flags & Flag.OPAQUE}
+    paths = [path for path in index.tree.paths if path not in layout.modules or path in unread]
+    paths = sorted(
+        path for path in paths if path in unread or (may_name_code(path) and not is_foreign(folder_of(path)))
+    )
+    index.tree.prefetch(paths)
+    for path in paths:
+        content = (
+            content_of(index.tree, path)
+            if os.path.isfile(os.path.join(index.root, path)) or path in index.keys
+            else None
+        )
+        if content and b"\0" not in content[:8000]:
+            yield path, content

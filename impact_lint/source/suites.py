@@ -1,0 +1,84 @@
+"""Which files are test code, and which of them a runner collects."""
+
+import re
+from collections.abc import Callable, Collection
+from fnmatch import translate
+from functools import cache
+from typing import NamedTuple
+
+from impact_lint.source.discovery import path_matcher
+from impact_lint.source.layout import folder_of, folders_above, nearest_config
+from impact_lint.source.pytest_config import PytestConfig
+
+_OUTSIDE_PACKAGES = frozenset({"test", "testing", "unit_tests", "integration_tests", "functional_tests"})
+"""Inside a package, `test` and `testing` hold tools for the package's users."""
+_WITH_TESTS_IN_IT = re.compile(r"tests[-_]\w+|\w+[-_]tests|unittests")
+_WITH_TESTS_OUTSIDE_PACKAGES = re.compile(r"test[-_]\w+|\w+[-_]test|e2e")
+_UNITTEST_CLASS = re.compile(rb"^class \w+\(", re.M)
+_TEST_METHOD = re.compile(rb"^[ \t]+(async +)?def +test\w*\(\s*self\b", re.M)
+_HEIR_OF_TESTS = re.compile(rb"^class \w+\([^)]*Test", re.M)
+
+
+class Suites(NamedTuple):
+    files: frozenset[str]
+    collected: frozenset[str]
+    folders: tuple[str, ...]
+
+
+def is_told_by_content(path: str, configs: dict[str, PytestConfig]) -> bool:
+    """unittest and Django collect from `test*.py`, which `testing.py` and `testutils.py` match as well."""
+    is_named_so = path.endswith(".py") and path.startswith("test", path.rfind("/") + 1)
+    return is_named_so and not _has_test_name(path, nearest_config(configs, path))
+
+
+def find_suites(
+    files: Collection[str],
+    packages: Collection[str],
+    configs: dict[str, PytestConfig],
+    declared: tuple[str, ...],
+    read: Callable[[str], bytes],
+) -> Suites:
+    config_of = cache(lambda folder: nearest_config(configs, folder))
+    named = {path for path in files if _has_test_name(path, config_of(folder_of(path)))}
+    with_tests = {above for folder in set(map(folder_of, named)) for above in folders_above(folder)}
+    every_folder = {above for folder in set(map(folder_of, files)) for above in folders_above(folder)[1:]}
+    folders = tuple(sorted(folder for folder in every_folder if _holds_tests(folder, packages, with_tests)))
+    others = [path for path in files if is_told_by_content(path, configs)]
+    collected = named | {path for path in others if _has_test_classes(path, read(path), folders)}
+    is_declared = path_matcher(declared)
+    helpers = (
+        path for path in files if path.startswith(folders) or f"/{path}".endswith("/conftest.py") or is_declared(path)
+    )
+    return Suites(frozenset((*collected, *helpers)), frozenset(collected), folders)
+
+
+def _holds_tests(folder: str, packages: Collection[str], with_tests: Collection[str]) -> bool:
+    parent = folder_of(folder[:-1])
+    name = folder[len(parent) : -1]
+    if name == "tests" or (folder in with_tests and _WITH_TESTS_IN_IT.fullmatch(name)):
+        return True
+    # A library of helpers for tests, such as `test_plus`, is a package with no test directly in it.
+    has_own = folder in with_tests and (folder not in packages or f"{folder}tests/" not in with_tests)
+    is_named_so = name in _OUTSIDE_PACKAGES or (has_own and bool(_WITH_TESTS_OUTSIDE_PACKAGES.fullmatch(name)))
+    return is_named_so and not any(above in packages for above in folders_above(parent))
+
+
+def _has_test_classes(path: str, content: bytes, folders: tuple[str, ...]) -> bool:
+    if not _UNITTEST_CLASS.search(content):
+        return False
+    if not _HEIR_OF_TESTS.search(content):
+        return bool(_TEST_METHOD.search(content)) and (path.startswith(folders) or "/tests" in f"/{path}")
+    return bool(_TEST_METHOD.search(content)) or path.rpartition("/")[2].startswith("tests")
+
+
+def _has_test_name(path: str, config: PytestConfig) -> bool:
+    by_name, by_path = _test_name_patterns(config.files)
+    return bool(by_name.match(path.rpartition("/")[2]) or by_path.match(f"/{path}"))
+
+
+@cache
+def _test_name_patterns(globs: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    # `tests.py` is found by unittest and Django's runner, whatever pytest is told.
+    names = "|".join(translate(glob) for glob in (*globs, "tests.py"))
+    paths = "|".join(translate(f"*/{glob}") for glob in globs if "/" in glob)
+    return re.compile(names), re.compile(paths or "(?!)")
