@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from impact_lint.source.git_environment import checkout_of
+
 Level = Literal["error", "warning", "note"]
 
 _DATA_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -29,7 +31,7 @@ class Annotation:
 
 def repository_prefix(root: Path) -> str:
     """What leads from the repository to the project, since providers take paths from the repository."""
-    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    top = checkout_of(root) or root
     return "".join(f"{part}/" for part in root.relative_to(top).parts)
 
 

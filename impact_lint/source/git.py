@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from subprocess import PIPE
 
 from impact_lint.errors import GitError
+from impact_lint.source.git_environment import git_environment
 
 # A repository's own configuration may name a file-system monitor, which git would execute.
 _COMMAND = ("git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.fsmonitor=false")
@@ -22,7 +23,9 @@ def run_git(root: str, *arguments: str, feed: bytes = b"") -> bytes:
 def started_git(root: str, *arguments: str, feed: bytes = b"") -> Iterator[Callable[[], bytes]]:
     """git works while the block does. Calling what it is given waits for the output, or raises."""
     try:
-        process = subprocess.Popen([*_COMMAND, *arguments], cwd=root, stdin=PIPE, stdout=PIPE, stderr=PIPE)
+        process = subprocess.Popen(
+            [*_COMMAND, *arguments], cwd=root, env=git_environment(root), stdin=PIPE, stdout=PIPE, stderr=PIPE
+        )
     except FileNotFoundError:
         yield _not_installed
         return
