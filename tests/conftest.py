@@ -11,7 +11,10 @@ from impact_lint import Project
 
 BIN = Path(sys.executable).parent
 # What a CI provider or the outer pytest sets would otherwise change the tools under test.
-_OUTER_PREFIXES = ("CI", "GITHUB_", "GIT_", "PYTEST_", "COV_")
+_OUTER_PREFIXES = (
+    *("CI", "GITHUB_", "GITLAB_", "TF_BUILD", "SYSTEM_PULLREQUEST_", "BITBUCKET_", "BUILDKITE", "TRAVIS", "TEAMCITY_"),
+    *("CODEBUILD_", "JENKINS_", "EXECUTOR_NUMBER", "CHANGE_TARGET", "TOX_", "__TOX_", "GIT_", "PYTEST_", "COV_"),
+)
 
 
 class Repo:
