@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from impact_lint.errors import ImpactLintError
+from impact_lint.source.memory import OUT_OF_MEMORY, is_out_of_memory
 
 COMMANDS = {
     "blast": "what a symbol or file affects: consumers, tests and risk",
@@ -37,8 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    options = _parser(words).parse_args(words)
     try:
+        options = _parser(words).parse_args(words)
         code: int = options.run(options)
         sys.stdout.flush()
         if words[0] in _ABOUT_USERS:
@@ -46,11 +47,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return COULD_NOT_RUN
-    except (ImpactLintError, OSError) as error:
-        return _fail(str(error))
     except KeyboardInterrupt:
         return _INTERRUPTED
     except Exception as error:
+        if is_out_of_memory(error):
+            return _fail(OUT_OF_MEMORY)
+        if isinstance(error, ImpactLintError | OSError):
+            return _fail(str(error))
         if os.environ.get("IMPACT_LINT_DEBUG"):
             raise
         return _fail(f"internal error ({error!r}); nothing was checked. IMPACT_LINT_DEBUG=1 shows the traceback.")

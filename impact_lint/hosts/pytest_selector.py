@@ -92,6 +92,7 @@ def _decide(config: pytest.Config) -> Verdict:
     from impact_lint.report.document import render_text
     from impact_lint.report.printable import printable
     from impact_lint.report.selection import run_header
+    from impact_lint.rules.findings import describe_failure
     from impact_lint.source.siblings import unread_siblings_note
 
     try:
@@ -102,7 +103,7 @@ def _decide(config: pytest.Config) -> Verdict:
         patterns = (*config.getini("python_functions"), *config.getini("python_classes"))
         idle = [] if collects_doctests else project.ask(lambda index: idle_files(index, unaffected, patterns))
         report = render_text(run_header(selection, why=config.option.impact_why), complete=config.option.impact_why)
-    except (ImpactLintError, OSError) as error:
-        raise pytest.UsageError(f"impact-lint: {error}") from error
+    except (ImpactLintError, OSError, MemoryError) as error:
+        raise pytest.UsageError(f"impact-lint: {describe_failure(error)}") from error
     notes = [f"impact-lint: {printable(note)}"] if (note := unread_siblings_note(project.root)) else []
     return Verdict(str(project.root), unaffected, idle, [*report.splitlines(), *notes])

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from impact_lint.errors import ImpactLintError
+from impact_lint.source.memory import OUT_OF_MEMORY, is_out_of_memory
 
 
 class Message(NamedTuple):
@@ -106,6 +107,8 @@ class Finding:
 
 def describe_failure(error: Exception) -> str:
     """The cause and the remedy, for a host that must go on running."""
+    if is_out_of_memory(error):
+        return OUT_OF_MEMORY
     if isinstance(error, ImpactLintError | OSError):
         return str(error)
     return f"impact-lint had an internal error ({error!r}). `IMPACT_LINT_DEBUG=1 impact-lint check` shows where."
