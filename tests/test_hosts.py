@@ -9,6 +9,7 @@ import pytest
 from pylint.lint import Run
 from pylint.reporters import CollectingReporter
 from sample_shop import SHOP, caller, contract, popular
+from sarif_schema import valid_sarif
 
 from impact_lint.graph.workers import FEWEST_FILES
 from impact_lint.rules.catalog.coverage_gap import CoverageGap
@@ -195,3 +196,15 @@ def test_flake8_workers_build_a_large_index_with_workers_of_their_own(repo):
     repo.write(files | {"wide/__init__.py": "", "wide/__main__.py": "from wide.m1 import lone\n\nlone()\n"})
     done = repo.run("flake8", "-j2", "--enable-extensions=ILT", "--select=ILT109,ILT110", "wide/m0.py", "wide/m1.py")
     assert (done.stdout, done.stderr) == ("wide/m0.py:1:1: ILT109 wide.m0.lone is dead code: nothing uses it\n", "")
+
+
+def test_github_can_follow_each_sarif_result_while_lines_move(shop):
+    def fingerprints():
+        (run,) = valid_sarif(shop.run("impact-lint", "diff", "--format", "sarif").stdout)["runs"]
+        return [result["partialFingerprints"] for result in run["results"] if result["ruleId"] == "stale-use"]
+
+    twice = SHOP["shop/cart.py"].replace("    return", "    price(amount=2)\n    return")
+    shop.write({"shop/cart.py": twice, "shop/core.py": SHOP["shop/core.py"].replace("amount", "cents")})
+    before = fingerprints()
+    shop.write({"shop/cart.py": f"# Lines move.\n{twice}"})
+    assert (len(before), fingerprints()) == (2, before)
