@@ -23,6 +23,7 @@ TOML = '[tool.impact-lint]\nprotected = ["shop.a", "shop.b"]\nhigh_percent = 20\
         ("setup.cfg", INI.replace("high_percent = 20", "High-Percent: 20%").replace("library", '"Library"')),
         ("setup.cfg", INI.replace("impact-lint", "Impact_Lint")),
         ("setup.cfg", INI.replace("impact-lint", "tool:impact-lint")),
+        ("setup.cfg", "[DEFAULT]\nowner = us\nkind = library\n" + INI.replace("kind = library\n", "")),
         ("pyproject.toml", TOML),
         ("pyproject.toml", "\ufeff" + TOML.replace("\n", "\r\n")),
         ("pyproject.toml", TOML.replace('", "', ", ").replace("20", '"20.0"').replace("-", "_")),
@@ -37,6 +38,7 @@ def test_spellings(repo, name, text):
     ("files", "message"),
     [
         ({"setup.cfg": "[impact-lint]\nprotcted = a"}, "setup.cfg: unknown impact-lint setting 'protcted'. Did you"),
+        ({"setup.cfg": "[DEFAULT]\nowner = us\n[impact-lint]\ndeph = 1"}, "unknown impact-lint setting 'deph'"),
         ({"setup.cfg": "[impact-lint]\ndepth = 0"}, "'depth' must be a whole number of 1 or more"),
         ({"setup.cfg": "[impact-lint]\nhigh_percent = 150"}, "from 0 to 100"),
         ({"setup.cfg": "[impact-lint]\nkind = app"}, "'library' or 'application'"),

@@ -8,7 +8,7 @@ from impact_lint.errors import ConfigurationError
 
 
 def parse_config(path: str, content: bytes) -> dict[str, Any]:
-    """A TOML file's tables, or an INI file's sections as tables of strings."""
+    """A TOML file's tables, or an INI file's sections as tables of strings. Each inherits the keys of `DEFAULT`."""
     try:
         text = content.decode("utf-8-sig")
         return _parse_toml(text) if path.endswith(".toml") else _parse_ini(path, text)
@@ -33,7 +33,7 @@ def _parse_ini(path: str, text: str) -> dict[str, Any]:
         parser.read_file(io.StringIO(text, newline=None), source=path)
     except configparser.Error as error:
         raise ValueError(" ".join(str(error).split())) from error
-    return {section: dict(parser[section]) for section in parser.sections()}
+    return {name: dict(section) for name, section in parser.items() if section or name != parser.default_section}
 
 
 def table_at(document: Mapping[str, Any], *keys: str) -> dict[str, Any]:

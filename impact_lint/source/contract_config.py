@@ -40,7 +40,8 @@ def read_contract_config(path: Path) -> ContractConfig | None:
         prefix = "importlinter:"
         sections = {key.rpartition(":")[2]: raw for key, raw in document.items() if key.startswith(prefix)}
         contracts = [{"id": key} | _interpolated(raw) for key, raw in sections.items()]
-        return ContractConfig(path, document["importlinter"], contracts) if "importlinter" in document else None
+        top_level = _interpolated(table_at(document, "importlinter"))
+        return ContractConfig(path, top_level, contracts) if "importlinter" in document else None
     is_flat = path.name != "pyproject.toml" and not document.keys().isdisjoint(("root_package", "root_packages"))
     table = table_at(document, "tool", "importlinter") or (document if is_flat else {})
     contracts = table.get("contracts", [])

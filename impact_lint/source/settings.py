@@ -58,12 +58,18 @@ def load_settings(root: str) -> Settings:
             raise ConfigurationError(f"{name}: the impact-lint settings belong under [tool.impact-lint].")
         for section, table in table_at(document, *prefix).items():
             if _is_ours(section) and isinstance(table, dict):
-                found[name] = table
+                found[name] = table if prefix else _without_foreign_defaults(table, table_at(document, "DEFAULT"))
     if len(found) > 1:
         raise ConfigurationError(
             "Both setup.cfg and pyproject.toml have impact-lint settings. Keep them in one of the two."
         )
     return next((_read_table(root, name, table) for name, table in found.items()), Settings())
+
+
+def _without_foreign_defaults(section: Mapping[str, str], inherited: Mapping[str, str]) -> dict[str, str]:
+    """An INI file's `[DEFAULT]` gives its keys to every section, also those that are meant for other tools."""
+    known = {field.name for field in fields(Settings)}
+    return {key: value for key, value in section.items() if _canonical(key) in known or inherited.get(key) != value}
 
 
 def _is_ours(section: str) -> bool:
