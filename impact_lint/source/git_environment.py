@@ -1,6 +1,6 @@
 """Makes the variables that git gives a hook hold in any folder.
 
-They describe one repository as seen from its top. Below the top, `GIT_DIR` alone makes git take that folder for the top.
+They describe one repository as seen from its top. In a folder below, `GIT_DIR` alone makes that folder the top.
 """
 
 import os
