@@ -8,7 +8,7 @@ import pytest
 from sample_shop import SHOP, caller, contract
 
 from impact_lint.cli.main import COMMANDS, main
-from impact_lint.rules.baseline import BASELINE_FILE
+from impact_lint.rules.baseline import BASELINE_FILE, read_baseline
 
 SETS = sorted((Path(__file__).parents[1] / "contracts").glob("*.cfg"))
 INI = """; Ours.
@@ -170,3 +170,88 @@ def test_init_in_a_monorepo_names_every_folder_of_a_namespace(repo):
     repo.write({"b/pyproject.toml": "", "b/src/acme/b/__init__.py": "from acme.a import ONE\n"})
     assert repo.run("impact-lint", "init").stdout.endswith("PYTHONPATH=a/src:b/src\n")
     assert repo.run("lint-imports", env={"PYTHONPATH": "a/src:b/src"}).returncode == 0
+
+
+UNREADABLE = {"shop/broken.py": "def broken(:\n"}
+
+
+@pytest.mark.parametrize(
+    ("name", "files"),
+    [
+        ("init", {"setup.cfg": "[impact-lint]\nkind = application\n"}),
+        ("baseline", {"setup.cfg": contract("blast_radius", max_files=3)}),
+    ],
+)
+def test_what_was_not_checked_is_never_accepted(shop, name, files):
+    printed = shop.write(UNREADABLE | files).run("impact-lint", name).stdout
+    assert ("cannot accept impact-not-checked" in printed, printed.count("shop/broken.py")) == (True, 1)
+    assert "impact-not-checked" not in {entry.rule for entry in read_baseline(str(shop.root))}
+    assert [finding.rule for finding in shop.project().check().findings] == ["impact-not-checked"]
+
+
+def test_a_baseline_that_lists_what_was_not_checked_accepts_only_the_rest(shop):
+    command(shop.write({"setup.cfg": contract("blast_radius", max_files=3)}), "baseline")
+    baseline = json.loads((shop.root / BASELINE_FILE).read_text())
+    entry = {"symbol": "shop.broken", "rule": "impact-not-checked", "contract": "Rule", "detail": "", "amounts": {}}
+    shop.write(UNREADABLE | {BASELINE_FILE: json.dumps(baseline | {"findings": [entry, *baseline["findings"]]})})
+    result = shop.project().check()
+    assert (result.fails, result.baselined, len(result.findings)) == (True, 1, 1)
+    assert result.findings[0].message.endswith("the baseline lists this, but cannot accept it")
+    assert shop.project().baseline().dropped == 1
+
+
+GAP = {"shop/tax.py": "def vat(amount):\n    return amount / 5\n"}
+SETUP = 'from setuptools import setup\n\nsetup(name="shop")\n'
+
+
+@pytest.mark.parametrize(
+    ("linter", "name", "text"),
+    [
+        ("flake8", ".flake8", "[flake8]\nselect = E,F\n"),
+        ("flake8", "tox.ini", "[flake8]\nselect = E\nextend_select = B9\n"),
+        ("flake8", "setup.cfg", "[flake8]\nignore = E501, I\n"),
+        ("flake8", "setup.cfg", "[flake8]\nextend-ignore = I\n"),
+        ("pylint", ".pylintrc", "[MESSAGES CONTROL]\ndisable = all\nenable = unused-import\n"),
+        ("pylint", "setup.cfg", "[pylint.messages control]\nenable = unused-import\ndisable = C, W\n"),
+        ("pylint", "pyproject.toml", SHOP["pyproject.toml"] + '[tool.pylint."messages control"]\ndisable = ["all"]\n'),
+    ],
+)
+def test_init_is_not_silenced_by_a_broad_selection(shop, linter, name, text):
+    assert command(shop.write({name: text}), "init") == 0
+    assert (shop.run(linter, "shop").returncode, shop.project().init().added) == (0, [])
+    printed = shop.write(GAP | {"shop/_old.py": "def _unused():\n    return 1\n"}).run(linter, "shop").stdout
+    assert ("shop.tax.vat is public" in printed, "dead code" in printed) == (True, False)
+
+
+def test_init_keeps_off_what_was_switched_off_by_name(shop):
+    shop.write({"setup.cfg": "[flake8]\nextend-ignore = ILT\n[pylint]\ndisable = all, coverage-gap\n"})
+    assert "setup.cfg ignores ILT" in shop.run("impact-lint", "init").stdout
+    assert [shop.write(GAP).run(linter, "shop").returncode for linter in ("flake8", "pylint")] == [0, 0]
+
+
+@pytest.fixture
+def backend(repo):
+    """A project in a subfolder, with a line that only the settings above it allow."""
+    files = {name: text for name, text in SHOP.items() if name != "pyproject.toml"} | {"setup.py": SETUP}
+    repo.write({f"backend/{name}": text for name, text in files.items()})
+    repo.write({"backend/shop/wide.py": f"TEXT = '{'x' * 120}'\n", ".flake8": "[flake8]\nmax-line-length = 140\n"})
+    pylint = '[tool.pylint.main]\nmax-line-length = 140\ndisable = ["missing-docstring"]\n'
+    return repo.write({"pyproject.toml": pylint}).commit()
+
+
+def linted_in_backend(repo):
+    return [repo.run(linter, "shop", cwd=repo.root / "backend").returncode for linter in ("flake8", "pylint")]
+
+
+def test_init_in_a_subfolder_extends_the_settings_above(backend):
+    assert "../.flake8: the flake8 plugin" in backend.run("impact-lint", "init", "--root", "backend").stdout
+    assert linted_in_backend(backend) == [0, 0]
+    assert linted_in_backend(backend.write({"backend/shop/tax.py": GAP["shop/tax.py"]})) == [1, 4]
+
+
+def test_init_neither_hides_nor_edits_settings_that_other_code_shares(backend):
+    backend.write({"worker/jobs.py": "def run():\n    return 1\n"}).commit()
+    for _ in range(2):
+        printed = backend.run("impact-lint", "init", "--root", "backend").stdout
+        assert ("enable-extensions = ILT" in printed, printed.count("left alone")) == (True, 2)
+    assert (linted_in_backend(backend), backend.git("diff", "--name-only")) == ([0, 0], "")

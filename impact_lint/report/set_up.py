@@ -7,7 +7,8 @@ from impact_lint.rules.setting_up import SetUp
 
 def set_up_document(set_up: SetUp) -> Document:
     if not set_up.added:
-        return [Paragraph("impact-lint is set up already; nothing was changed.")]
+        verdict = "Nothing was changed." if set_up.next_steps else "impact-lint is set up already; nothing was changed."
+        return [*map(Paragraph, [verdict, *set_up.next_steps])]
     return [
         Paragraph("Would add:" if set_up.is_dry_run else "Added:"),
         Bullets([Item(entry) for entry in set_up.added]),

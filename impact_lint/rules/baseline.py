@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from impact_lint.errors import ConfigurationError
-from impact_lint.rules.findings import Finding, Identity
+from impact_lint.rules.findings import NOT_CHECKED, Finding, Identity
 
 BASELINE_FILE = ".impact-lint-baseline.json"
 FORMAT_VERSION = 1
@@ -52,6 +52,8 @@ def write_baseline(root: str, baseline: Baseline) -> None:
 
 
 def baseline_of(findings: Sequence[Finding]) -> Baseline:
+    """A check that did not run is left out: accepting that would accept whatever it might have found."""
+    findings = [finding for finding in findings if finding.rule != NOT_CHECKED.name]
     baseline = {finding.identity: dict(sorted(finding.amounts.items())) for finding in findings}
     for identity, count in Counter(finding.identity for finding in findings).items():
         if count > 1:
@@ -65,6 +67,10 @@ def unaccepted(baseline: Baseline, findings: Sequence[Finding]) -> list[Finding]
     for finding in findings:
         if finding.identity not in baseline:
             failing.append(finding)
+        elif finding.rule == NOT_CHECKED.name:
+            failing.append(
+                replace(finding, message=f"{finding.message}; the baseline lists this, but cannot accept it")
+            )
         elif growth := ", ".join(_growth(baseline[finding.identity], present[finding.identity])):
             failing.append(replace(finding, message=f"{finding.message}; grown since the baseline: {growth}"))
     return failing

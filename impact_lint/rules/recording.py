@@ -1,7 +1,7 @@
 """Writes today's findings to the baseline."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from impact_lint.graph.index import Index
 from impact_lint.rules.baseline import BASELINE_FILE, Baseline, baseline_of, read_baseline, write_baseline
 from impact_lint.rules.checking import all_findings, configured_rules
 from impact_lint.rules.configuration import Configuration
-from impact_lint.rules.findings import Message
+from impact_lint.rules.findings import NOT_CHECKED, Finding, Message
 from impact_lint.rules.registry import messages
 
 
@@ -33,7 +33,8 @@ def record_baseline(index: Index, configuration: Configuration | None, enabled: 
         before = read_baseline(index.root)
     earlier = {entry.rule for entry in before}
     wanted = [kind for kind in messages().values() if kind.can_fail_by_default or kind.name in earlier]
-    after = baseline_of(all_findings(index, configured_rules(configuration, [*wanted, *enabled])))
+    findings = all_findings(index, configured_rules(configuration, [*wanted, *enabled]))
+    after = baseline_of(findings)
     write_baseline(index.root, after)
     return Recorded(
         BASELINE_FILE,
@@ -41,5 +42,19 @@ def record_baseline(index: Index, configuration: Configuration | None, enabled: 
         len(after.keys() - before.keys()),
         sum(before[entry] != after[entry] for entry in after.keys() & before.keys()),
         len(before.keys() - after.keys()),
-        problems_of(index),
+        with_unacceptable(problems_of(index), findings),
     )
+
+
+def with_unacceptable(problems: Sequence[Problem], findings: Sequence[Finding]) -> list[Problem]:
+    """The problems, where those that keep a check from running say that the baseline does not excuse them."""
+    unchecked = dict.fromkeys(
+        Problem(finding.path, finding.message.removeprefix(f"{finding.path} "))
+        for finding in findings
+        if finding.rule == NOT_CHECKED.name
+    )
+    refusal = f"A baseline cannot accept {NOT_CHECKED.name}, so the check fails until this is put right"
+    return [
+        *(Problem(problem.path, f"{problem.reason}. {refusal}") for problem in unchecked),
+        *(problem for problem in problems if problem not in unchecked),
+    ]

@@ -1,6 +1,6 @@
 """Adds a set-up that passes today to the configuration that each host already reads."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,17 +12,13 @@ from impact_lint.rules.baseline import BASELINE_FILE, baseline_of, read_baseline
 from impact_lint.rules.checking import all_findings, configured_rules
 from impact_lint.rules.configuration import CLASS_PREFIX, Configuration, find_configuration
 from impact_lint.rules.contract import GraphOptions
+from impact_lint.rules.linter_setup import LinterSetup
+from impact_lint.rules.recording import with_unacceptable
 from impact_lint.rules.registry import contract_types, messages
 from impact_lint.rules.starter import root_packages, starter_contracts
 from impact_lint.source.atomic import write_atomically
-from impact_lint.source.config_editing import ConfigFile, Section, open_config
-from impact_lint.source.config_files import as_list, table_at
-
-# Each host takes the first of its files that has a section for it.
-_PYLINT_OWN_FILES = ("pylintrc", "pylintrc.toml", ".pylintrc", ".pylintrc.toml")
-_PYLINT_FILES = (*_PYLINT_OWN_FILES, "pyproject.toml", "setup.cfg", "tox.ini")
-_FLAKE8_FILES = ("setup.cfg", "tox.ini", ".flake8")
-_FLAKE8_SECTIONS = {"flake8", "flake8:local-plugins"}
+from impact_lint.source.config_editing import ConfigFiles
+from impact_lint.source.config_files import table_at
 
 
 @dataclass(frozen=True)
@@ -38,24 +34,28 @@ def set_up(index: Index, is_dry_run: bool) -> SetUp:
     editor = _Editor(index)
     added = list(editor.run(writes=not is_dry_run))
     next_steps = list(editor.next_steps()) if added and not is_dry_run else []
-    return SetUp(is_dry_run, added, next_steps, unread_files(index))
+    return SetUp(is_dry_run, added, [*editor.linters.left_to_user, *next_steps], editor.problems)
 
 
 class _Editor:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._root = Path(index.root)
-        self._files: dict[str, ConfigFile] = {}
+        self._files = ConfigFiles()
         self._needs_snapshot = False
         found = find_configuration(self._root)
         self._existing = found if found and found.path.parent == self._root else None
         present = (name for name in ("setup.cfg", "pyproject.toml") if (self._root / name).exists())
-        self._home = self._open(self._existing.path.name if self._existing else next(present, "setup.cfg"))
+        self._home = self._files.open(
+            self._existing.path if self._existing else self._root / next(present, "setup.cfg")
+        )
+        self.linters = LinterSetup(self._root, self._files, self._home)
+        self.problems = unread_files(index)
 
     def run(self, *, writes: bool) -> Iterator[str]:
         contracts = list(self._add_contracts())
-        added = [*contracts, *self._add_pylint(), *self._add_flake8()]
-        contents = {file.path: file.content() for file in self._files.values() if file.is_changed}
+        added = [*contracts, *self.linters.add_pylint(), *self.linters.add_flake8()]
+        contents = self._files.changed_contents()
         yield from added
         if writes:
             if self._needs_snapshot:
@@ -65,14 +65,6 @@ class _Editor:
                 write_atomically(path, content)
             if contracts:
                 yield from self._record_today()
-
-    def _open(self, name: str) -> ConfigFile:
-        if name not in self._files:
-            self._files[name] = open_config(self._root / name)
-        return self._files[name]
-
-    def _present(self, names: Iterable[str]) -> Iterator[ConfigFile]:
-        return (self._open(name) for name in names if (self._root / name).is_file())
 
     def _add_contracts(self) -> Iterator[str]:
         file, existing = self._home, self._existing or Configuration(self._home.path, {}, [])
@@ -99,27 +91,12 @@ class _Editor:
             option, value = list(values.items())[-1]
             yield f"{file.path.name}: contract '{values['name']}' ({option} = {value})"
 
-    def _add_pylint(self) -> Iterator[str]:
-        configured = (file for file in self._present(_PYLINT_FILES) if _pylint_sections(file) is not None)
-        has_room = self._home.path.name in _PYLINT_FILES
-        file = next(configured, None) or (self._home if has_room else self._open(".pylintrc"))
-        sections = _pylint_sections(file) or []
-        with_plugins = [section for section in sections if "load-plugins" in table_at(file.document, *section)]
-        main = [section for section in sections if section[-1].lower().endswith(("main", "master"))]
-        new = ("MAIN",) if file.path.name in _PYLINT_OWN_FILES else ("pylint.main",)
-        section = [("tool", "pylint", "main") if file.path.suffix == ".toml" else new, *main, *with_plugins][-1]
-        yield from _enable(file, section, "load-plugins", "impact_lint", "the pylint plugin")
-
-    def _add_flake8(self) -> Iterator[str]:
-        configured = (file for file in self._present(_FLAKE8_FILES) if _FLAKE8_SECTIONS & file.document.keys())
-        file = next(configured, None) or (self._home if self._home.path.name == "setup.cfg" else self._open(".flake8"))
-        key = "enable_extensions" if "enable_extensions" in file.document.get("flake8", {}) else "enable-extensions"
-        yield from _enable(file, ("flake8",), key, "ILT", "the flake8 plugin")
-
     def _record_today(self) -> Iterator[str]:
         index, configuration = self._index, find_configuration(self._root)
         rules = configured_rules(configuration, [kind for kind in messages().values() if kind.can_fail_by_default])
-        if found := baseline_of(all_findings(index, rules)):
+        findings = all_findings(index, rules)
+        self.problems = with_unacceptable(self.problems, findings)
+        if found := baseline_of(findings):
             write_baseline(index.root, found | read_baseline(index.root))
             yield f"{BASELINE_FILE}: {counted(len(found), 'finding')} of today, accepted so that only new ones fail"
 
@@ -129,21 +106,3 @@ class _Editor:
         yield "Commit these files, and run `lint-imports` or `impact-lint check` in CI."
         if folders:
             yield f"`lint-imports` needs the project installed, or PYTHONPATH={':'.join(sorted(folders))}"
-
-
-def _pylint_sections(file: ConfigFile) -> list[Section] | None:
-    """None when pylint would pass the file over."""
-    if file.path.suffix == ".toml":
-        if "pylint" not in table_at(file.document, "tool"):
-            return None
-        tables = (key for key, value in table_at(file.document, "tool", "pylint").items() if isinstance(value, dict))
-        return [("tool", "pylint"), *(("tool", "pylint", key) for key in tables)]
-    if file.path.name in _PYLINT_OWN_FILES:
-        return [(name,) for name in file.document]
-    return [(name,) for name in file.document if name.partition(".")[0] == "pylint"] or None
-
-
-def _enable(file: ConfigFile, section: Section, key: str, entry: str, what: str) -> Iterator[str]:
-    if entry not in as_list(table_at(file.document, *section).get(key), r"[,\s]"):
-        file.add_entries(section, key, [entry])
-        yield f"{file.path.name}: {what} ({key} = {entry})"

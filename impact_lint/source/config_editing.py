@@ -43,8 +43,19 @@ class ConfigFile(ABC):
         self._text, self.is_changed = text, True
 
 
-def open_config(path: Path) -> ConfigFile:
-    return TomlFile(path) if path.suffix == ".toml" else IniFile(path)
+class ConfigFiles:
+    """Several additions to one file go to one copy of it."""
+
+    def __init__(self) -> None:
+        self._files: dict[Path, ConfigFile] = {}
+
+    def open(self, path: Path) -> ConfigFile:
+        if path not in self._files:
+            self._files[path] = TomlFile(path) if path.suffix == ".toml" else IniFile(path)
+        return self._files[path]
+
+    def changed_contents(self) -> dict[Path, bytes]:
+        return {path: file.content() for path, file in self._files.items() if file.is_changed}
 
 
 class IniFile(ConfigFile):
