@@ -36,9 +36,16 @@ class Collection:
         self._pytest_root = config.rootpath
 
     def pytest_itemcollected(self, item):
-        # Doctests and the checks of plugins have no function.
-        if hasattr(item, "originalname"):
-            self.tests.add(f"{from_root(item.path)}::{item.nodeid.partition('[')[0].partition('::')[2]}")
+        import pytest
+
+        module = item.getparent(pytest.Module)
+        if module and not isinstance(item, pytest.DoctestItem):
+            chain = item.listchain()
+            inner = chain[chain.index(module) + 1 :]
+            classes = [node.name for node in inner if isinstance(node, pytest.Class)]
+            # A plugin's collector may stand for the function, with an item for each of its cases.
+            function = inner[len(classes)].name.partition("[")[0]
+            self.tests.add("::".join([from_root(module.path), *classes, function]))
 
     def pytest_collectreport(self, report):
         if not report.passed:
@@ -80,6 +87,8 @@ if __name__ == "__main__":
     # As `python -m pytest`, `python -m unittest` and `python manage.py` have it.
     sys.path.insert(0, os.getcwd())
     del sys.argv[1:]
+    for folder in question["empty_folders"]:
+        Path(folder).mkdir(exist_ok=True)
     if question["set_up_by"]:
         import_module(question["set_up_by"])
     found = Collection()

@@ -38,6 +38,7 @@ class Repository:
     runs: dict[str, list[str]] = field(default_factory=lambda: {".": []})
     variables: dict[str, str] = field(default_factory=dict)
     set_up_by: str = ""
+    empty_folders: list[str] = field(default_factory=list)
 
     @property
     def folder(self):
@@ -92,7 +93,7 @@ def ask_runner(repository, python, allow_network):
             variables = {"PATH": os.environ["PATH"], "HOME": str(root.parent), "PYTHONPATH": path}
             for folder, arguments in repository.runs.items():
                 question = {"runner": repository.runner, "folder": folder, "arguments": arguments}
-                question["set_up_by"] = repository.set_up_by
+                question |= {"set_up_by": repository.set_up_by, "empty_folders": repository.empty_folders}
                 answer = _ask(command, script, root, question, variables | repository.variables)
                 collected["tests"] += answer["tests"]
                 collected["unseen"] |= answer["unseen"]
@@ -120,7 +121,7 @@ def _import_path(repository, root):
 
 
 def _environment(requires, python):
-    """Entries that need the same packages share one. Only wheels are taken, so no package's build runs."""
+    """Entries that need the same packages share one. Only wheels are taken, unless the entry makes an exception."""
     folder = PRIMER_STORE / "environments" / _digest(sorted(requires), _run([python, "-VV"]))
     interpreter, finished = folder / "bin" / "python", folder / "finished"
     if not finished.exists():
