@@ -31,8 +31,6 @@ class Framework:
     """By the decorator's last name. True means that it is understood, and the general rule is not needed."""
     wrappers: tuple[str, ...] = ()
     """Patterns of the dotted names of decorators that register nothing."""
-    hooks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """For patterns of the dotted names of base classes, patterns of the only methods that they call."""
     plain_bases: tuple[str, ...] = ()
     """Base classes that call and read nothing but what `link_class` says."""
     packages: tuple[str, ...] = ()

@@ -7,6 +7,7 @@ from impact_lint.graph.atoms import Is
 from impact_lint.graph.classes import Hierarchy
 from impact_lint.graph.frameworks.base import Framework
 from impact_lint.graph.frameworks.django_templates import FOREIGN_VIEWS, GENERIC_VIEW, generic_view_hub
+from impact_lint.graph.frameworks.hooks import hook_names
 from impact_lint.graph.frameworks.pytest import plugin_fixture
 from impact_lint.graph.frameworks.routing import (
     ADMIN_NAME,
@@ -33,32 +34,20 @@ _EVERY_MODEL = hub("django", "every model")
 _ANY_COMMAND = hub("command", "")
 SETTINGS_MARKS = ("INSTALLED_APPS", "ROOT_URLCONF", "MIDDLEWARE", "DATABASES")
 _BARE_VIEWS = ("django.views.View", "django.views.generic.View", "django.views.generic.base.View")
-_VIEW_HOOKS = (
-    "get", "post", "put", "patch", "delete", "head", "options", "trace", "setup", "dispatch", "http_method_names",
-    "http_method_not_allowed", "view_is_async", "_allowed_methods",
-)  # fmt: skip
 _DISPATCHING = hub("django", "dispatch")
 _SETTINGS_PATH = re.compile(r"(^|/)(\w*settings\w*(/\w+)?)\.py$")
 _DISCOVERED_PATH = re.compile(r"/(admin|models|apps|signals|templatetags/\w+)(/__init__)?\.py$")
 _REQUEST_SETTINGS = ("MIDDLEWARE", "ROOT_URLCONF", "WSGI_APPLICATION", "ASGI_APPLICATION")
 _MODEL_SIGNALS = re.compile(r"(pre|post)_(save|delete|init)|m2m_changed")
 _REQUEST_SIGNALS = re.compile(r"request_(started|finished)|got_request_exception")
-_MODEL_HOOKS = (
-    "save", "save_base", "delete", "clean", "clean_fields", "full_clean", "validate_*", "from_db", "refresh_from_db",
-    "get_absolute_url", "natural_key", "asave", "adelete", "check", "get_*_display", "_do_*",
-    "_save_*", "_perform_*", "unique_error_message", "serializable_value", "get_deferred_fields",
-)  # fmt: skip
-_DUCK_SETTINGS = ("MIDDLEWARE", "AUTHENTICATION_BACKENDS", "DATABASE_ROUTERS", "AUTH_PASSWORD_VALIDATORS", "LOGGING")
-_DUCK_HOOKS = (
-    "process_", "sync_capable", "async_capable", "authenticate", "aauthenticate", "get_", "aget_", "has_", "ahas_",
-    "with_perm", "db_for_", "allow_", "validate", "password_changed", "regex", "to_python", "to_url", "filter",
-)  # fmt: skip
-_AUTH_HOOKS = ("get_*", "has_*", "is_*", "*_password", "email_user", "normalize_*")
-_MANAGER_HOOKS = (
-    "get_queryset", "get_by_natural_key", "create*", "*update*", "delete", "get", "filter", "all", "bulk_*", "_*",
-    "get_or_create", "exclude", "order_by", "count", "exists", "iterator", "using", "contribute_to_class", "check",
-    "normalize_email",
-)  # fmt: skip
+_ROLES = {
+    "MIDDLEWARE": "django:middleware",
+    "AUTHENTICATION_BACKENDS": "django:backend",
+    "DATABASE_ROUTERS": "django:router",
+    "AUTH_PASSWORD_VALIDATORS": "django:validator",
+    "LOGGING": "logging:filter-or-formatter",
+}
+"""The hook list of the classes that each setting names."""
 
 
 def _route(linker: Linker, call: Call) -> None:
@@ -92,21 +81,21 @@ def _include(linker: Linker, prefix: str | None, call: int) -> None:
             linker.add(source, FOREIGN_VIEWS, Link.MAY_RUN)
 
 
-def _hand_over(linker: Linker, source: str, expression: int) -> None:
+def _hand_over(linker: Linker, source: str, expression: int, role: str) -> None:
     """Django calls the methods of middleware, backends and converters by name, whatever they inherit from."""
     for part in linker.parts(expression):
         for target, _ in linker.references.of_value(part):
             if target.endswith("()"):
                 linker.scope.note_every_member(node := target.removesuffix("()"))
                 for name, member in linker.resolver.classes.members(node).items():
-                    if name.startswith(_DUCK_HOOKS):
+                    if name in hook_names(role):
                         linker.add(source, member, gate=target)
 
 
 def _converter(linker: Linker, call: Call) -> None:
     for source in (call.owner, REQUEST, attribute_hub("reverse")):
         linker.reach(source, call.argument(0, "converter"))
-        _hand_over(linker, source, call.argument(0, "converter"))
+        _hand_over(linker, source, call.argument(0, "converter"), "django:converter")
 
 
 def _connect(linker: Linker, call: Call, signals: int, receivers: list[str]) -> bool:
@@ -205,7 +194,7 @@ def _link_bare_view(linker: Linker, node: str) -> None:
     """Django's `View` calls its handlers when it dispatches, and not when a test merely makes one."""
     for source in (REQUEST, ANY_ROUTE, attribute_hub("dispatch"), attribute_hub("func"), attribute_hub("callback")):
         linker.add(source, _DISPATCHING)
-    for name in _VIEW_HOOKS:
+    for name in sorted(hook_names(_BARE_VIEWS[0])):
         for hook in linker.scope.lookup((Is.EXACT, node), name):
             linker.add(_DISPATCHING, hook, gate=instances_of(node))
             linker.add(instances_of(node), hook, Link.KEEPS)
@@ -297,8 +286,8 @@ def _link_settings(linker: Linker, top: dict[str, str]) -> None:
             linker.add(ENTRY, node, Link.KEEPS)
             linker.add(attribute_hub(name), node, Link.RUNS | Link.FREE)
             linker.add(REQUEST if name in _REQUEST_SETTINGS else DJANGO, node)
-            for use in linker.resolver.definition(node).uses if name in _DUCK_SETTINGS else ():
-                _hand_over(linker, node, use // Use.COUNT)
+            for use in linker.resolver.definition(node).uses if name in _ROLES else ():
+                _hand_over(linker, node, use // Use.COUNT, _ROLES[name])
 
 
 def _link_urlconf(linker: Linker, top: dict[str, str]) -> None:
@@ -348,8 +337,8 @@ def _override_settings(linker: Linker, call: Call, source: str = "") -> None:
     is_own = linker.scope.expressions[urlconf] == (Op.GLOBAL, "__name__")
     if "ROOT_URLCONF" in call.keywords and not is_own and HOLE in (linker.text(urlconf) or HOLE):
         linker.add(source or call.owner, _COMPUTED_URLCONF)
-    for name in filter(call.keywords.__contains__, _DUCK_SETTINGS):
-        _hand_over(linker, source or call.owner, call.keywords[name])
+    for name in filter(call.keywords.__contains__, _ROLES):
+        _hand_over(linker, source or call.owner, call.keywords[name], _ROLES[name])
 
 
 def _reverse(linker: Linker, call: Call) -> None:
@@ -375,14 +364,6 @@ FRAMEWORK = Framework(
         "register": _register,
     },
     wrappers=("django.utils.*", "django.views.*", "django.db.*", "django.test.*", "django.contrib.auth.decorators.*"),
-    hooks={
-        "django.*.Model": _MODEL_HOOKS,
-        "django.contrib.auth.*User": _MODEL_HOOKS + _AUTH_HOOKS,
-        "django.*Manager": _MANAGER_HOOKS,
-        "django.*.QuerySet": _MANAGER_HOOKS,
-        "django.*Choices": (),
-        "django.*Error": (),
-    },
     plain_bases=_BARE_VIEWS,
     packages=("django",),
     link_class=_link_class,

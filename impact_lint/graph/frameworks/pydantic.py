@@ -9,7 +9,6 @@ from impact_lint.graph.frameworks.base import Framework
 from impact_lint.graph.linker import Call, Linker
 
 _VALIDATING = ("pydantic", "pydantic_settings", "sqlmodel", "msgspec", "ninja")
-_MODEL_HOOKS = ("model_*", "dict", "json", "copy", "parse_*", "from_orm", "schema*", "validate", "settings_*")
 
 
 def _link_class(linker: Linker, node: str, hierarchy: Hierarchy) -> None:
@@ -29,6 +28,5 @@ def _validate_call(linker: Linker, call: Call) -> bool:
 FRAMEWORK = Framework(
     decorators=dict.fromkeys(("validate_call", "validate_arguments"), _validate_call),
     wrappers=("attr.*", "attrs.*", "pydantic.dataclasses.*"),
-    hooks=dict.fromkeys(("pydantic*Model", "pydantic*Settings", "sqlmodel.SQLModel", "msgspec.Struct"), _MODEL_HOOKS),
     link_class=_link_class,
 )

@@ -22,7 +22,6 @@ _CLASS_SET_UP = (
     "teardown", "setup_method", "teardown_method", "setup_class", "teardown_class", "pytestmark", "run",
     "pytest_generate_tests",
 )  # fmt: skip
-_UNITTEST_HOOKS = ("setUp*", "tearDown*", "run", "debug", "id", "shortDescription", "_*setup*", "_*teardown*")
 _ANY_FIXTURE = hub("fixture", "any")
 _UNLISTED_PLUGINS = hub("fixture", "unlisted")
 
@@ -271,6 +270,5 @@ FRAMEWORK = Framework(
     },
     decorators=dict.fromkeys(("fixture", "yield_fixture", "async_fixture"), _fixture),
     wrappers=("pytest.*", "hypothesis.*", "freezegun.*", "parameterized.*", "responses.*", "time_machine.*"),
-    hooks={"*TestCase": _UNITTEST_HOOKS},
     link_file=_link_file,
 )

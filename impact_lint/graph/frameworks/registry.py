@@ -1,10 +1,8 @@
 """Every framework, and their knowledge merged for lookup."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping
-from fnmatch import fnmatchcase, translate
+from fnmatch import fnmatchcase
 from functools import cache
-from itertools import chain
 from typing import TypeVar
 
 from impact_lint.graph.frameworks import (
@@ -21,6 +19,7 @@ from impact_lint.graph.frameworks import (
     sqlalchemy,
     standard_library,
 )
+from impact_lint.graph.frameworks.hooks import hook_matcher
 from impact_lint.graph.scope import IMPORT_FUNCTIONS, MODULE_FINDERS
 
 FRAMEWORKS = tuple(
@@ -60,7 +59,5 @@ def hooks_of(bases: tuple[str, ...]) -> Callable[[str], object] | None:
 
     Where nobody knows a base, it may call any.
     """
-    known = [entry for framework in FRAMEWORKS for entry in framework.hooks.items()]
     calling = [base for base in bases if base not in PLAIN_BASES]
-    hooks = [next((hooks for pattern, hooks in known if fnmatchcase(base, pattern)), ("*",)) for base in calling]
-    return re.compile("|".join(map(translate, chain(*hooks))) or "(?!)").match if calling else None
+    return hook_matcher(calling) if calling else None

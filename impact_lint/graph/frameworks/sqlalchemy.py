@@ -67,7 +67,6 @@ def _link_file(linker: Linker) -> None:
 FRAMEWORK = Framework(
     calls={"listen": _listen_call, "relationship": _relationship, "backref": keep_arguments},
     decorators={"listens_for": _listens_for},
-    hooks={"sqlalchemy.*DeclarativeBase*": ()},
     packages=("alembic",),
     link_class=_link_class,
     link_file=_link_file,

@@ -1,8 +1,6 @@
-"""The standard library's decorators and base classes."""
+"""The standard library's decorators."""
 
 from impact_lint.graph.frameworks.base import Framework
-
-_CONTAINER_METHODS = tuple(sorted({name for builtin in (dict, list, set) for name in dir(builtin) if name[0] != "_"}))
 
 FRAMEWORK = Framework(
     wrappers=(
@@ -10,16 +8,4 @@ FRAMEWORK = Framework(
         "enum.*", "warnings.*", "types.*", "unittest.*", "mock.*", "asyncio.*", "asgiref.*", "*cached_property",
         "*.deprecated", "tenacity.*", "backoff.*", "cachetools.*",
     ),
-    hooks={
-        **dict.fromkeys(("builtins.dict", "builtins.list", "builtins.set", "collections.*"), _CONTAINER_METHODS),
-        "builtins.type": ("mro",),
-        "builtins.property": ("getter", "setter", "deleter"),
-        "builtins.*": (),
-        "abc.*": ("register",),
-        "enum.*": ("_missing_", "_generate_next_value_"),
-        **dict.fromkeys(("typing.NamedTuple", "*.TypedDict", "types.SimpleNamespace", "contextlib.*"), ()),
-        "ast.Node*": ("visit", "visit_*", "generic_visit"),
-        "json.*Encoder": ("default", "encode", "iterencode"),
-        "threading.Thread": ("run", "start", "join"),
-    },
 )  # fmt: skip
