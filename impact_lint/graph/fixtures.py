@@ -1,20 +1,22 @@
 """Finds the pytest fixture that a name means at some place: the nearest definition wins."""
 
 from collections.abc import Iterator
-from functools import cache
-from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from impact_lint.facts.records import Flag, Kind, Op, Use
 from impact_lint.graph.atoms import OPEN, UNKNOWN, Is, Value, merge
+from impact_lint.graph.nodes import path_of
+from impact_lint.graph.origins import Origin, origins_of
 from impact_lint.graph.reads import Reads
 from impact_lint.source.layout import folders_above, stem_of
+from impact_lint.source.pytest_config import config_of_any_run
 
 if TYPE_CHECKING:
     from impact_lint.graph.resolver import Resolver
     from impact_lint.graph.scope import Scope
 
-_FIXTURE_DECORATORS = ("fixture", "yield_fixture", "async_fixture")
+FIXTURE_DECORATORS = ("fixture", "yield_fixture", "async_fixture", "trio_fixture")
+_SIGNS_OF_A_WRAPPER = ("pytest", "pytest_asyncio", "fixture")
 
 
 class Fixture(NamedTuple):
@@ -22,6 +24,8 @@ class Fixture(NamedTuple):
     name: str
     requests: tuple[str, ...]
     is_autouse: bool
+    is_certain: bool
+    """False under a decorator that only may apply pytest's."""
 
 
 Visible = dict[str, list[Fixture]]
@@ -32,23 +36,30 @@ class Fixtures:
     def __init__(self, resolver: "Resolver") -> None:
         self._resolver = resolver
         self._in_module: dict[str, tuple[list[Fixture], Reads]] = {}
-        self._of_class = cache(self._find_in_class)
+        self._in_class: dict[str, tuple[list[Fixture], Reads]] = {}
         self._visible: dict[tuple[str, str], Visible] = {}
 
-    def fixture(self, node: str) -> Fixture | None:
+    def fixture(self, node: str, reads: Reads) -> Fixture | None:
         definition = self._resolver.definition(node)
         if definition.kind != Kind.FUNCTION or not definition.decorators:
             return None
-        scope = self._resolver.scope(node.rpartition("|")[0])
-        for decorator in definition.decorators:
-            found = scope.expressions[decorator]
-            call = found if found[0] == Op.CALL else (Op.CALL, decorator, (), ())
-            if scope.callee_name(call) in _FIXTURE_DECORATORS:
-                options = dict(call[3])
-                name = scope.text(options.get("name", 0)) or definition.name.rpartition(".")[2]
-                is_autouse = "autouse" in options and scope.expressions[options["autouse"]] != (Op.FLAG, False)
-                return Fixture(node, name, definition.parameters, is_autouse)
+        scope = self._resolver.scope(path_of(node))
+        origins = [origin for decorator in definition.decorators for origin in origins_of(scope, decorator, reads)]
+        certain = list(filter(_makes_fixtures, origins))
+        for origin in certain or [origin for origin in origins if self._may_make_fixtures(origin, reads)]:
+            named, autouse = origin.keyword("name"), origin.keyword("autouse")
+            name = (named and named[0].text(named[1])) or definition.name.rpartition(".")[2]
+            is_autouse = autouse is not None and autouse[0].expressions[autouse[1]] != (Op.FLAG, False)
+            return Fixture(node, name, definition.parameters, is_autouse, bool(certain))
         return None
+
+    def _may_make_fixtures(self, decorator: Origin, reads: Reads) -> bool:
+        """Another library's `fixture`, or the project's own decorator from a file that imports pytest."""
+        if not decorator.node:
+            return decorator.name in FIXTURE_DECORATORS
+        reads.update(_SIGNS_OF_A_WRAPPER)
+        imported = self._resolver.scope(path_of(decorator.node)).facts.imported
+        return decorator.name in FIXTURE_DECORATORS or any(name in imported for name in _SIGNS_OF_A_WRAPPER)
 
     def visible(self, scope: "Scope", class_name: str) -> Visible:
         """The fixtures of a class (or of none), its module, the conftest files above, and plugins."""
@@ -56,21 +67,25 @@ class Fixtures:
         if key not in self._visible:
             if class_name:
                 outer = self.visible(scope, class_name.rpartition(".")[0])
-                owners = self._resolver.classes.mro(f"{scope.path}|{class_name}")
-                nearest = [fixture for owner in owners for fixture in self._of_class(owner)]
-                for owner in owners:
-                    scope.reads.note_every_change(stem_of(owner.rpartition("|")[0]))
+                self._visible[key] = self.within_class(f"{scope.path}|{class_name}", outer, scope.reads)
             else:
-                outer = {}
-                nearest = [fixture for path in self.providers(scope) for fixture in self._of_module(path, scope.reads)]
-            visible = dict(outer) if nearest else outer
-            for fixture in reversed(nearest):
-                visible[fixture.name] = [fixture, *visible.get(fixture.name, ())]
-            self._visible[key] = visible
+                found = [fixture for path in self.providers(scope) for fixture in self._of_module(path, scope.reads)]
+                self._visible[key] = _laid_over({}, found)
         return self._visible[key]
 
-    def _find_in_class(self, node: str) -> list[Fixture]:
-        return list(filter(None, map(self.fixture, self._resolver.classes.own_members(node).values())))
+    def within_class(self, node: str, outer: Visible, reads: Reads) -> Visible:
+        owners = self._resolver.classes.mro(node)
+        return _laid_over(outer, [fixture for owner in owners for fixture in self._of_class(owner, reads)])
+
+    def _of_class(self, node: str, reads: Reads) -> list[Fixture]:
+        if node not in self._in_class:
+            own = Reads()
+            own.note_every_change(stem_of(path_of(node)))
+            members = self._resolver.classes.own_members(node).values()
+            self._in_class[node] = [fixture for member in members if (fixture := self.fixture(member, own))], own
+        fixtures, own = self._in_class[node]
+        reads.update(own)
+        return fixtures
 
     def providers(self, scope: "Scope") -> list[str]:
         """The file itself, then its conftest files and their plugins, nearest first."""
@@ -78,8 +93,7 @@ class Fixtures:
         stems = [f"{folder}conftest" for folder in reversed(folders_above(scope.path))]
         scope.reads.update(stems)
         files = [scope.path, *(path for stem in stems if (path := layout.file_of(stem)))]
-        options = layout.pytest_config_of(scope.path).addopts
-        plugins = [name for flag, name in pairwise(options) if flag == "-p"]
+        plugins = config_of_any_run(layout.pytest_configs, scope.path).plugins()
         entry_points = [entry for distribution in layout.distributions for entry in distribution.entry_points]
         plugins += [reference.partition(":")[0] for group, _, reference in entry_points if group == "pytest11"]
         for path in files:  # It grows as plugins are found, and they may name further ones.
@@ -92,14 +106,15 @@ class Fixtures:
     def _plugins_named_by(self, path: str) -> Iterator[str]:
         scope = self._resolver.scope(path)
         if listed := scope.facts.definitions.get("pytest_plugins"):
-            yield from filter(None, (scope.text(use // Use.COUNT) for use in listed.uses))
+            for use in listed.uses:
+                yield from filter(None, (scope.text(use // Use.COUNT) or "").split(","))
 
     def _of_module(self, path: str, reads: Reads) -> list[Fixture]:
         if path not in self._in_module:
             own = Reads()
             self._in_module[path] = [], own
             nodes = self._resolver.module_symbols(stem_of(path), own)
-            fixtures = [fixture for node in nodes if (fixture := self.fixture(node))]
+            fixtures = [fixture for node in nodes if (fixture := self.fixture(node, own))]
             own.note_signatures([fixture.node for fixture in fixtures])
             scope = self._resolver.scope(path)
             for star in scope.facts.star_imports:
@@ -118,10 +133,23 @@ class Fixtures:
         if scope.path not in self._resolver.layout.test_files:
             return UNKNOWN
         candidates = self.visible(scope, function.rpartition(".")[0]).get(name, ())
-        node = next((fixture.node for fixture in candidates if fixture.node != f"{scope.path}|{function}"), None)
-        if node is None:
+        nearest = next((fixture for fixture in candidates if fixture.node != f"{scope.path}|{function}"), None)
+        if nearest is None or not nearest.is_certain:
             return UNKNOWN
-        result = scope.result_of(node)
-        if self._resolver.definition(node).flags & Flag.GENERATOR:
+        result = scope.result_of(nearest.node)
+        if self._resolver.definition(nearest.node).flags & Flag.GENERATOR:
             result = merge([payload if kind == Is.COLLECTION else OPEN for kind, payload in result])
         return result
+
+
+def _makes_fixtures(decorator: Origin) -> bool:
+    """pytest's own decorator or a plugin's. A bare name that nothing defines comes from a star import."""
+    is_starred = not decorator.package and decorator.scope.expressions[decorator.expression][0] == Op.GLOBAL
+    return decorator.name in FIXTURE_DECORATORS and (is_starred or decorator.package.lstrip("_").startswith("pytest"))
+
+
+def _laid_over(outer: Visible, nearest: list[Fixture]) -> Visible:
+    visible = dict(outer) if nearest else outer
+    for fixture in reversed(nearest):
+        visible[fixture.name] = [fixture, *visible.get(fixture.name, ())]
+    return visible

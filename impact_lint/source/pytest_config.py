@@ -1,6 +1,8 @@
 """pytest's own settings, as far as they decide what is a test and what it can import."""
 
 from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 from impact_lint.source.config_files import as_list, table_at
@@ -18,6 +20,18 @@ class PytestConfig(NamedTuple):
     pythonpath: tuple[str, ...] = ()
     usefixtures: tuple[str, ...] = ()
     addopts: tuple[str, ...] = ()
+
+    def names_as_test(self, path: str) -> bool:
+        """Whether `python_files` takes the file."""
+        name = path.rpartition("/")[2]
+        return any(
+            fnmatchcase(f"/{path}", f"*/{glob}") if "/" in glob else fnmatchcase(name, glob) for glob in self.files
+        )
+
+    def plugins(self) -> list[str]:
+        """Those of `-p NAME` and `-pNAME`."""
+        words = pairwise((*self.addopts, ""))
+        return [option[2:] or following for option, following in words if option.startswith("-p")]
 
 
 _KEYS = ("python_files", "python_classes", "python_functions", "testpaths", "pythonpath", "usefixtures", "addopts")
@@ -37,3 +51,9 @@ def read_pytest_config(documents: Mapping[str, Mapping[str, Any]]) -> PytestConf
             given = (tuple(as_list(section.get(key), r"\s")) for key in _KEYS)
             return PytestConfig(*(value or default for value, default in zip(given, PytestConfig(), strict=True)))
     return None
+
+
+def config_of_any_run(configs: Mapping[str, PytestConfig], path: str) -> PytestConfig:
+    """All the settings above a file in one. pytest reads a single file, and which depends on where a run starts."""
+    above = [config for folder, config in sorted(configs.items()) if path.startswith(folder)]
+    return PytestConfig(*(tuple(chain(*values)) for values in zip(*above, strict=True)))

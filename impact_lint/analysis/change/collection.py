@@ -9,6 +9,8 @@ from impact_lint.analysis.testing import all_tests
 from impact_lint.facts.records import DATA, MAIN, Definition, FileFacts, Kind, Op, Use
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import node_of, test_id
+from impact_lint.graph.origins import origins_of
+from impact_lint.graph.reads import Reads
 
 _MAKERS_OF_NAMES = ("globals", "locals", "vars", "setattr", "exec", "type", "modules")
 _PLAIN_DECORATORS = ("mark", "skip", "skipIf", "skipUnless", "patch", "fixture", "override_settings", "tag")
@@ -59,8 +61,11 @@ def _may_hide_tests(index: Index, path: str, patterns: Sequence[str], known: set
 
 def _may_gain_tests(index: Index, path: str, definition: Definition) -> bool:
     facts, classes, node = index.facts(path), index.resolver.classes, node_of(path, definition.name)
-    if any(_words(facts, [decorator]).isdisjoint(_PLAIN_DECORATORS) for decorator in definition.decorators):
-        return True
+    scope = index.resolver.scope(path)
+    for decorator in definition.decorators:
+        is_own = any(origin.node for origin in origins_of(scope, decorator, Reads()))
+        if is_own or _words(facts, [decorator]).isdisjoint(_PLAIN_DECORATORS):
+            return True
     if any(not base.startswith(_PLAIN_BASES) for base in classes.external_bases(node)):
         return True
     has_metaclass = any((found := index.definition(base)) and found.value > DATA for base in classes.mro(node))

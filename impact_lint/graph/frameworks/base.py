@@ -1,16 +1,44 @@
 """The interface behind which a framework's knowledge sits."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
-from impact_lint.facts.records import HOLE, UNKNOWN, Op
+from impact_lint.facts.records import HOLE, UNKNOWN, Expression, Flag, Op
+from impact_lint.graph.atoms import Is
 from impact_lint.graph.classes import Hierarchy
 from impact_lint.graph.linker import Call, Linker
+from impact_lint.graph.nodes import path_of
 from impact_lint.graph.scope import Scope
 
 
 def keep_arguments(linker: Linker, call: Call) -> None:
     """The handler of a call that another handler reads."""
+
+
+def as_written(call: Call) -> Expression:
+    return Op.CALL, call.callee, call.arguments, tuple(call.keywords.items())
+
+
+def is_decorator(linker: Linker, call: Call) -> bool:
+    """Whether the call decorates the symbol that holds it."""
+    decorators = linker.resolver.definition(call.owner).decorators
+    return as_written(call) in map(linker.scope.expressions.__getitem__, decorators)
+
+
+def is_namesake(linker: Linker, callee: int, packages: Collection[str]) -> bool:
+    """Whether the project's own code is called, and not a framework's or an override that hands on to it."""
+    return any(
+        Is.FUNCTION <= kind <= Is.INSTANCE
+        and linker.layout.modules[path_of(node)].partition(".")[0] not in packages
+        and not linker.resolver.definition(node).flags & Flag.CALLS_SUPER
+        for kind, node in linker.scope.value(callee)
+    )
+
+
+def comes_from(linker: Linker, call: Call, packages: Collection[str]) -> bool:
+    """Whether the callee is surely a framework's. A namesake may wrap it, so it gets the general rule as well."""
+    origins = linker.packages(linker.receiver(call)) | linker.packages(call.callee)
+    return not origins.isdisjoint(packages) and not is_namesake(linker, call.callee, packages)
 
 
 def listed_texts(scope: Scope, expression: int) -> list[str] | None:

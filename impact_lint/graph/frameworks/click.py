@@ -1,6 +1,6 @@
 """click and Typer. A group or an application holds its commands by the general rule."""
 
-from impact_lint.graph.frameworks.base import Framework
+from impact_lint.graph.frameworks.base import Framework, comes_from
 from impact_lint.graph.holders import holders_of
 from impact_lint.graph.linker import Call, Linker
 
@@ -9,10 +9,9 @@ _PACKAGES = {"click", "typer", "rich_click", "asyncclick"}
 
 def _command(linker: Linker, call: Call) -> bool:
     """A command with no group runs only when something names it, and Typer converts by the annotations."""
-    origins = linker.packages(linker.receiver(call) or call.callee)
-    if "typer" in origins:
+    if "typer" in linker.packages(linker.receiver(call) or call.callee):
         linker.run_annotations(call.owner)
-    return bool(origins & _PACKAGES) and not holders_of(linker, call.callee)
+    return comes_from(linker, call, _PACKAGES) and not holders_of(linker, call.callee)
 
 
 FRAMEWORK = Framework(

@@ -5,7 +5,7 @@ import re
 from impact_lint.facts.records import HOLE, Kind, Op, Use
 from impact_lint.graph.atoms import Is
 from impact_lint.graph.classes import Hierarchy
-from impact_lint.graph.frameworks.base import Framework
+from impact_lint.graph.frameworks.base import Framework, comes_from, is_namesake
 from impact_lint.graph.frameworks.django_templates import FOREIGN_VIEWS, GENERIC_VIEW, generic_view_hub
 from impact_lint.graph.frameworks.hooks import hook_names
 from impact_lint.graph.frameworks.pytest import plugin_fixture
@@ -26,6 +26,7 @@ from impact_lint.graph.strings import class_hub
 from impact_lint.source.layout import stem_of
 
 DJANGO = package_hub("django")
+_PACKAGES = ("django",)
 _ADMIN_SITE = hub("django", "admin")
 _DATABASE = hub("django", "database")
 _COMPUTED_URLCONF = hub("django", "computed URLconf")
@@ -57,7 +58,8 @@ def _route(linker: Linker, call: Call) -> None:
     found, pattern = linker.scope.expressions[view], linker.text(call.argument(0, "route"))
     if found[0] == Op.CALL and linker.scope.callee_name(found) == "include":
         _include(linker, pattern, view)
-        return
+        if not is_namesake(linker, found[1], _PACKAGES):
+            return
     given = call.argument(3, "name")
     route = add_route(linker, pattern, linker.text(given) if given else "", call.line)
     linker.reach(route, view, line=call.line)
@@ -125,7 +127,7 @@ def _senders(linker: Linker, signal: str, sender: int) -> list[str]:
 
 
 def _receiver(linker: Linker, call: Call) -> bool:
-    return _connect(linker, call, call.argument(0, "signal"), [call.owner])
+    return _connect(linker, call, call.argument(0, "signal"), [call.owner]) and comes_from(linker, call, _PACKAGES)
 
 
 def _connect_call(linker: Linker, call: Call) -> None:
@@ -145,7 +147,7 @@ def _register(linker: Linker, call: Call) -> bool:
             linker.add(source, call.owner)
         linker.add(linker.module, call.owner, Link.AT_IMPORT)
     linker.start_at(call.owner)
-    return True
+    return comes_from(linker, call, _PACKAGES)
 
 
 def _register_call(linker: Linker, call: Call) -> None:

@@ -3,7 +3,7 @@
 import re
 
 from impact_lint.facts.records import Kind
-from impact_lint.graph.frameworks.base import Framework
+from impact_lint.graph.frameworks.base import Framework, comes_from
 from impact_lint.graph.linker import Call, Linker
 from impact_lint.graph.nodes import REQUEST, Link, attribute_hub, hub
 
@@ -28,7 +28,7 @@ def _template_tag(linker: Linker, call: Call) -> bool:
         return False
     given = linker.text(call.argument(None if call.name == "inclusion_tag" else 0, "name"))
     _link_tag(linker, given, call.owner)
-    return True
+    return comes_from(linker, call, ("django",))
 
 
 def _template_tag_call(linker: Linker, call: Call) -> None:

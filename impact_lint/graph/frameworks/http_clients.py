@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from impact_lint.facts.records import HOLE, UNKNOWN, Op, Use
-from impact_lint.graph.frameworks.base import Framework, keep_arguments
+from impact_lint.graph.frameworks.base import Framework, is_namesake, keep_arguments
 from impact_lint.graph.frameworks.routing import ANY_METHOD, REMOUNTED, method_hub, name_hubs, url_hubs
 from impact_lint.graph.linker import Call, Linker
 from impact_lint.graph.nodes import ANY_ROUTE, CLIENT, NAMED_ROUTE, REQUEST, Link
@@ -18,6 +18,7 @@ _METHODS = {
 _GIVEN_A_METHOD = ("generic", "request", "stream")
 _SENDERS = frozenset((*_METHODS, *_GIVEN_A_METHOD, "options", "trace", "open"))
 _REVERSERS = ("reverse", "reverse_lazy", "url_for", "url_path_for", "resolve_url")
+_REVERSING_PACKAGES = ("django", "rest_framework", "flask", "quart", "starlette", "fastapi")
 _CLIENT_CLASSES = ("Client", "AsyncClient", "APIClient", "TestClient", "test_client", "TestApp", "RequestsClient")
 _CLIENT_NAME = re.compile(r".*client.*|app|browser|a?c")
 _URL_NAME = re.compile(r"(.*_)?(url|uri|endpoint|address|link|location)")
@@ -94,6 +95,8 @@ def _hubs_named(linker: Linker, url: int) -> list[str]:
         alternatives = [_hubs_named(linker, alternative) for alternative in found[1]]
         return [hub for hubs in alternatives for hub in hubs] if all(alternatives) else []
     if found[0] == Op.CALL and linker.scope.callee_name(found) in _REVERSERS and found[2]:
+        if is_namesake(linker, found[1], _REVERSING_PACKAGES):
+            return []
         name = linker.text(found[2][0]) or HOLE
         last = name.replace(":", ".").rpartition(".")[2]
         return name_hubs(name) if HOLE not in last or is_telling(last) else []

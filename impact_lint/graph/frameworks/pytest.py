@@ -1,27 +1,27 @@
-"""pytest and unittest: what is a test, and what runs around it."""
+"""pytest and unittest: what runs around a test."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator
-from fnmatch import translate
-from functools import cache
+from collections.abc import Iterator
 
-from impact_lint.facts.records import HOLE, Definition, Flag, Kind, Op, Use
-from impact_lint.graph.fixtures import Visible
-from impact_lint.graph.frameworks.base import Framework, listed_texts
+from impact_lint.facts.records import HOLE, Flag, Kind, Op, Use
+from impact_lint.graph.atoms import Is
+from impact_lint.graph.fixtures import FIXTURE_DECORATORS, Fixture, Visible
+from impact_lint.graph.frameworks.base import Framework, is_decorator, keep_arguments
+from impact_lint.graph.frameworks.marks import Mark, fixtures_used, marks_among, marks_of, names_given, names_in
+from impact_lint.graph.frameworks.prerequisites import ORDERING_MARKS, link_prerequisites
+from impact_lint.graph.frameworks.suites import Collector, Suite
 from impact_lint.graph.linker import Call, Linker
 from impact_lint.graph.nodes import ENTRY, Link, attribute_hub, hub, instances_of, name_of, path_of, test_node
-from impact_lint.graph.scope import Scope
-from impact_lint.source.layout import stem_of
+from impact_lint.source.layout import folders_above, stem_of
+from impact_lint.source.pytest_config import config_of_any_run
 
-_MODULE_SET_UP = (
-    "setup_module", "teardown_module", "setUpModule", "tearDownModule", "setup_function", "teardown_function",
-    "pytestmark", "pytest_generate_tests",
-)  # fmt: skip
+_PACKAGE_SET_UP = ("setup_module", "teardown_module", "setUpModule", "tearDownModule", "pytestmark", "load_tests")
+_MODULE_SET_UP = (*_PACKAGE_SET_UP, "setup_function", "teardown_function", "pytest_generate_tests")
 _CLASS_SET_UP = (
     "setUp", "tearDown", "setUpClass", "tearDownClass", "setUpTestData", "asyncSetUp", "asyncTearDown", "setup",
     "teardown", "setup_method", "teardown_method", "setup_class", "teardown_class", "pytestmark", "run",
     "pytest_generate_tests",
 )  # fmt: skip
+_SEQUENCES = (Op.COLLECTION, Op.UNION, Op.OPERATOR)
 _ANY_FIXTURE = hub("fixture", "any")
 _UNLISTED_PLUGINS = hub("fixture", "unlisted")
 
@@ -31,15 +31,22 @@ def _link_file(linker: Linker) -> None:
         if name.startswith("pytest_") or (linker.is_test and name.startswith("collect_ignore")):
             linker.add(linker.module, node, Link.RUNS if linker.is_test and name != "pytest_plugins" else Link.KEEPS)
             _link_hook(linker, name, node)
+    for definition in linker.facts.definitions.values():
+        if definition.decorators:
+            if fixture := linker.resolver.fixtures.fixture(linker.node(definition), linker.scope.reads):
+                _link_fixture(linker, fixture)
+        elif definition.name.startswith("<pytest_plugins"):
+            linker.add(linker.module, _UNLISTED_PLUGINS)
     if linker.layout.is_collected(linker.path):
-        _Collector(linker).collect()
+        _TestLinker(linker).link(Collector(linker.resolver, linker.path, linker.scope.reads).module())
 
 
 def _link_hook(linker: Linker, name: str, node: str) -> None:
     definition, expressions = linker.resolver.definition(node), linker.scope.expressions
     used = [use // Use.COUNT for use in definition.uses]
     if name == "pytest_plugins":
-        if definition.flags & Flag.COMPUTED or any(HOLE in (linker.text(part) or "") for part in used):
+        written = [linker.text(part) or HOLE for part in used if expressions[part][0] not in _SEQUENCES]
+        if definition.flags & Flag.COMPUTED or any(HOLE in text for text in written):
             linker.add(linker.module, _UNLISTED_PLUGINS)
         return
     linker.add(_hooks_in(linker.path), node)
@@ -59,10 +66,12 @@ def _named_fixture(name: str) -> str:
     return hub("fixture", f"named {name}")
 
 
-def _fixture(linker: Linker, call: Call) -> bool:
-    fixture = linker.resolver.fixtures.fixture(call.owner)
-    if fixture is None:
-        return False
+def _is_fixture(linker: Linker, call: Call) -> bool:
+    fixture = linker.resolver.fixtures.fixture(call.owner, linker.scope.reads)
+    return fixture is not None and fixture.is_certain
+
+
+def _link_fixture(linker: Linker, fixture: Fixture) -> None:
     linker.add(_named_fixture(fixture.name), fixture.node)
     linker.add(attribute_hub(fixture.name), fixture.node, Link.MAY_RUN, _ANY_FIXTURE)
     for name in fixture.requests:
@@ -75,7 +84,6 @@ def _fixture(linker: Linker, call: Call) -> bool:
             linker.add(_UNLISTED_PLUGINS, _named_fixture(fixture.name), Link.MAY_RUN)
     if not linker.is_test:
         linker.add(ENTRY, fixture.node, Link.KEEPS)
-    return True
 
 
 def _assigned_fixture(linker: Linker, call: Call) -> None:
@@ -91,12 +99,16 @@ def _assigned_fixture(linker: Linker, call: Call) -> None:
 
 
 def _shared_mark(linker: Linker, call: Call) -> None:
-    """A `usefixtures` mark that is kept in a variable, or that a hook adds."""
-    name = name_of(call.owner).rpartition(".")[2]
-    is_variable = linker.resolver.definition(call.owner).kind == Kind.VARIABLE
-    if name.startswith("pytest_") or (is_variable and name != "pytestmark"):
-        for fixture in _names(linker.scope, call.arguments):
-            linker.add(call.owner, _named_fixture(fixture), line=call.line)
+    """A `usefixtures` mark whose tests are not in sight: a variable keeps it, or code adds it."""
+    is_listed = name_of(call.owner).rpartition(".")[2] == "pytestmark"
+    for fixture in () if is_listed or is_decorator(linker, call) else names_in(linker.scope, call.arguments):
+        linker.add(call.owner, _named_fixture(fixture), line=call.line)
+    if not all(map(linker.text, call.arguments)):
+        linker.add(call.owner, _ANY_FIXTURE, line=call.line)
+
+
+def _import_plugin(linker: Linker, call: Call) -> None:
+    linker.add(call.owner, _UNLISTED_PLUGINS, line=call.line)
 
 
 def _request_by_name(linker: Linker, call: Call) -> None:
@@ -104,141 +116,83 @@ def _request_by_name(linker: Linker, call: Call) -> None:
     linker.add(call.owner, _named_fixture(name) if name else _ANY_FIXTURE, line=call.line)
 
 
-class _Collector:
+class _TestLinker:
     def __init__(self, linker: Linker) -> None:
         self._linker = linker
         self._resolver = linker.resolver
-        self._config = linker.layout.pytest_config_of(linker.path)
-        self._is_function_name = _name_matcher(self._config.functions)
-        self._is_class_name = _name_matcher(self._config.classes)
-        self._top = linker.scope.members.get("", {})
+        self._configured = config_of_any_run(linker.layout.pytest_configs, linker.path).usefixtures
+        self._ordered: list[tuple[str, Mark]] = []
 
-    def collect(self) -> None:
-        linker = self._linker
-        shared = f"{linker.module}>set-up"
-        for path in self._resolver.fixtures.providers(linker.scope):
+    def link(self, module: Suite) -> None:
+        linker, fixtures = self._linker, self._resolver.fixtures
+        shared, marks = f"{linker.module}>set-up", []
+        for path in fixtures.providers(linker.scope):
             linker.add(shared, f"{path}|")
             linker.add(shared, _hooks_in(path))
-        for name in _MODULE_SET_UP:
-            if name in self._top:
-                linker.add(shared, self._top[name])
-        marks = [*self._config.usefixtures, *self._marks(self._top.get("pytestmark"))[0]]
-        imported = {name: nodes[0] for name in linker.facts.imported if (nodes := self._imported(name))}
-        self._collect_from(imported | self._top, "", "", shared, marks)
+        own = [(name, module.members[name]) for name in _MODULE_SET_UP if name in module.members]
+        for name, node in (*self._package_set_up(), *own):
+            linker.scope.reads.note_symbols((node,))
+            # Only unittest's runner calls `load_tests`.
+            linker.add(shared, node, Link.MAY_RUN if name == "load_tests" else Link.RUNS)
+            marks += marks_of(linker, node) if name == "pytestmark" else []
+        self._link_suite(module, shared, fixtures.visible(linker.scope, ""), marks)
+        for test, mark in self._ordered:
+            link_prerequisites(linker, test, mark)
 
-    def _imported(self, name: str) -> list[str]:
-        """pytest also collects the tests that a module imports."""
-        if "test" not in name.lower():
-            return []
+    def _package_set_up(self) -> Iterator[tuple[str, str]]:
+        reads = self._linker.scope.reads
+        for folder in folders_above(self._linker.path)[1:]:
+            reads.add(folder[:-1])
+            for name in _PACKAGE_SET_UP if f"{folder}__init__.py" in self._linker.layout.modules else ():
+                found = self._resolver.exported(folder[:-1], name, reads)
+                yield from ((name, node) for kind, node in found if kind == Is.SYMBOL)
+
+    def _link_suite(self, suite: Suite, shared: str, visible: Visible, marks: list[Mark]) -> None:
         linker = self._linker
-        found = self._resolver.global_name(linker.path, name, linker.scope.reads)
-        return [node for kind, node in found if not kind and path_of(node) in linker.layout.test_files]
+        if suite.owner:
+            shared, marks = self._link_class(suite, shared), marks + self._class_marks(suite.owner)
+            visible = self._resolver.fixtures.within_class(suite.owner, visible, linker.scope.reads)
+        autouse = [name for name, found in visible.items() if any(fixture.is_autouse for fixture in found)]
+        fixtures = [*self._configured, *fixtures_used(marks), *autouse]
+        ordering = [mark for mark in marks if mark.name in ORDERING_MARKS]
+        linker.scope.reads.note_signatures([node for node in suite.tests.values() if path_of(node) != linker.path])
+        for name, function in suite.tests.items():
+            test = test_node(linker.path, suite.prefix + name)
+            linker.add(test, shared)
+            self._link_test(test, function, visible, fixtures)
+            self._ordered += [(test, mark) for mark in ordering]
+        for inner in suite.inner:
+            self._link_suite(inner, shared, visible, marks)
 
-    def _collect_from(self, members: dict[str, str], prefix: str, owner: str, shared: str, marks: list[str]) -> None:
-        resolver, functions = self._resolver, {}
-        for name, node in members.items():
-            definition = resolver.definition(node)
-            if definition.kind == Kind.CLASS:
-                if node != owner and prefix.count(".") < 5 and self._is_test_class(name, node):
-                    self._collect_class(prefix + name, node, shared, marks)
-            elif definition.kind == Kind.FUNCTION:
-                is_named = (owner and name.startswith("test")) or self._is_function_name(name)
-                if is_named and not (definition.decorators and resolver.fixtures.fixture(node)):
-                    functions[name] = node
-            elif name.startswith("test_") and self._may_be_callable(definition, owner):
-                functions[name] = node
-        if owner and "runTest" in members and not any(name.startswith("test") for name in members):
-            functions["runTest"] = members["runTest"]
-        if functions:
-            own_class = name_of(owner) if path_of(owner) == self._linker.path else ""
-            visible = resolver.fixtures.visible(self._linker.scope, own_class)
-            autouse = [name for name, found in visible.items() if any(fixture.is_autouse for fixture in found)]
-            self._linker.scope.reads.note_signatures(
-                [node for node in functions.values() if path_of(node) != self._linker.path]
-            )
-            for name, node in functions.items():
-                self._add_test(prefix + name, node, visible, shared, marks + autouse)
-
-    def _may_be_callable(self, definition: Definition, owner: str) -> bool:
-        """`test_b = make_test(...)` is collected when it is callable, and plain data never is."""
-        scope = self._resolver.scope(path_of(owner) or self._linker.path)
-        held = scope.expressions[definition.value][0] if scope.facts.definitions.get(definition.name) else 0
-        return definition.kind == Kind.VARIABLE and held in (Op.CALL, Op.GLOBAL, Op.ATTRIBUTE)
-
-    def _is_test_class(self, name: str, node: str) -> bool:
-        self._linker.scope.read_classes.add(node)
-        hierarchy = self._resolver.classes.hierarchy(node)
-        return bool(self._is_class_name(name)) or any("Test" in base or base == "?" for base in hierarchy.external)
-
-    def _collect_class(self, name: str, node: str, outer: str, marks: list[str]) -> None:
-        linker, classes = self._linker, self._resolver.classes
-        members = classes.members(node)
-        shared = f"{linker.module}{name}>set-up"
+    def _link_class(self, suite: Suite, outer: str) -> str:
+        linker = self._linker
+        shared = f"{linker.module}{suite.prefix[:-1]}>set-up"
         linker.add(shared, outer)
-        linker.add(shared, instances_of(node))
-        marks = list(marks)
-        for owner in classes.mro(node):
-            linker.scope.reads.note_every_change(stem_of(path_of(owner)))
-            marks += self._marks(owner)[0] + self._marks(classes.own_members(owner).get("pytestmark"))[0]
-        for hook in _CLASS_SET_UP:
-            if hook in members:
-                linker.add(shared, members[hook])
-        self._collect_from(members, f"{name}.", node, shared, marks)
+        linker.add(shared, instances_of(suite.owner))
+        for hook in filter(suite.members.__contains__, _CLASS_SET_UP):
+            linker.add(shared, suite.members[hook])
+        return shared
 
-    def _add_test(self, name: str, function: str, visible: Visible, shared: str, fixtures: list[str]) -> None:
+    def _class_marks(self, node: str) -> list[Mark]:
+        classes = self._resolver.classes
+        marked = [one for owner in classes.mro(node) for one in (owner, classes.own_members(owner).get("pytestmark"))]
+        return [mark for one in marked for mark in marks_of(self._linker, one)]
+
+    def _link_test(self, test: str, function: str, visible: Visible, fixtures: list[str]) -> None:
         linker, definition = self._linker, self._resolver.definition(function)
-        test = test_node(linker.path, name)
         linker.tests.append(test)
         linker.add(test, function, Link.RUNS | Link.FREE)
-        linker.add(test, shared)
-        used, given = self._marks(function)
+        marks = marks_of(linker, function)
         parameters = definition.parameters[1:] if definition.parameters[:1] == ("self",) else definition.parameters
-        if requested := [*parameters, *used, *fixtures]:
-            for node in _fixtures_needed(visible, requested, set(given)):
+        if requested := [*parameters, *fixtures_used(marks), *fixtures]:
+            for node in _fixtures_needed(visible, requested, names_given(marks)):
                 linker.add(test, node)
-
-    def _marks(self, node: str | None) -> tuple[list[str], list[str]]:
-        """The fixtures that marks ask for, and the names that parametrisation gives values of its own."""
-        used: list[str] = []
-        given: list[str] = []
-        if node is None:
-            return used, given
-        definition = self._resolver.definition(node)
-        if not definition.decorators and definition.kind != Kind.VARIABLE:
-            return used, given
-        scope = self._resolver.scope(path_of(node))
-        marks = definition.decorators or [use // Use.COUNT for use in definition.uses]
-        for mark in (scope.expressions[expression] for expression in marks):
-            name = scope.callee_name(mark) if mark[0] == Op.CALL else ""
-            if "django_db" in (name, mark[-1]):
-                used.append("db")
-            elif name == "usefixtures":
-                used += _names(scope, mark[2])
-            elif name == "parametrize":
-                given += _given_directly(scope, mark[2][:1], dict(mark[3]).get("indirect"))
-        return used, given
-
-
-def _names(scope: Scope, expressions: Iterable[int]) -> Iterator[str]:
-    for expression in expressions:
-        found = scope.expressions[expression]
-        if found[0] == Op.COLLECTION:
-            yield from _names(scope, found[1])
-        else:
-            yield from filter(None, (scope.text(expression) or "").split(","))
-
-
-def _given_directly(scope: Scope, names: Iterable[int], indirect: int | None) -> set[str]:
-    if indirect is None or scope.expressions[indirect] == (Op.FLAG, False):
-        return set(_names(scope, names))
-    listed = listed_texts(scope, indirect)
-    return set(_names(scope, names)).difference(listed) if listed else set()
-
-
-@cache
-def _name_matcher(patterns: tuple[str, ...]) -> Callable[[str], object]:
-    """pytest takes each as a prefix, and as a glob."""
-    return re.compile("|".join([*map(re.escape, patterns), *map(translate, patterns)]) or "(?!)").match
+        if path_of(function) == linker.path:
+            # Those of `pytest.param`, and `depends(request, ...)` in the body.
+            name, expressions = linker.scope.callee_name, linker.scope.expressions
+            inner = [call for call, _ in definition.calls if name(expressions[call]) in ORDERING_MARKS]
+            marks += marks_among(linker, linker.scope, [call for call in inner if call not in definition.decorators])
+        self._ordered += [(test, mark) for mark in marks if mark.name in ORDERING_MARKS]
 
 
 def _fixtures_needed(visible: Visible, requested: list[str], given: set[str]) -> Iterator[str]:
@@ -253,7 +207,8 @@ def _fixtures_needed(visible: Visible, requested: list[str], given: set[str]) ->
             fixture = visible[name][level]
             yield fixture.node
             pending += [(other, level + 1 if other == name else 0) for other in fixture.requests]
-        elif not level:
+            pending += [] if fixture.is_certain else [(name, level + 1)]
+        elif not any(fixture.is_certain for fixture in visible.get(name, ())):
             yield plugin_fixture(name)
 
 
@@ -267,8 +222,10 @@ FRAMEWORK = Framework(
         **dict.fromkeys(("getfixturevalue", "lazy_fixture", "lf", "fixture_ref"), _request_by_name),
         "fixture": _assigned_fixture,
         "usefixtures": _shared_mark,
+        "import_plugin": _import_plugin,
+        "depends": keep_arguments,
     },
-    decorators=dict.fromkeys(("fixture", "yield_fixture", "async_fixture"), _fixture),
+    decorators=dict.fromkeys(FIXTURE_DECORATORS, _is_fixture),
     wrappers=("pytest.*", "hypothesis.*", "freezegun.*", "parameterized.*", "responses.*", "time_machine.*"),
     link_file=_link_file,
 )

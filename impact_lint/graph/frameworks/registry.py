@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, partial
 from typing import TypeVar
 
 from impact_lint.graph.frameworks import (
+    aliases,
     celery,
     click,
     django,
@@ -19,10 +20,11 @@ from impact_lint.graph.frameworks import (
     sqlalchemy,
     standard_library,
 )
+from impact_lint.graph.frameworks.base import Framework
 from impact_lint.graph.frameworks.hooks import hook_matcher
 from impact_lint.graph.scope import IMPORT_FUNCTIONS, MODULE_FINDERS
 
-FRAMEWORKS = tuple(
+_NAMED = tuple(
     module.FRAMEWORK
     for module in (
         standard_library, pytest, http_clients, django, django_templates, rest_framework, flask, fastapi, celery,
@@ -41,8 +43,9 @@ def _by_name(tables: Iterable[Mapping[str, Handler]]) -> dict[str, list[Handler]
     return merged
 
 
-CALL_HANDLERS = _by_name(framework.calls for framework in FRAMEWORKS)
-DECORATOR_HANDLERS = _by_name(framework.decorators for framework in FRAMEWORKS)
+CALL_HANDLERS = _by_name(framework.calls for framework in _NAMED)
+DECORATOR_HANDLERS = _by_name(framework.decorators for framework in _NAMED)
+FRAMEWORKS = (Framework(link_file=partial(aliases.link_file, CALL_HANDLERS, DECORATOR_HANDLERS)), *_NAMED)
 WATCHED_CALLS = frozenset((*CALL_HANDLERS, *IMPORT_FUNCTIONS, *MODULE_FINDERS))
 PLAIN_BASES = frozenset(base for framework in FRAMEWORKS for base in framework.plain_bases)
 WATCHED_PACKAGES = frozenset(package for framework in FRAMEWORKS for package in framework.packages)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from impact_lint.facts.records import HOLE, Op
-from impact_lint.graph.frameworks.base import listed_texts
+from impact_lint.graph.frameworks.base import is_namesake, listed_texts
 from impact_lint.graph.holders import holders_of
 from impact_lint.graph.linker import Call, Linker
 from impact_lint.graph.nodes import (
@@ -191,7 +191,7 @@ def route_by_decorator(linker: Linker, call: Call, packages: set[str]) -> bool:
         else:
             # Whoever has the application at hand may send it requests in ways that we cannot see.
             linker.add(holder, CLIENT)
-    return True
+    return not is_namesake(linker, call.callee, packages)
 
 
 def _methods(linker: Linker, call: Call) -> tuple[str, ...]:

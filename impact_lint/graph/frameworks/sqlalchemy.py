@@ -2,7 +2,7 @@
 
 from impact_lint.graph.atoms import Is
 from impact_lint.graph.classes import Hierarchy
-from impact_lint.graph.frameworks.base import Framework, keep_arguments
+from impact_lint.graph.frameworks.base import Framework, comes_from, keep_arguments
 from impact_lint.graph.holders import holders_of
 from impact_lint.graph.linker import Call, Linker
 from impact_lint.graph.nodes import Link, attribute_hub, instances_of, name_of
@@ -25,7 +25,7 @@ def _listen(linker: Linker, call: Call, listeners: list[str]) -> None:
 
 def _listens_for(linker: Linker, call: Call) -> bool:
     _listen(linker, call, [call.owner])
-    return True
+    return comes_from(linker, call, ("sqlalchemy", "sqlmodel"))
 
 
 def _listen_call(linker: Linker, call: Call) -> None:
