@@ -7,8 +7,9 @@ from impact_lint.analysis.change.selection import ALL, Selection
 from impact_lint.analysis.naming import file_of_test, last_part
 from impact_lint.analysis.testing import all_tests
 from impact_lint.facts.records import DATA, MAIN, Definition, FileFacts, Kind, Op, Use
+from impact_lint.graph.atoms import Is
 from impact_lint.graph.index import Index
-from impact_lint.graph.nodes import node_of, test_id
+from impact_lint.graph.nodes import name_of, node_of, path_of, test_id
 from impact_lint.graph.origins import origins_of
 from impact_lint.graph.reads import Reads
 
@@ -42,6 +43,10 @@ def _may_hide_tests(index: Index, path: str, patterns: Sequence[str], known: set
     facts = index.facts(path)
     if facts.star_imports or any(is_test_name(name) and name[0].islower() for name in facts.imported):
         return True
+    if any(
+        _may_gain_tests(index, path_of(node), index.resolver.definition(node)) for node in _imported_suites(index, path)
+    ):
+        return True
     for definition in facts.definitions.values():
         short = last_part(definition.name)
         if definition.kind == Kind.FUNCTION:
@@ -57,6 +62,13 @@ def _may_hide_tests(index: Index, path: str, patterns: Sequence[str], known: set
         if hides:
             return True
     return False
+
+
+def _imported_suites(index: Index, path: str) -> list[str]:
+    classes = {name_of(test)[1:].partition(".")[0] for test in index.links(path).tests if "." in name_of(test)}
+    imported = classes & index.facts(path).imported.keys()
+    found = [atom for name in imported for atom in index.resolver.global_name(path, name, Reads())]
+    return [node for kind, node in found if kind == Is.SYMBOL and index.resolver.definition(node).kind == Kind.CLASS]
 
 
 def _may_gain_tests(index: Index, path: str, definition: Definition) -> bool:

@@ -64,6 +64,6 @@ def _tests_in(linker: Linker, ending: str) -> Iterator[str]:
     reads = linker.scope.reads
     reads.note_modules_below("")
     for path in sorted(path for path in linker.layout.test_files if f"/{path}".endswith(f"/{ending}")):
+        reads.note_every_change(stem_of(path))
         if linker.layout.is_collected(path):
-            reads.note_every_change(stem_of(path))
             yield from (test_node(path, name) for name in Collector(linker.resolver, path, reads).module().test_names())
