@@ -43,6 +43,12 @@ def test_a_file_that_pytest_passes_over_has_only_test_cases(repo, name, python_f
     assert collected(repo, f"tests/{name}") == expected
 
 
+def test_an_imported_variable_is_a_test_only_where_a_function_made_it(repo):
+    helpers = "def make():\n    return lambda: None\ntest_made = make()\ntest_file = __file__\n"
+    repo.write({"tests/helpers.py": helpers, "tests/test_cart.py": "from helpers import *\n"}).commit()
+    assert collected(repo, "tests/test_cart.py") == ["test_made"]
+
+
 @pytest.mark.parametrize(
     ("source", "is_idle"),
     [

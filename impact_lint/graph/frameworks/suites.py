@@ -13,6 +13,7 @@ from impact_lint.graph.classes import UNKNOWN_BASE
 from impact_lint.graph.nodes import path_of
 from impact_lint.graph.reads import Reads
 from impact_lint.graph.resolver import Resolver
+from impact_lint.graph.scope import Scope
 from impact_lint.source.layout import stem_of
 from impact_lint.source.pytest_config import config_of_any_run
 
@@ -113,10 +114,7 @@ class Collector:
     def _is_test(self, name: str, node: str, definition: Definition, owner: str) -> bool:
         scope = self._resolver.scope(path_of(node))
         if definition.kind == Kind.VARIABLE:
-            # `test_b = make_test(...)` is collected when it is callable, and plain data never is.
-            if not name.startswith("test_") or (not owner and scope.path not in self._resolver.layout.test_files):
-                return False
-            return scope.expressions[definition.value][0] in (Op.CALL, Op.GLOBAL, Op.ATTRIBUTE)
+            return name.startswith("test_") and _may_be_callable(scope, definition, path_of(owner) or self._path)
         is_named = (owner and name.startswith("test")) or self._is_function_name(name)
         # Only `True` is worth assigning to the `__test__` of a function that has no test's name.
         is_declared = scope.path == self._path and f"<{name}/__test__>" in scope.facts.definitions
@@ -159,6 +157,16 @@ class Collector:
             return None
         found = self._resolver.scope(path_of(variable)).expressions[self._resolver.definition(variable).value]
         return found[1] if found[0] == Op.FLAG else None
+
+
+def _may_be_callable(scope: Scope, variable: Definition, collected_from: str) -> bool:
+    """`test_b = make_test(...)` is a test, and plain data is not. What another file supplies is mostly data."""
+    held = scope.expressions[variable.value]
+    if scope.path == collected_from:
+        return held[0] in (Op.CALL, Op.GLOBAL, Op.ATTRIBUTE)
+    made_by = held[1] if held[0] == Op.CALL else variable.value
+    is_test_code = scope.path in scope.resolver.layout.test_files
+    return is_test_code and any(kind == Is.FUNCTION for kind, _ in scope.value(made_by))
 
 
 @cache
