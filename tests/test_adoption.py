@@ -255,3 +255,8 @@ def test_init_neither_hides_nor_edits_settings_that_other_code_shares(backend):
         printed = backend.run("impact-lint", "init", "--root", "backend").stdout
         assert ("enable-extensions = ILT" in printed, printed.count("left alone")) == (True, 2)
     assert (linted_in_backend(backend), backend.git("diff", "--name-only")) == ([0, 0], "")
+
+
+def test_contracts_pass_over_the_defaults_of_other_tools(shop):
+    assert command(shop.write({"setup.cfg": "[DEFAULT]\nowner = us\n"}), "init") == 0
+    assert (command(shop, "check"), shop.run("lint-imports").returncode) == (0, 0)

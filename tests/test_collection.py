@@ -61,3 +61,9 @@ def test_a_file_whose_class_may_gain_tests_is_not_left_out(repo, source, is_idle
     repo.write({"tests/helpers.py": f"{OWN_DECORATOR}@tag\n{SUITE}", "tests/test_cart.py": source}).commit()
     idle = repo.project().ask(lambda index: idle_files(index, map(nodes.test_id, all_tests(index)), ["test", "Test"]))
     assert idle == (["tests/test_cart.py"] if is_idle else [])
+
+
+def test_a_class_says_whether_it_is_a_test(repo):
+    source = f"{SUITE}    __test__ = False\nclass Cash(TestCart):\n    __test__ = True\n"
+    repo.write({"tests/test_cart.py": source}).commit()
+    assert collected(repo, "tests/test_cart.py") == ["Cash.test_one"]

@@ -331,3 +331,24 @@ def test_any_value_may_be_malformed():
 def test_an_odd_setup_py_keeps_its_name(before):
     arguments = "name='app', version=a, entry_points=a, package_dir=a, scripts=a, extras_require=a"
     assert distribution(setup_py(arguments, before)).name == "app"
+
+
+def test_symbols_of_the_build_are_alive_and_not_public(repo):
+    code = """
+        from setuptools import Command
+        NUMBER = "1"
+        class Sdist(Command):
+            def run(self): ...
+        def task(): ...
+        def unused(): ...
+    """
+    library = 'build-system.requires = ["setuptools"]\nproject.name = "app"\n'
+    repo.write(pyproject(library) | {"app/__init__.py": "def price(): ...", "app/_build.py": code})
+    assert repo.project().dead().dead
+    named = """
+        tool.setuptools = {cmdclass.sdist = "app._build.Sdist", dynamic.version.attr = "app._build.NUMBER"}
+        tool.pdm.scripts.task.call = "app._build:task"
+    """
+    project = repo.write(pyproject(library + named)).project()
+    assert [entry.symbol for entry in project.dead().dead] == ["app._build.unused"]
+    assert [entry.symbol for entry in project.api().public] == ["app.price"]

@@ -69,6 +69,17 @@ TEST_CODE = [
     "class Test{class}({class}):\n    def {test}(self, {fixture}):\n        self.{method}()",
     "class {class}:\n    def {test}(self):\n        {function}()",
     "pytest_plugins = ['{module}']",
+    "{function} = fixture(autouse=True)",
+    "{function} = fixture(name='{fixture}')",
+    "@{function}\ndef {fixture}():\n    return {function}()",
+    "import pytest\n{variable} = pytest.mark.usefixtures('{fixture}')",
+    "pytestmark = [{variable}]",
+    "def setup_module():\n    {function}()",
+    "Test{class} = {class}",
+    "class {class}({class}):\n    __test__ = True",
+    "class {class}({class}):\n    __test__ = False",
+    "import unittest\nclass {class}(unittest.TestCase):\n    def {test}(self):\n        {function}()",
+    "@mark.order(after='test_one.py')\ndef {test}():\n    pass",
 ]
 
 

@@ -104,3 +104,9 @@ def test_an_atomic_write_keeps_links_and_permissions(tmp_path):
     write_atomically(link, b"new")
     assert (real.read_bytes(), real.stat().st_mode & 0o777, link.is_symlink()) == (b"new", 0o600, True)
     assert sorted(tmp_path.iterdir()) == [link, real]
+
+
+def test_a_buffer_after_a_release_is_compared_with_it(released):
+    words = ("--enable-extensions=ILT", "--select=ILT104", "--stdin-display-name=shop/report.py", "-")
+    assert "ILT104" in released.run("flake8", *words, stdin="", cwd=released.root / "backend").stdout
+    assert released.run("flake8", *words, stdin="ONE = 1\n", cwd=released.root / "backend").stdout == ""

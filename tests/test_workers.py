@@ -76,3 +76,9 @@ def test_macos_does_not_fork(monkeypatch, platform, forks):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _process: {0, 1})
     monkeypatch.setattr(sys, "platform", platform)
     assert (os.getpid() not in list(map_jobs(lambda _job: os.getpid(), [1, 2], is_large=True))) == forks
+
+
+def test_a_lack_of_memory_is_not_remembered_as_deep_nesting(repo):
+    repo.write(SHOP | {"shop/table.py": "ROWS = [" + "1," * 200_000 + "]\n"})
+    done = repo.run("/bin/sh", "-c", 'ulimit -v 120000 && exec "$0" dead', BIN / "impact-lint")
+    assert (done.returncode, "ulimit -v" in done.stderr, repo.json("dead")["problems"]) == (2, True, [])

@@ -62,9 +62,20 @@ def dead_in_file(index: Index, path: str) -> list[Unused]:
             return index.once("dead by file", lambda: _by_file(dead_code(index).dead)).get(path, [])
         if not (symbols := [node for node in symbols if node not in alive]):
             return []
-    dead = [] if _why_blind(index) else _outermost(dict.fromkeys(symbols, _DEAD))
-    has_way_in = dead and (_deployed(index) or _has_entry_points(index) or public_api(index))
-    return [_describe(index, node, _DEAD) for node, _ in dead] if has_way_in else []
+    dead = [] if _unknown_user(index) else _outermost(dict.fromkeys(symbols, _DEAD))
+    return [_describe(index, node, _DEAD) for node, _ in dead] if dead and _has_way_in(index) else []
+
+
+def why_undecidable(index: Index) -> str:
+    """Why nothing can be called dead, with the remedy; empty if something can."""
+    if not _has_way_in(index):
+        return "the project shows no entry point or public API; name one in the `entry_points` setting"
+    unknown = _unknown_user(index)
+    return unknown and f"{unknown} may use anything; generate or fetch it, or correct the import"
+
+
+def _has_way_in(index: Index) -> bool:
+    return bool(_has_entry_points(index) or public_api(index) or _deployed(index))
 
 
 def _by_file(entries: list[Unused]) -> dict[str, list[Unused]]:
@@ -105,8 +116,8 @@ def _find(index: Index) -> DeadCode:
 
     dead, tested = listed(_DEAD), listed(_TESTED)
     uncertain = listed(_MENTIONED)
-    if blind := _why_blind(index):
-        uncertain += [replace(found, evidence=f"{found.evidence}, but {blind}") for found in dead]
+    if unknown := _unknown_user(index):
+        uncertain += [replace(found, evidence=f"{found.evidence}, but {unknown} may") for found in dead]
         dead = []
     uncertain.sort(key=attrgetter("path", "line"))
     return DeadCode(unused is not None, dead, tested, listed(_PUBLIC), uncertain, unread_files(index))
@@ -115,7 +126,7 @@ def _find(index: Index) -> DeadCode:
 def _unused(index: Index, deployed: list[str], public: list[str]) -> list[tuple[str, int]] | None:
     """Each symbol that the project itself does not use, with what keeps it; None if there is no way in."""
     find = index.numbering.find
-    if not (deployed or public or _has_entry_points(index)):
+    if not _has_way_in(index):
         return None
     marks, named = liveness(index, _roots(index, deployed, public)), set(deployed)
 
@@ -198,13 +209,12 @@ def _is_imported(index: Index, path: str) -> bool:
     return any(link & Link.IMPORTS for _, link, _ in index.users(node_of(path)))
 
 
-def _why_blind(index: Index) -> str:
-    """Why anything may be in use."""
-    missing = (
-        f"{found.module}, which is not in the project," for found in unresolved_imports(index) if not found.is_excluded
-    )
-    unknown = next(missing, "") or next((f"{path}, which could not be read," for path in absent_files(index)), "")
-    return unknown and f"{unknown} may use it"
+def _unknown_user(index: Index) -> str:
+    """Code that the project runs and that nobody could read."""
+    missing = [found.module for found in unresolved_imports(index) if not found.is_excluded]
+    if missing:
+        return f"the missing module {missing[0]}"
+    return next((f"the unread file {path}" for path in absent_files(index)), "")
 
 
 def _describe(index: Index, node: str, mark: int) -> Unused:

@@ -39,7 +39,7 @@ def at_import(index: Index, nodes: Collection[str]) -> ImportTime:
     # A variable runs the functions that it calls, which have edges of their own, and not those that it only lists.
     called = [node for node in started if _is_function(index, names[node])]
     running = _closure(called, used)
-    state = _written(index, running | own, running | (own & started.keys()))
+    state = _written(index, own, running | (own & started.keys()))
     if FOREIGN_STATE in state:
         state = state - {FOREIGN_STATE} | {module for node in (*called, *own) for module in started.get(node, ())}
     return ImportTime(modules, state)
@@ -58,15 +58,17 @@ def _closure(starts: list[int], following: dict[int, list[int]]) -> set[int]:
     return found
 
 
-def _written(index: Index, writers: set[int], callers: set[int]) -> set[str]:
-    """What some functions write, and what those do that some code calls directly, as it would a setter."""
+def _written(index: Index, own: set[int], early_code: set[int]) -> set[str]:
+    """What code writes at import, by itself or through a setter, and what `own` leaves in the project's variables."""
     adjacency, names, test_files = index.adjacency, index.numbering.names, index.layout.test_files
-    found = {
-        writer
-        for writer, _, _ in adjacency.users(index.numbering.find(WRITERS))
-        if writer in writers or (callers and not callers.isdisjoint(user for user, _, _ in adjacency.users(writer)))
-    }
+    writers = {writer for writer, _, _ in adjacency.users(index.numbering.find(WRITERS))}
+    early = writers & early_code
+    early |= {one for one in writers if early_code and any(user in early_code for user, _, _ in adjacency.users(one))}
     # A test's own writes matter only to the tests after it, which have edges to it.
-    found = {node for node in found if node in callers or path_of(names[node]) not in test_files}
-    arcs = (arc for path in {path_of(names[node]) for node in found} for arc in adjacency.of_file(path).arcs())
-    return {names[target] for source, target, link, _ in arcs if link == Link.WRITES and source in found} - {WRITERS}
+    late = {writer for writer in writers & own if path_of(names[writer]) not in test_files}
+    arcs = (arc for path in {path_of(names[node]) for node in early | late} for arc in adjacency.of_file(path).arcs())
+    return {
+        names[target]
+        for source, target, link, _ in arcs
+        if (link & Link.WRITES and source in early) or (link == Link.WRITES and source in late)
+    } - {WRITERS}

@@ -2,8 +2,10 @@
 
 import gc
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from importlib.util import find_spec
 from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
@@ -14,6 +16,7 @@ from importlinter.domain.contract import InvalidContractOptions
 from rich.markup import escape
 
 from impact_lint.errors import ImpactLintError
+from impact_lint.graph.grimp_graph import agreeing_with
 from impact_lint.graph.index import Index
 from impact_lint.project import Project
 from impact_lint.report.document import render_text
@@ -41,15 +44,16 @@ class ImpactContract(Contract):
             raise InvalidContractOptions({key: _as_markup(text) for key, text in error.errors.items()}) from error
 
     def check(self, graph: ImportGraph, verbose: bool, **kwargs: Any) -> ContractCheck:
-        """The imports are taken from the index and not from `graph`: see `rules.edges`."""
         try:
             opened = Project.open(os.getcwd())
             self._project = _projects.setdefault(id(self.session_options), opened)
-            return self._project.ask(lambda index: self._check(index, is_first=self._project is opened))
+            return self._project.ask(lambda index: self._check(index, graph, is_first=self._project is opened))
         except Exception as error:
             raise ImpactLintError(_as_markup(describe_failure(error))) from error
 
-    def _check(self, index: Index, *, is_first: bool) -> ContractCheck:
+    def _check(self, own: Index, graph: ImportGraph, *, is_first: bool) -> ContractCheck:
+        roots = self._rule.graph_options.root_packages
+        index = own.once(("agreeing with Grimp", roots), lambda: agreeing_with(own, graph, _locations(roots)))
         result = check_rules(index, [self._rule], read_baseline(index.root))
         # The index lives until `lint-imports` ends, and the collector would search it again and again.
         gc.freeze()
@@ -71,6 +75,12 @@ class ImpactContract(Contract):
 @cache
 def contract_class(rule: type[ContractRule]) -> type[ImpactContract]:
     return type(rule.__name__, (ImpactContract,), {"rule_class": rule, "__doc__": rule.__doc__})
+
+
+def _locations(packages: Sequence[str]) -> dict[str, list[str]]:
+    """Where Grimp found them. It has made the same look-ups, so these import nothing further."""
+    specs = {package: find_spec(package) for package in packages}
+    return {package: list(spec.submodule_search_locations or ()) for package, spec in specs.items() if spec}
 
 
 def _as_markup(text: str) -> str:

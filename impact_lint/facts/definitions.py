@@ -106,6 +106,8 @@ class DefinitionReader(StatementReader):
         self.owner = drafts[0] if drafts else self._effect(targets[0], node) if outer is self.module else outer
         if type(node) is ast.AnnAssign and self.imported_name(node.annotation) == "TypeAlias" and node.value:
             self.assign(node.target, self.annotation(node.value))
+        elif names == ["__test__"] and type(node.value) is ast.Constant:
+            self.assign(targets[0], self.intern((Op.FLAG, bool(node.value.value))))
         else:
             self.assignment(node)
         self._return_to(outer)

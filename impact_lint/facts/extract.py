@@ -15,6 +15,7 @@ from impact_lint.source.recursion import recursion_limit
 
 MOST_NESTING = 1000
 """The deepest syntax tree that is read. A chain of operators or of `elif` counts as one level."""
+_MOST_BYTES_PER_SOURCE_BYTE = 1000
 UNPARSABLE = "does not parse"
 _FRAMES_PER_LEVEL = 3
 _MOST_SALVAGED = 100_000
@@ -35,7 +36,14 @@ def parse(content: bytes) -> ast.Module:
         raise UnparsableError(
             f"{UNPARSABLE} on Python {version} ({cause}); fix it, or run impact-lint on the Python it is written for"
         ) from error
-    except (RecursionError, MemoryError) as error:
+    except RecursionError as error:
+        raise _too_deep() from error
+    except MemoryError as error:
+        if sys.version_info < (3, 12):
+            # The parser's overflow has no text here. This raises again if memory really is short.
+            bytes(_MOST_BYTES_PER_SOURCE_BYTE * len(content))
+        elif "too complex" not in str(error):
+            raise
         raise _too_deep() from error
 
 

@@ -3,7 +3,7 @@
 import ast
 
 from impact_lint.facts.expressions import ExpressionReader
-from impact_lint.facts.records import HOLE, UNKNOWN, Op
+from impact_lint.facts.records import HOLE, UNKNOWN, Op, Use
 
 _PARENT = ".."
 _JOINING = {
@@ -38,7 +38,7 @@ def built_path(reader: ExpressionReader, node: ast.Call, name: str) -> int | Non
         base, *segments = map(reader.read, node.args)
         segments += map(reader.text, _JOINING[origin])
     elif origin in _RESOURCES and node.args:
-        package = reader.value(node.args[0])
+        package = reader.use(reader.read(node.args[0]), node.lineno, Use.SEGMENT)
         is_text = reader.text_of(package) != HOLE
         base, segments = reader.intern((Op.MODULE, reader.text_of(package))) if is_text else package, []
     elif type(function) is ast.Attribute and name in _JOINING_METHODS and _is_path(reader, function.value, name):

@@ -6,7 +6,7 @@ from impact_lint.facts.builder import FactsBuilder
 from impact_lint.facts.records import UNKNOWN, FileFacts, Op, Use
 
 _TAG = re.compile(r"\{[{%]([^\n]{0,2000}?|[^{}]{0,2000}?)[%}]\}")
-_TOKEN = re.compile(r"""["']([\w./:-]+)["']|"[^"]*"|'[^']*'|([^\W\d]\w*)""")
+_TOKEN = re.compile(r"""["']([\w./:#-]+)["']|"[^"]*"|'[^']*'|([^\W\d]\w*)""")
 
 
 def read_template(text: str) -> FileFacts:

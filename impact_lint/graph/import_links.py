@@ -117,7 +117,7 @@ def _is_own(linker: Linker, entry: Import, stem: str) -> bool:
         return not extends_its_path(linker.resolver.facts(package))
     if any(map(layout.file_of, homes)):
         return True
-    if any(f"{name}_".startswith(f"{top.lower()}_") for name in layout.requirements):
+    if top in layout.shared_namespaces:
         return False
     return linker.path.startswith(tuple(f"{home}/" for home in homes)) or any(_resolved_below(linker, top))
 

@@ -86,6 +86,8 @@ class Index:
     """Whether this is the disk's state, and not a revision or a buffer laid over it in memory."""
     relinked: Collection[str] = ()
     """The files that were linked again when this index was derived from another."""
+    package_folders: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """Where a host has found each root package. A namesake elsewhere is no part of it."""
     memo: dict[object, Any] = field(default_factory=dict)
     _users: dict[str, list[User]] = field(default_factory=dict)
 

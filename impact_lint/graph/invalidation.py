@@ -99,6 +99,8 @@ def _interface(scope: Scope) -> dict[str, tuple[Any, ...]]:
 def _declaration(scope: Scope, definition: Definition) -> tuple[Any, ...]:
     node = f"{scope.path}|{definition.name}"
     is_class = definition.kind == Kind.CLASS
+    is_alias = definition.kind == Kind.VARIABLE and scope.expressions[definition.value][0] != Op.TEXT
+    is_read_by_pytest = definition.name.rpartition(".")[2].startswith("pytest")
     return (
         (definition.kind, definition.flags & Flag.CALLS_SUPER),
         definition.flags & ~_LOCAL_FLAGS,
@@ -107,7 +109,8 @@ def _declaration(scope: Scope, definition: Definition) -> tuple[Any, ...]:
         len(stars_after(scope.facts, definition.name)),
         [_spelling(scope, stored) for stored in definition.stores],
         [_spelling(scope, decorator) for decorator in definition.decorators],
-        [scope.text(use // Use.COUNT) for use in definition.uses] if definition.name.startswith("pytest") else None,
+        _spelling(scope, definition.value) if is_alias else None,
+        [_spelling(scope, use // Use.COUNT) for use in definition.uses] if is_read_by_pytest else None,
         scope.resolver.classes.summary(node) if is_class else None,
         set(scope.asked_of_super.get(definition.name, ())),
     )

@@ -133,7 +133,8 @@ def _link_member(
 def _may_act_unasked(linker: Linker, variable: Definition) -> bool:
     """A descriptor may do anything to its class, but one of the standard library's waits to be named."""
     made = linker.scope.expressions[variable.value]
-    is_plain = made[0] == Op.CALL and linker.scope.callee_name(made) in _PLAIN_DESCRIPTORS
+    makers = linker.scope.value(made[1]) if made[0] == Op.CALL else ()
+    is_plain = bool(makers) and all(kind == Is.EXTERNAL and name.endswith(_PLAIN_DESCRIPTORS) for kind, name in makers)
     return bool(variable.flags & Flag.COMPUTED) and not is_plain
 
 

@@ -22,6 +22,11 @@ def link_entry_points(linker: Linker, settings: Settings) -> None:
             for node in _named(linker, reference):
                 linker.start_at(node)
                 linker.run_symbol(starter, node)
+    for reference in (name for distribution in linker.layout.distributions for name in distribution.build_symbols):
+        if reference.partition(":")[0] == module:
+            linker.add(ENTRY, linker.module, Link.KEEPS)
+            for node in _named(linker, reference):
+                linker.start_at(node)
     for name in definitions if settings.entry_points else ():
         dotted = f"{module}.{name}".rstrip(".")
         patterns = [pattern.replace(":", ".") for pattern in settings.entry_points]

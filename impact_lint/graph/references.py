@@ -13,9 +13,7 @@ from impact_lint.graph.names import BUILTIN_ATTRIBUTES, matches_pattern
 from impact_lint.graph.nodes import (
     ANY_MODULE,
     COMPUTED_IMPORT,
-    FOREIGN_STATE,
     SCRIPT,
-    WRITERS,
     Link,
     attribute_hub,
     dispatch,
@@ -28,6 +26,7 @@ from impact_lint.graph.nodes import (
 from impact_lint.graph.paths import LISTED, MODULES, NAMED, is_specific, path_hub, pattern_in_text, pattern_of
 from impact_lint.graph.scope import IMPORT_FUNCTIONS, MODULE_FINDERS, MODULE_LOADERS, Scope
 from impact_lint.graph.strings import hubs_named_by, is_telling, program_hub
+from impact_lint.graph.writes import method_effect, writes_to
 from impact_lint.source.layout import folder_of, stem_of
 
 Reference = tuple[str, int]
@@ -48,7 +47,6 @@ _IMPORTING_FROM_CONFIGURATION = frozenset(
     {"logging.config", "logging.config.fileConfig", "logging.config.dictConfig", "pkgutil.resolve_name", "pydoc.locate"}
     | {"hydra.utils", "hydra.utils.instantiate", "hydra.utils.call", "paste.deploy.loadapp", "pyramid.paster.get_app"}
 )
-_FOREIGN_STATE = frozenset({"os.environ", "sys.path", "sys.modules", "sys.meta_path", "sys.argv", "warnings.filters"})
 _ONLY_ON_THE_WAY = frozenset({"parent", "parents", "glob", "rglob", "iterdir", "name", "stem", *BUILDING_NAMES})
 """Attributes of a path that read nothing, or whose reading is recorded by itself."""
 _ATTRIBUTE_HUB = attribute_hub("")
@@ -93,7 +91,7 @@ class References:
             is_plain = expression not in self._naming_holders and expression not in self._holding_paths
             return found if is_plain else self.of_value(expression)
         if how == Use.WRITE:
-            return self._written(expression)
+            return writes_to(self._scope, expression)
         if how == Use.TYPE or not found:
             return found
         if how == Use.SEGMENT:
@@ -145,45 +143,6 @@ class References:
             elif self._runs_files:
                 found += [(module, Link.MAY_RUN), (ANY_MODULE, Link.MAY_RUN)]
         return [use for use in found if use[0] != node_of(self._scope.path)]
-
-    def _written(self, expression: int) -> list[Reference]:
-        """The variables that an assignment or a mutation changes. A method changes only objects of the project."""
-        scope, states = self._scope, []
-        step = self._expressions[expression]
-        if step[0] == Op.ATTRIBUTE and not any(Is.EXACT <= kind <= Is.INSTANCE for kind, _ in scope.value(step[1])):
-            is_unknown = not scope.denote(expression) and any(kind in CLASS_ATOMS for kind, _ in scope.value(step[1]))
-            states += [attribute_hub(step[2])] if is_unknown else []
-        while (step := self._expressions[expression])[0] in (Op.ATTRIBUTE, Op.ITEM, Op.GLOBAL, Op.IMPORT):
-            for kind, node in scope.denote(expression):
-                if kind == Is.EXTERNAL and node in _FOREIGN_STATE:
-                    states.append(FOREIGN_STATE)
-                elif kind == Is.SYMBOL and (found := self._resolver.definition(node)).kind == Kind.VARIABLE:
-                    states += [] if found.flags & Flag.BARE and "." in found.name else [node]
-                elif kind == Is.SYMBOL and found.kind == Kind.ATTRIBUTE and self._expressions[step[1]][0] == Op.CLS:
-                    states.append(node)
-            if step[0] in (Op.GLOBAL, Op.IMPORT):
-                break
-            expression = step[1]
-        if step[0] == Op.PARAMETER:
-            states += self._lasting_fixture(step[1], step[2])
-        return [(node, Link.WRITES) for node in (*states, WRITERS)] if states else []
-
-    def _lasting_fixture(self, function: str, name: str) -> list[str]:
-        """One that several tests share."""
-        if not self._is_test:
-            return []
-        for fixture in self._resolver.fixtures.visible(self._scope, function.rpartition(".")[0]).get(name, [])[:1]:
-            home = self._resolver.scope(path_of(fixture.node))
-            for decorator in (home.expressions[one] for one in self._resolver.definition(fixture.node).decorators):
-                lifetime = dict(decorator[3]).get("scope") if decorator[0] == Op.CALL else None
-                if lifetime is not None and home.text(lifetime) != "function":
-                    return [fixture.node]
-        return []
-
-    def _of_method_effect(self, _expression: int, parts: Expression) -> list[Reference]:
-        holders = self._scope.value(parts[1])
-        is_own = any(kind in INSTANCE_ATOMS for kind, _ in holders)
-        return self._written(parts[1]) if is_own else []
 
     def _escape(self, atom: Atom) -> list[Reference]:
         kind, payload = atom
@@ -524,7 +483,7 @@ _EVALUATORS: dict[int, Callable[[References, int, Expression], list[Reference]]]
         Op.PATH: References._of_path,
         Op.LISTING: References._of_listing,
         Op.IMPORT_PATH: References._of_import_path,
-        Op.EFFECT: References._of_method_effect,
+        Op.EFFECT: lambda references, _, parts: method_effect(references._scope, parts[1]),
         Op.HANDED: References._of_handed,
         Op.SETTING: References._of_setting,
         Op.DYNAMIC: References._of_dynamic,

@@ -30,9 +30,10 @@ def link_decorators(linker: Linker, definition: Definition) -> None:
 
 def _only_wraps(linker: Linker, decorator: int, name: str) -> bool:
     """Whether the decorated function runs only when it is called by name."""
-    if name in ("setter", "getter", "deleter"):
+    value = linker.scope.value(decorator)
+    if name in ("setter", "getter", "deleter") and all(kind != Is.FUNCTION for kind, _ in value):
         return True
-    return all(_is_wrapper(linker, decorator, *atom) for atom in linker.scope.value(decorator))
+    return all(_is_wrapper(linker, decorator, *atom) for atom in value)
 
 
 def _is_wrapper(linker: Linker, decorator: int, kind: int, payload: str) -> bool:

@@ -48,14 +48,26 @@ class Resolver:
 
         Unless asked `exactly`, an attribute of a function or a variable stands for that function or variable.
         """
-        found = self.follow(dotted, "", Reads())
-        if exactly and found == self.follow(dotted.rpartition(".")[0], "", Reads()):
+        found = self._defined_as(dotted)
+        if exactly and found == self._defined_as(dotted.rpartition(".")[0]):
             return []
         nodes = [payload if kind == Is.SYMBOL else self.module_node(payload) for kind, payload in found]
         return [node for node in nodes if node]
 
     def find_module(self, dotted: str) -> list[str]:
-        return self.modules(0, dotted, "", Reads())
+        return self.modules(0, dotted, "", Reads()) or self._stems_by_name.get(dotted, [])
+
+    def _defined_as(self, dotted: str) -> Value:
+        """A module goes by its name even if only its neighbours can import it."""
+        found, names = self.follow(dotted, "", reads := Reads()), dotted.split(".")
+        for count in range(len(names), 0, -1) if not found else ():
+            if stems := self._stems_by_name.get(".".join(names[:count])):
+                return self._descend(tuple([(Is.MODULE, stem) for stem in stems]), names[count:], reads)
+        return found
+
+    @cached_property
+    def _stems_by_name(self) -> dict[str, list[str]]:
+        return {name: [stem_of(path)] for path, name in reversed(self.layout.modules.items())}
 
     def module_node(self, stem: str) -> str | None:
         path = self.file_of(stem)
@@ -107,7 +119,9 @@ class Resolver:
     def follow(self, dotted: str, importer: str, reads: Reads) -> Value:
         """What a dotted string names in the project."""
         top, *names = dotted.replace(":", ".").split(".")
-        found: Value = tuple([(Is.MODULE, stem) for stem in self.modules(0, top, importer, reads)])
+        return self._descend(tuple([(Is.MODULE, stem) for stem in self.modules(0, top, importer, reads)]), names, reads)
+
+    def _descend(self, found: Value, names: list[str], reads: Reads) -> Value:
         for name in names:
             found = merge([self._step(kind, payload, name, reads) for kind, payload in found])
         return tuple([atom for atom in found if atom[0] != Is.EXTERNAL])
@@ -219,8 +233,8 @@ class Resolver:
     def module_symbols(self, stem: str, reads: Reads) -> list[str]:
         """The symbols that are attributes of a module, imported ones too."""
         reads.note_every_name(stem)
-        path = self.file_of(stem) or stem
-        if path not in self.layout.modules:
+        path = self.file_of(stem)
+        if path is None:
             return []
         scope = self.scope(path)
         imported = [atom for name in scope.facts.imported for atom in self.exported(stem, name, reads)]

@@ -14,7 +14,7 @@ def link_shared_state(linker: Linker) -> None:
     writes: dict[str, set[str]] = defaultdict(set)
     functions = {}
     for source, target, link, _ in linker.edges:
-        if link == Link.WRITES:
+        if link & Link.WRITES:
             writes[source] |= {target} - {WRITERS, FOREIGN_STATE}
         elif source in tests and link & Link.FREE:
             functions[source] = target

@@ -38,7 +38,8 @@ def hubs_named_by(text: str) -> list[tuple[str, int]]:
     if text.isidentifier():
         return [(attribute_hub(text), Link.MAY_RUN), *_class_named(text)]
     found = []
-    folder, _, last = text.replace("\\", "/").rpartition("/")
+    # `page.html#row` is a part of a template.
+    folder, _, last = (text.partition("#")[0] or text).replace("\\", "/").rpartition("/")
     if _FILE_NAME.fullmatch(last) or (folder and last.isidentifier() and text[0] != "/" and "//" not in text):
         parent = folder.rpartition("/")[2].strip(".")
         name = f"{parent}/{last}" if parent else last

@@ -15,7 +15,7 @@ from impact_lint.graph.index import Index
 from impact_lint.graph.invalidation import files_to_relink
 from impact_lint.graph.linker import Linker
 from impact_lint.graph.linking import link_file
-from impact_lint.graph.nodes import FIXED_NODES
+from impact_lint.graph.nodes import FIXED_NODES, Link
 from impact_lint.graph.workers import FEWEST_FILES, map_chunks
 from impact_lint.source.file_kinds import NOTEBOOK, PYTHON, TEMPLATE, is_python, kind_of_file
 from impact_lint.source.layout import Layout
@@ -75,9 +75,11 @@ def update(old: Index, new: Index) -> None:
 
 
 def _same_configuration(before: Layout, after: Layout) -> bool:
-    entry_points = [[found.entry_points for found in layout.distributions] for layout in (before, after)]
-    is_same = before.pytest_configs == after.pytest_configs and entry_points[0] == entry_points[1]
-    return is_same and before.aliases == after.aliases and before.requirements == after.requirements
+    def shaping(layout: Layout) -> tuple[object, ...]:
+        named = [(found.entry_points, found.build_symbols) for found in layout.distributions]
+        return named, layout.pytest_configs, layout.aliases, layout.shared_namespaces
+
+    return shaping(before) == shaping(after)
 
 
 def _extract_missing(index: Index, paths: list[str]) -> None:
@@ -214,3 +216,17 @@ def _drop_old_facts(index: Index, newly_stale: int) -> None:
             index.tables.facts.put_blob(key, None)
         stale = 0
     index.tables.state.put("stale facts", stale)
+
+
+def add_imports(old: Index, new: Index, imports: list[tuple[str, str, int]]) -> None:
+    """Takes another tool's word that some files import others at some lines, and so may use all that those define."""
+    linkers = {path: link_file(new.resolver, new.settings, path) for path, _, _ in imports}
+    for path, imported, line in imports:
+        linker = linkers[path]
+        linker.imports.append((imported, line, False))
+        linker.add(linker.module, f"{imported}|", Link.IMPORTS | Link.RUNS, line=line)
+        for node in new.symbols(imported):
+            linker.add(linker.module, node, Link.USES, line=line)
+    _keep(new, list(map(_rows_of, linkers.values())), {})
+    new.journal.note(old.shape, new.adjacency.replace(Batch.of((path, one.edges) for path, one in linkers.items())))
+    _reshape(new, has_other_imports=True)

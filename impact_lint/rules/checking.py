@@ -119,13 +119,17 @@ def findings_of(rule: Rule, scope: Scope) -> list[Finding]:
 
 
 def unreadable(index: Index, path: str) -> Finding:
-    module = index.layout.modules[path]
-    return Finding(NOT_CHECKED.name, module, path, 1, f"{path} {index.problems[path]}", "Make the file readable.")
+    return _not_checked(index, path, index.problems[path])
+
+
+def _not_checked(index: Index, path: str, reason: str) -> Finding:
+    advice = "Make the file readable." if path in index.problems else "Put that right, so that the check can run."
+    return Finding(NOT_CHECKED.name, index.layout.modules.get(path, path), path, 1, f"{path} {reason}", advice)
 
 
 def _contract_findings(contract: ContractRule, scope: Scope) -> Iterator[Finding]:
-    files = contract.files(scope.index)
-    unread = [unreadable(scope.index, path) for path in scope.index.problems if path in files]
+    is_wanted = NOT_CHECKED in scope.messages and scope.among(contract.root_files(scope.index))
+    unread = [_not_checked(scope.index, *cause) for cause in contract.unchecked(scope.index)] if is_wanted else []
     for finding in (*unread, *contract.find(scope)):
         yield replace(finding, contract=contract.name, advice=contract.broken_contract_guidance or finding.advice)
 

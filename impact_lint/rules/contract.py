@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from impact_lint.analysis.wording import counted
 from impact_lint.errors import ConfigurationError, did_you_mean
 from impact_lint.rules import options
 from impact_lint.rules.options import ModulePattern, Option
@@ -35,6 +36,8 @@ class GraphOptions(NamedTuple):
 
     root_packages: tuple[str, ...]
     excludes_type_checking: bool
+    written: tuple[tuple[str, str], ...] = ()
+    """All of them. An INI file's `[DEFAULT]` gives its keys to the top level and to each contract alike."""
 
     @staticmethod
     def read(raw: Mapping[str, Any]) -> GraphOptions:
@@ -45,7 +48,7 @@ class GraphOptions(NamedTuple):
             raise ConfigurationError(f"A top-level import-linter option {error}.") from None
         if not roots:
             raise ConfigurationError("The import-linter configuration has no root_packages. List your packages there.")
-        return GraphOptions(roots, excludes)
+        return GraphOptions(roots, excludes, tuple((key, str(value)) for key, value in raw.items()))
 
 
 class ContractRule(Rule):
@@ -65,7 +68,7 @@ class ContractRule(Rule):
                     setattr(self, key, declared[key].parse(value))
                 except ValueError as error:
                     errors[spelled] = f"It {error}, not {value!r}."
-            elif key not in _COMMON_KEYS:
+            elif key not in _COMMON_KEYS and (spelled, str(value)) not in graph_options.written:
                 hint = did_you_mean(key, declared) or f" The options are: {', '.join(declared)}."
                 errors[spelled] = f"Unrecognized option.{hint}"
         if errors := errors or dict(self.conflicts()) or dict(self._lack_of_checks()):
@@ -90,6 +93,28 @@ class ContractRule(Rule):
         checks = [key for key, option in self.declared_options().items() if option.is_check]
         if all(getattr(self, key) is None or getattr(self, key) is False for key in checks):
             yield checks[0], f"The contract checks nothing. Give at least one of: {', '.join(checks)}."
+
+    def unchecked(self, index: Index) -> Iterator[tuple[str, str]]:
+        """Each file that keeps the contract from being checked in full, with the cause and the remedy."""
+        from impact_lint.analysis.blind_spots import absent_files
+
+        files, roots = self.files(index), self.root_files(index)
+        absent = [path for path in absent_files(index) if path in roots]
+        yield from ((path, reason) for path, reason in index.problems.items() if path in files and path not in absent)
+        if absent:
+            others = f", nor can {counted(len(absent) - 1, 'other file')}" if len(absent) > 1 else ""
+            cause, _, remedy = index.problems[absent[0]].partition(";")
+            yield absent[0], f"{cause}{others};{remedy}"
+
+    def unread_before(self, index: Index, old: Index, base: str) -> Iterator[tuple[str, str]]:
+        """The changed files that could not be read before the change, so that nobody can tell what it did to them."""
+        for path, reason in old.problems.items():
+            is_own = path not in old.layout.test_files and self.covers(old.layout.modules.get(path, ""))
+            if is_own and index.keys.get(path) != old.keys[path] and path not in index.problems:
+                yield (
+                    path,
+                    f"cannot be compared with {base}, where it {reason.partition(';')[0]}; repair it there first",
+                )
 
     def warnings(self, index: Index) -> list[str]:
         """What the team should know, though the contract may be kept."""
@@ -162,5 +187,6 @@ def _root_files(index: Index, roots: tuple[str, ...]) -> dict[str, str]:
         if not (matched := _covered(ModulePattern(root), layout.modules)):
             hint = did_you_mean(root, layout.import_roots) or " Correct it, or name its folder in `source_roots`."
             raise ConfigurationError(f"root_packages: there is no package {root!r} in {index.root}.{hint}")
-        found |= matched
+        homes = index.package_folders.get(root)
+        found |= {path: module for path, module in matched.items() if not homes or path.startswith(homes)}
     return {path: module for path, module in found.items() if path not in layout.test_files}

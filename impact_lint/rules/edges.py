@@ -1,8 +1,4 @@
-"""Which uses between modules still count, once a contract has taken imports out of the graph.
-
-The imports come from the index. The graph that Grimp hands to a contract has the same ones, except
-that its cache keeps stale edges after a module is added or deleted.
-"""
+"""Which uses between modules still count, once a contract has taken imports out of the graph."""
 
 import re
 from collections.abc import Mapping

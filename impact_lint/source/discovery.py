@@ -105,6 +105,8 @@ def indexed_files(paths: Collection[str], exclude: Sequence[str]) -> list[str]:
             continue
         if kind not in (file_kinds.DATA, file_kinds.EXECUTABLE) or path[cut:] in file_kinds.CONFIG_FILES:
             kept.add(path)
+        elif path.endswith((".txt", ".in")) and file_kinds.DEPENDENCIES.search(path):
+            kept.add(path)  # The layout takes the names of libraries from it.
         elif file_kinds.may_name_code(path) and (kind != file_kinds.DATA or not file_kinds.inert_kind(path)):
             data[path[:cut]].add(path)
     # A data set is no configuration, so the fullest folders are the first to be left out.

@@ -20,7 +20,8 @@ _KINDS = {
     "ipynb": NOTEBOOK,
     **dict.fromkeys(("", "cgi", "fcgi"), EXECUTABLE),
     **dict.fromkeys(("json", "jsonc", "json5", "yaml", "yml", "toml", "ini", "cfg", "conf", "properties", "env"), DATA),
-    **dict.fromkeys(("xml", "zcml", "txt", "sh", "html", "htm", "jinja", "jinja2", "j2", "tpl", "tmpl", "mjml"), DATA),
+    **dict.fromkeys(("tmpl", "mako"), DATA),
+    **dict.fromkeys(("xml", "zcml", "txt", "sh", "html", "htm", "jinja", "jinja2", "j2", "tpl", "mjml", "in"), DATA),
 }
 _BINARY = re.compile(
     r"\.(png|jpe?g|gif|ico|webp|avif|bmp|tiff?|pdf|woff2?|[ot]tf|eot|zip|whl|t?gz|bz2|xz|zst|tar|jar|mo|py[cd]|so|dll"

@@ -31,6 +31,7 @@ class ImportRoots:
         """`on_path` are further folders that every import searches, and that give no module its name."""
         self._packages = packages
         self._declared = declared
+        self._on_path = on_path
         self._searched = declared | on_path
         self._test_folders = test_folders
         self._own_names = {re.split(r"[-_.]", found.name.lower())[0] for found in distributions}
@@ -63,7 +64,7 @@ class ImportRoots:
             name = stem_of(path.removeprefix(folder)).partition("/")[0]
             if folder in self._searched:
                 if self._can_be_imported(folder, name, path):
-                    self.providers[name][folder] = EVERYWHERE
+                    self.providers[name][folder] = self._sample_around(folder)
             elif folder == implied and name not in sys.stdlib_module_names:
                 if is_in_namespace:
                     # Only a script that is run from there sees it.
@@ -78,20 +79,21 @@ class ImportRoots:
         # A file's name may be no Unicode, which Grimp refuses.
         return (self._installed_name(path, above) or dotted).encode(errors="replace").decode()
 
-    def _is_namespace(self, declared: str, containers: list[str]) -> bool:
-        """Whether a folder with no `__init__.py` is a package: it lies in a source folder, or has the project's name."""
-        if not containers or declared + containers[0] + "/" in self._packages:
-            return False
-        return declared not in self._homes or (
-            containers[0] in self._own_names and not self._nests(declared, containers)
-        )
+    def _sample_around(self, root: str) -> str:
+        """A project among the tests' fixtures provides its names to itself alone."""
+        homes = [home for home in self._homes if home.startswith(self._test_folders) and root.startswith(home)]
+        is_sample = homes and max(homes, key=len) not in self._test_folders and root not in self._on_path
+        return max(homes, key=len) if is_sample else EVERYWHERE
 
-    def _nests(self, declared: str, containers: list[str]) -> bool:
-        """`shop/shop/__init__.py`"""
-        return f"{declared}{containers[0]}/{containers[0]}/" in self._packages
+    def _is_namespace(self, declared: str, containers: list[str]) -> bool:
+        """A folder with no `__init__.py` is a package if it lies in a source folder, or has the project's name."""
+        if not containers or (top := f"{declared}{containers[0]}/") in self._packages:
+            return False
+        holds_the_package = f"{top}{containers[0]}/" in self._packages
+        return declared not in self._homes or (containers[0] in self._own_names and not holds_the_package)
 
     def _can_be_imported(self, root: str, name: str, path: str) -> bool:
-        """A folder with no `__init__.py`, such as `alembic/` or `docker/`, loses to an installed package of its name."""
+        """A folder with no `__init__.py`, such as `alembic/`, loses to an installed package of its name."""
         is_regular = path == f"{root}{name}.py" or f"{root}{name}/" in self._packages
         return is_regular or not (name in sys.stdlib_module_names or name in self._required)
 

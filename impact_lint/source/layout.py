@@ -34,10 +34,6 @@ def folders_above(path: str) -> list[str]:
     return list(accumulate([f"{name}/" for name in path.split("/")[:-1]], initial=""))
 
 
-def nearest_config(configs: dict[str, PytestConfig], path: str) -> PytestConfig:
-    return configs[max(folders, key=len)] if (folders := list(filter(path.startswith, configs))) else _NO_CONFIG
-
-
 @dataclass
 class Layout:
     modules: dict[str, str] = field(default_factory=dict)
@@ -83,13 +79,17 @@ class Layout:
         return [path for path in self.modules if path not in self.test_files]
 
     @cached_property
-    def requirements(self) -> frozenset[str]:
-        return frozenset(name for distribution in self.distributions for name in distribution.requirements)
+    def shared_namespaces(self) -> frozenset[str]:
+        """The project's top-level names that a dependency's name starts with, as `poetry-core` does with `poetry`."""
+        starts = {name.partition("_")[0] for found in self.distributions for name in found.requirements}
+        return frozenset(name for name in self.import_roots if name.lower().partition("_")[0] in starts)
 
     def file_of(self, stem: str) -> str | None:
         if (package := f"{stem}/__init__.py" if stem != "." else "__init__.py") in self.modules:
             return package
-        return module if (module := f"{stem}.py") in self.modules else None
+        if (module := f"{stem}.py") in self.modules:
+            return module
+        return stem if stem in self.standalone else None  # A script's stem is its path.
 
     def has_module(self, stem: str) -> bool:
         return f"{stem}.py" in self.modules or stem in self.folders
@@ -106,7 +106,7 @@ class Layout:
         """The stems that `import name` means in the file `importer`; several only for a namespace."""
         visible = [folder for folder, audience in self.import_roots.get(name, ()) if importer.startswith(audience)]
         if len(visible) > 1:
-            visible.sort(key=lambda folder: (-len(posixpath.commonprefix([folder, importer])), len(folder)))
+            visible.sort(key=lambda folder: (-len(folder_of(posixpath.commonprefix([folder, importer]))), len(folder)))
         stems = [folder + name for folder in visible]
         regular = next((stem for stem in stems if self.file_of(self.real(stem))), None)
         if regular is None:
@@ -119,7 +119,8 @@ class Layout:
         return max(owners, key=lambda distribution: len(distribution.folder))
 
     def pytest_config_of(self, path: str) -> PytestConfig:
-        return nearest_config(self.pytest_configs, path)
+        folders = list(filter(path.startswith, self.pytest_configs))
+        return self.pytest_configs[max(folders, key=len)] if folders else _NO_CONFIG
 
     def is_collected(self, path: str) -> bool:
         """Whether a test runner looks for tests in the file."""

@@ -117,13 +117,14 @@ def _read_documents(tree: Tree) -> tuple[dict[str, dict[str, Any]], dict[str, st
 def _distributions(
     tree: Tree, documents: dict[str, dict[str, Any]], files: set[str], packages: set[str], settings: Settings
 ) -> Iterator[Distribution]:
+    paths = sorted(tree.paths)
     for folder, found in sorted(documents.items()):
         if "setup(" not in found.get("setup.py", "") or folder in packages:
             found.pop("setup.py", None)
         if folder and not any(name in found for name in METADATA_FILES):
             continue
         managed = not files.isdisjoint((f"{folder}manage.py", f"{folder}src/manage.py"))
-        distribution = read_distribution(folder, found, tree.read, managed)
+        distribution = read_distribution(folder, found, tree.read, managed, paths)
         yield (
             distribution._replace(kind=settings.kind, kind_reason="the settings say so")
             if settings.kind

@@ -87,7 +87,8 @@ def has_edits(root: str) -> bool:
 
 def _has_new_source(root: str) -> bool:
     """Other untracked files, such as a build's output, do not make a release differ from its tag."""
-    return bool(indexed_files(_text(root, "ls-files", "-z", "--others", "--exclude-standard").split("\0"), ()))
+    untracked = _text(root, "ls-files", "-z", "--others", "--exclude-standard").split("\0")
+    return any(path.endswith(".py") for path in indexed_files(untracked, ()))
 
 
 def is_known(root: str, revision: str) -> bool:

@@ -7,8 +7,8 @@ from functools import cache
 from typing import NamedTuple
 
 from impact_lint.source.discovery import path_matcher
-from impact_lint.source.layout import folder_of, folders_above, nearest_config
-from impact_lint.source.pytest_config import PytestConfig
+from impact_lint.source.layout import folder_of, folders_above
+from impact_lint.source.pytest_config import PytestConfig, config_of_any_run
 
 _OUTSIDE_PACKAGES = frozenset({"test", "testing", "unit_tests", "integration_tests", "functional_tests"})
 """Inside a package, `test` and `testing` hold tools for the package's users."""
@@ -28,7 +28,7 @@ class Suites(NamedTuple):
 def is_told_by_content(path: str, configs: dict[str, PytestConfig]) -> bool:
     """unittest and Django collect from `test*.py`, which `testing.py` and `testutils.py` match as well."""
     is_named_so = path.endswith(".py") and path.startswith("test", path.rfind("/") + 1)
-    return is_named_so and not _has_test_name(path, nearest_config(configs, path))
+    return is_named_so and not _has_test_name(path, config_of_any_run(configs, path))
 
 
 def find_suites(
@@ -38,7 +38,7 @@ def find_suites(
     declared: tuple[str, ...],
     read: Callable[[str], bytes],
 ) -> Suites:
-    config_of = cache(lambda folder: nearest_config(configs, folder))
+    config_of = cache(lambda folder: config_of_any_run(configs, folder))
     named = {path for path in files if _has_test_name(path, config_of(folder_of(path)))}
     with_tests = {above for folder in set(map(folder_of, named)) for above in folders_above(folder)}
     every_folder = {above for folder in set(map(folder_of, files)) for above in folders_above(folder)[1:]}

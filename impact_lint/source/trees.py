@@ -50,7 +50,7 @@ class Tree(Protocol):
 
     @property
     def unlisted(self) -> Collection[str]:
-        """The indexed modules that git does not list: those that are ignored, or lie behind a link or in a submodule."""
+        """The indexed modules that git does not list: ignored, behind a link, or in a submodule."""
 
     def read(self, path: str) -> bytes:
         """Raises OSError when the file cannot be read."""

@@ -60,7 +60,8 @@ def compare(index: Index, staged: bool = False, commit: str | None = None, base:
         return _compare_commit(index, commit)
     root = index.root
     base = default_base(root) if base is None and not staged else base
-    old = resolve_commit(root, "HEAD") if base is None else merge_base(root, base)
+    is_buffered = isinstance(index.tree, BufferTree)
+    old = resolve_commit(root, "HEAD") if base is None else merge_base(root, base, has_unsaved_edits=is_buffered)
     name = f"{'HEAD' if base is None else f'the merge base with {base}'} ({old[:_SHORT_ID]})"
     old_tree = commit_tree(root, index.settings, old)
     if staged:

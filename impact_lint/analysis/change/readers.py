@@ -23,7 +23,7 @@ def name_hubs(index: Index, path: str) -> set[str]:
 
 
 def is_named(index: Index, path: str) -> bool:
-    """Whether code names it, or names a template that includes it. A pattern as wide as `*.json` may match by chance."""
+    """Whether code names it, or a template that includes it. A pattern as wide as `*.json` may match by chance."""
     pending, seen = [path], {path}
     for named in pending:
         for user in (user for node in name_hubs(index, named) for user, _, _ in incoming(index, node)):

@@ -249,7 +249,7 @@ def _link_model(linker: Linker, node: str) -> None:
 
 def _link_file(linker: Linker) -> None:
     path, top = linker.path, linker.scope.members.get("", {})
-    if not path.endswith(".py"):
+    if path not in linker.layout.modules:
         return
     if any(name in top for name in SETTINGS_MARKS) or (_SETTINGS_PATH.search(path) and _stars_settings(linker)):
         _link_settings(linker, top)

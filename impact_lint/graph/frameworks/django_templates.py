@@ -54,7 +54,7 @@ def _inline_template(linker: Linker, call: Call) -> None:
 
 
 def _link_file(linker: Linker) -> None:
-    if linker.path.endswith(".py"):
+    if linker.path in linker.layout.modules:
         return
     linker.add(linker.module, _TEMPLATES)
     linker.add(FOREIGN_VIEWS, linker.module, Link.MAY_RUN)

@@ -92,6 +92,13 @@ class BlastRadius(ModulesRule):
             return text, amounts | {"risk level": LEVELS.index(risk.level)}
         return (text, amounts) if limits else None
 
+    def unchecked(self, index: Index) -> Iterator[tuple[str, str]]:
+        yield from super().unchecked(index)
+        if self.base:
+            from impact_lint.analysis.change.changes import changes_since
+
+            yield from self.unread_before(index, changes_since(index, self.base).comparison.old, self.base)
+
     def ignored(self, index: Index) -> frozenset[Import]:
         return frozenset(found for imports in self._matches(index).values() for found in imports)
 

@@ -12,6 +12,7 @@ from impact_lint.rules.options import Option, check
 from impact_lint.rules.rule import Scope
 
 if TYPE_CHECKING:
+    from impact_lint.graph.index import Index
     from impact_lint.rules.change import ChangedCode
 
 
@@ -44,6 +45,12 @@ class ChangeScope(ContractRule):
             yield from self._escapes(scope, change, self.scope)
         if self.max_size:
             yield from self._excess(scope, change, self.max_size)
+
+    def unchecked(self, index: Index) -> Iterator[tuple[str, str]]:
+        from impact_lint.analysis.change.changes import changes_since
+
+        yield from super().unchecked(index)
+        yield from self.unread_before(index, changes_since(index, self.base).comparison.old, self.base)
 
     def _escapes(self, scope: Scope, change: ChangedCode, allowed: tuple[str, ...]) -> Iterator[Finding]:
         """Each file outside the scope is a finding where the change that reaches it was made."""

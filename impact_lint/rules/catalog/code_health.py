@@ -39,6 +39,17 @@ class CodeHealth(ModulesRule):
         if self.forbid_dead_code:
             yield from dead_findings(scope, paths, CONTRACT_BROKEN)
 
+    def unchecked(self, index: Index) -> Iterator[tuple[str, str]]:
+        yield from super().unchecked(index)
+        if self.forbid_dead_code:
+            from impact_lint.analysis.dead import why_undecidable
+
+            if (reason := why_undecidable(index)) and (files := self.files(index)):
+                yield (
+                    min(files, key=lambda path: (files[path].count("."), path)),
+                    f"is not checked for dead code: {reason}",
+                )
+
     def _low_grade(self, scope: Scope, least: str) -> Iterator[Finding]:
         """The grade is of all the modules together, and stands on the topmost of them."""
         files = self.files(scope.index)

@@ -51,9 +51,24 @@ class PublicApi(ModulesRule):
         if self.min_tested_percent and CONTRACT_BROKEN in scope.messages:
             yield from self._undertested(scope, self.min_tested_percent)
 
+    def unchecked(self, index: Index) -> Iterator[tuple[str, str]]:
+        yield from super().unchecked(index)
+        for module, unread in self._unread_before(index).items():
+            if not _matches(module, self.accepted_breaks):
+                yield unread[0], f"{unread[1]}, or add {module} to accepted_breaks"
+
+    def _unread_before(self, index: Index) -> dict[str, tuple[str, str]]:
+        from impact_lint.rules.base import index_at_base
+
+        if not self.base:
+            return {}
+        old = index_at_base(index, self.base)
+        return {old.layout.modules[unread[0]]: unread for unread in self.unread_before(index, old, self.base)}
+
     def warnings(self, index: Index) -> list[str]:
         breaks = self._breaks(index)
         spent = [name for name in self.accepted_breaks if not any(_is_named(found, (name,)) for found in breaks)]
+        spent = [name for name in spent if not any(_matches(module, (name,)) for module in self._unread_before(index))]
         return [f"accepted_breaks: {name} matches no break. Remove it." for name in spent] + [
             f"{use.path}:{use.line} still uses {found.name}, whose break is accepted: {use.reason}."
             for found in filter(self._is_accepted, breaks)
@@ -69,14 +84,11 @@ class PublicApi(ModulesRule):
     def _compare(self, index: Index) -> list[Break]:
         from impact_lint.analysis.api.breaks import compare_snapshot, find_breaks
         from impact_lint.analysis.api.snapshot import read_snapshot
-        from impact_lint.graph.loading import index_at
-        from impact_lint.source.revisions import merge_base
-        from impact_lint.source.trees import commit_tree
+        from impact_lint.rules.base import index_at_base
 
         if not self.base:
             return compare_snapshot(read_snapshot(index.root, self.snapshot or ""), index, self.api_modules()).breaks
-        tree = commit_tree(index.root, index.settings, merge_base(index.root, self.base))
-        return find_breaks(index_at(index, tree), index, self.api_modules())
+        return find_breaks(index_at_base(index, self.base), index, self.api_modules())
 
     def _is_accepted(self, found: Break) -> bool:
         return (
@@ -156,6 +168,10 @@ class PublicApi(ModulesRule):
 
 
 def _is_named(found: Break, patterns: tuple[str, ...]) -> bool:
+    return any(_matches(name, patterns) for name in (found.name, found.symbol, *found.names))
+
+
+def _matches(name: str, patterns: tuple[str, ...]) -> bool:
     from impact_lint.analysis.targets import matches
 
-    return any(matches(name, patterns) for name in (found.name, found.symbol, *found.names))
+    return matches(name, patterns)

@@ -1,0 +1,60 @@
+"""The state that a function changes: variables of modules and classes, shared fixtures, and that of the process."""
+
+from collections.abc import Iterator
+
+from impact_lint.facts.records import Flag, Kind, Op
+from impact_lint.graph.atoms import CLASS_ATOMS, INSTANCE_ATOMS, Is
+from impact_lint.graph.nodes import FOREIGN_STATE, WRITERS, Link, attribute_hub, path_of
+from impact_lint.graph.scope import Scope
+
+_FOREIGN_STATE = frozenset({"os.environ", "sys.path", "sys.modules", "sys.meta_path", "sys.argv", "warnings.filters"})
+
+
+def writes_to(scope: Scope, expression: int) -> list[tuple[str, int]]:
+    """The edges for an assignment to the expression, or a mutation of it. They are weak for a library's object."""
+    found = list(_states(scope, expression))
+    return [*found, (WRITERS, Link.WRITES)] if found else []
+
+
+def method_effect(scope: Scope, holder: int) -> list[tuple[str, int]]:
+    """A library's methods, such as a logger's, are not taken to leave anything that a test reads."""
+    return writes_to(scope, holder) if any(kind in INSTANCE_ATOMS for kind, _ in scope.value(holder)) else []
+
+
+def _states(scope: Scope, expression: int) -> Iterator[tuple[str, int]]:
+    step = scope.expressions[expression]
+    is_new_attribute = step[0] == Op.ATTRIBUTE and not scope.denote(expression)
+    if is_new_attribute and any(kind in (*CLASS_ATOMS, Is.MODULE) for kind, _ in scope.value(step[1])):
+        yield attribute_hub(step[2]), Link.WRITES
+    while (step := scope.expressions[expression])[0] in (Op.ATTRIBUTE, Op.ITEM, Op.GLOBAL, Op.IMPORT):
+        for kind, node in scope.denote(expression):
+            if kind == Is.EXTERNAL and node in _FOREIGN_STATE:
+                yield FOREIGN_STATE, Link.WRITES
+            elif kind == Is.SYMBOL and _outlasts_instances(scope, node, step[1]):
+                is_foreign = any(
+                    sort == Is.FOREIGN and not made.startswith("collections.")
+                    for sort, made in scope.symbol_value(node)
+                )
+                yield node, Link.WRITES | (Link.WEAK if is_foreign else 0)
+        if step[0] in (Op.GLOBAL, Op.IMPORT):
+            return
+        expression = step[1]
+    if step[0] == Op.PARAMETER and scope.resolver.layout.is_collected(scope.path):
+        yield from ((fixture, Link.WRITES) for fixture in _shared_fixture(scope, step[1], step[2]))
+
+
+def _outlasts_instances(scope: Scope, node: str, holder: int) -> bool:
+    found = scope.resolver.definition(node)
+    if found.kind == Kind.ATTRIBUTE:
+        return any(kind in CLASS_ATOMS for kind, _ in scope.value(holder))
+    return found.kind == Kind.VARIABLE and not (found.flags & Flag.BARE and "." in found.name)
+
+
+def _shared_fixture(scope: Scope, function: str, name: str) -> Iterator[str]:
+    """The fixture behind a parameter, if one value serves several tests."""
+    for fixture in scope.resolver.fixtures.visible(scope, function.rpartition(".")[0]).get(name, [])[:1]:
+        home = scope.resolver.scope(path_of(fixture.node))
+        for decorator in (home.expressions[one] for one in scope.resolver.definition(fixture.node).decorators):
+            lifetime = dict(decorator[3]).get("scope") if decorator[0] == Op.CALL else None
+            if lifetime is not None and home.text(lifetime) != "function":
+                yield fixture.node
