@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from impact_lint.analysis.blind_spots import absent_files, unresolved_imports
 from impact_lint.analysis.evidence import Answer, Problem, is_code, unread_files
+from impact_lint.analysis.exports import is_dunder
 from impact_lint.analysis.outside_mentions import outside_mentions
 from impact_lint.analysis.surface import is_public, public_api
 from impact_lint.analysis.wording import first_few
@@ -157,8 +158,12 @@ def _candidates(index: Index, path: str) -> list[str]:
 
 
 def _outermost(marks: dict[str, int]) -> list[tuple[str, int]]:
-    """A class stands for the members that share its fate."""
-    return [(node, mark) for node, mark in marks.items() if marks.get(node.rpartition(".")[0]) not in (mark, _DEAD)]
+    """A class stands for the members that share its fate, and a word that is a member's name does not save that."""
+
+    def stands_for(owner: int | None, mark: int) -> bool:
+        return owner in (mark, _DEAD) or (owner is not None and mark == _MENTIONED)
+
+    return [(node, mark) for node, mark in marks.items() if not stands_for(marks.get(node.rpartition(".")[0]), mark)]
 
 
 def _has_entry_points(index: Index) -> bool:
@@ -202,7 +207,8 @@ def _where_mentioned(index: Index, node: str) -> str:
     words, (path, _, name) = outside_mentions(index).words, node.rpartition("|")
     file = path.rpartition("/")[2]
     is_loaded = file != "__init__.py" and file in words and not _is_imported(index, path)
-    return words.get(name.rpartition(".")[2]) or (words[file] if is_loaded else "")
+    short = name.rpartition(".")[2]
+    return words[short] if short in words and not is_dunder(short) else words[file] if is_loaded else ""
 
 
 def _is_imported(index: Index, path: str) -> bool:

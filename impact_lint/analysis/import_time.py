@@ -23,11 +23,13 @@ def at_import(index: Index, nodes: Collection[str]) -> ImportTime:
     own, seen, test_files = set(pending), set(pending), index.layout.test_files
     used: dict[int, list[int]] = defaultdict(list)
     started: dict[int, list[str]] = defaultdict(list)
+    called: list[int] = []
     for node in pending:
         for source, link, gate in index.adjacency.users(node):
             if link & Link.AT_IMPORT:
                 modules.add(names[source])
                 started[node].append(names[source])
+                called += [node] if link & Link.CALLS else []
             elif link == Link.USES and not gate:
                 used[source].append(node)
                 if source not in seen:
@@ -36,17 +38,11 @@ def at_import(index: Index, nodes: Collection[str]) -> ImportTime:
                     path, _, name = names[source].rpartition("|")
                     if not (path in test_files and name.rpartition(".")[2].startswith("test")):
                         pending.append(source)
-    # A variable runs the functions that it calls, which have edges of their own, and not those that it only lists.
-    called = [node for node in started if _is_function(index, names[node])]
     running = _closure(called, used)
     state = _written(index, own, running | (own & started.keys()))
     if FOREIGN_STATE in state:
         state = state - {FOREIGN_STATE} | {module for node in (*called, *own) for module in started.get(node, ())}
     return ImportTime(modules, state)
-
-
-def _is_function(index: Index, node: str) -> bool:
-    return (found := index.symbol(node)) is not None and found.kind == Kind.FUNCTION
 
 
 def _closure(starts: list[int], following: dict[int, list[int]]) -> set[int]:

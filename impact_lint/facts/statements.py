@@ -104,6 +104,9 @@ class StatementReader(CallReader):
         holder, line = self.value(target.value), target.lineno
         self.operate(holder, "__setitem__", line)
         self.note_write(holder, line)
+        name, container = last_name(target.value), self.expressions[holder]
+        if held in self.made and container[0] == Op.COLLECTION and self.names.get(name) == holder:
+            self.names[name] = self.collection((held, *container[1]))
         if self.is_table_of_modules(target.value) and last_name(target.slice) == "__name__":
             self._stand_in_for(held, line)
         elif last_name(target.value) == "path" and self.origin(target.value) == "sys.path":

@@ -74,7 +74,7 @@ def _link_definition(linker: Linker, definition: Definition) -> None:
         for expression in definition.eager:
             for sort, function in scope.value(scope.expressions[expression][1]):
                 for called in linker.references.bodies_run_by((sort, function)):
-                    linker.add(linker.module, called, Link.AT_IMPORT)
+                    linker.add(linker.module, called, Link.AT_IMPORT | Link.CALLS)
         if kind == Kind.VARIABLE:
             link_computed_variable(linker, definition)
         elif kind in (Kind.FUNCTION, Kind.CLASS):

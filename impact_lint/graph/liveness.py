@@ -9,7 +9,7 @@ from impact_lint.graph.nodes import Arc, Link
 
 _FIRST = 1
 _NOTHING: tuple[()] = ()
-IDLE_LINKS = frozenset({Link.IMPORTS, Link.FAMILY, Link.WRITES, Link.WRITES | Link.WEAK})
+IDLE_LINKS = frozenset({Link.IMPORTS, Link.FAMILY, Link.WRITES, Link.WRITES | Link.WEAK, Link.MAY_USE | Link.SURVEYS})
 """They keep nothing alive."""
 
 

@@ -42,6 +42,8 @@ class Link:
     GUESS: Final = 256  # A match by name: weak for consumers, even where it is good enough for tests.
     COMMON: Final = 512  # A guess that stays one, even where only one class family has the name.
     WRITES: Final = 1024  # The source assigns to the target, or changes it. Alone, that keeps nothing alive.
+    CALLS: Final = 2048  # With AT_IMPORT: the import calls the target, and does not merely need it.
+    SURVEYS: Final = 4096  # A test goes through whatever attributes an object has, which keeps none of them alive.
 
     USES: Final = CONSUMES | RUNS
     MAY_USE: Final = CONSUMES | RUNS | WEAK

@@ -400,7 +400,7 @@ class References:
         matching = [node for node in nodes if matches_pattern(pattern, name_of(node).rpartition(".")[2])]
         found = [(target, link) for node in matching for target, _ in self.of_symbol(node)]
         if (is_telling(pattern) or (self._is_test and not is_self)) and kind not in (Is.MODULE, Is.EXACT, Is.CLASS):
-            found.append((attribute_hub(pattern), link))
+            found.append((attribute_hub(pattern), link if is_telling(pattern) else link | Link.SURVEYS))
         if kind in (Is.INSTANCE, Is.SUBCLASS):
             names = [pattern, *(node.rpartition(".")[2] for node in matching)]
             found += [(dispatch(payload, name), link if is_telling(pattern) else _MAY_CONSUME) for name in names]

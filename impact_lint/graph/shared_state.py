@@ -9,13 +9,14 @@ from impact_lint.graph.nodes import FOREIGN_STATE, WRITERS, Link, is_hub, name_o
 def link_shared_state(linker: Linker) -> None:
     if not linker.tests or not any(edge[1] == WRITERS for edge in linker.edges):
         return
-    tests = set(linker.tests)
+    tests, test_files = set(linker.tests), linker.layout.test_files
     uses: dict[str, set[str]] = defaultdict(set)
     writes: dict[str, set[str]] = defaultdict(set)
     functions = {}
     for source, target, link, _ in linker.edges:
         if link & Link.WRITES:
-            writes[source] |= {target} - {WRITERS, FOREIGN_STATE}
+            if target not in (WRITERS, FOREIGN_STATE) and (not link & Link.WEAK or path_of(target) in test_files):
+                writes[source].add(target)
         elif source in tests and link & Link.FREE:
             functions[source] = target
         elif link & Link.RUNS:
@@ -31,5 +32,5 @@ def link_shared_state(linker: Linker) -> None:
         for state in set[str]().union(*(writes[node] for node in code)):
             last_writers[state] = test
             # A helper module's state is there for the tests of other files too.
-            if not is_hub(state) and path_of(state) != linker.path and path_of(state) in linker.layout.test_files:
+            if not is_hub(state) and path_of(state) != linker.path and path_of(state) in test_files:
                 linker.add(state, function, Link.MAY_RUN)

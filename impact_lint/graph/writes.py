@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from impact_lint.facts.records import Flag, Kind, Op
-from impact_lint.graph.atoms import CLASS_ATOMS, INSTANCE_ATOMS, Is
+from impact_lint.graph.atoms import CLASS_ATOMS, INSTANCE_ATOMS, Atom, Is
 from impact_lint.graph.nodes import FOREIGN_STATE, WRITERS, Link, attribute_hub, path_of
 from impact_lint.graph.scope import Scope
 
@@ -11,7 +11,7 @@ _FOREIGN_STATE = frozenset({"os.environ", "sys.path", "sys.modules", "sys.meta_p
 
 
 def writes_to(scope: Scope, expression: int) -> list[tuple[str, int]]:
-    """The edges for an assignment to the expression, or a mutation of it. They are weak for a library's object."""
+    """The edges for an assignment to the expression, or a mutation of it. An object of unsure class gets weak ones."""
     found = list(_states(scope, expression))
     return [*found, (WRITERS, Link.WRITES)] if found else []
 
@@ -31,16 +31,16 @@ def _states(scope: Scope, expression: int) -> Iterator[tuple[str, int]]:
             if kind == Is.EXTERNAL and node in _FOREIGN_STATE:
                 yield FOREIGN_STATE, Link.WRITES
             elif kind == Is.SYMBOL and _outlasts_instances(scope, node, step[1]):
-                is_foreign = any(
-                    sort == Is.FOREIGN and not made.startswith("collections.")
-                    for sort, made in scope.symbol_value(node)
-                )
-                yield node, Link.WRITES | (Link.WEAK if is_foreign else 0)
+                yield node, Link.WRITES | (Link.WEAK if any(map(_is_object, scope.symbol_value(node))) else 0)
         if step[0] in (Op.GLOBAL, Op.IMPORT):
             return
         expression = step[1]
     if step[0] == Op.PARAMETER and scope.resolver.layout.is_collected(scope.path):
         yield from ((fixture, Link.WRITES) for fixture in _shared_fixture(scope, step[1], step[2]))
+
+
+def _is_object(atom: Atom) -> bool:
+    return atom[0] == Is.INSTANCE or (atom[0] == Is.FOREIGN and not atom[1].startswith("collections."))
 
 
 def _outlasts_instances(scope: Scope, node: str, holder: int) -> bool:

@@ -29,7 +29,7 @@ _BINARY = re.compile(
     re.I,
 )
 _SHEBANG = re.compile(rb"(\xef\xbb\xbf)?#![^\r\n]*?\b(python|pypy|uv run|pipx run)")
-_TRANSLATION = re.compile(r"(^|/)(translations?|locales?|i18n|l10n|lang)/|\.pot?$")
+_FOR_PEOPLE = re.compile(r"(^|/)(translations?|locales?|i18n|l10n|lang|[A-Z_]+_TEMPLATE)/|\.(pot?|svg|s?css|map)$")
 DEPENDENCIES = re.compile(
     r"(^|/)([^/]*\.lock|pylock[^/]*\.toml|Pipfile|environment\.ya?ml|\.python-version"
     r"|[^/]*(requirements|constraints)[^/]*\.(txt|in)|requirements/.*\.(txt|in))$"
@@ -89,7 +89,7 @@ def inert_kind(path: str) -> str:
 
 def may_name_code(path: str) -> bool:
     """Whether it is text that a program may act on: not prose, a translation, a lock file or a tool's own notes."""
-    if _TRANSLATION.search(path) or _BINARY.search(path) or path.endswith(".pyi"):
+    if _FOR_PEOPLE.search(path) or _BINARY.search(path) or path.endswith(".pyi"):
         return False
     if MARKUP_PROSE.search(path) or DEPENDENCIES.search(path) or _FOREIGN_LOCK.search(path):
         return False

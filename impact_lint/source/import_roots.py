@@ -34,9 +34,10 @@ class ImportRoots:
         self._on_path = on_path
         self._searched = declared | on_path
         self._test_folders = test_folders
-        self._own_names = {re.split(r"[-_.]", found.name.lower())[0] for found in distributions}
-        self._own_names |= {re.sub(r"[-.]", "_", found.name.lower()) for found in distributions}
-        self._required = {name for found in distributions for name in found.requirements} - self._own_names
+        own = [found for found in distributions if not found.folder.startswith(test_folders)]
+        names = {re.sub(r"[-.]", "_", found.name.lower()) for found in own}
+        self._own_names = names | {name.partition("_")[0] for name in names}
+        self._required = {name for found in own for name in found.requirements} - names
         self._homes = {found.folder for found in distributions}
         self._mapped = {
             f"{folder.rstrip('/') or '.'}/".removeprefix("./"): dotted
@@ -95,7 +96,7 @@ class ImportRoots:
     def _can_be_imported(self, root: str, name: str, path: str) -> bool:
         """A folder with no `__init__.py`, such as `alembic/`, loses to an installed package of its name."""
         is_regular = path == f"{root}{name}.py" or f"{root}{name}/" in self._packages
-        return is_regular or not (name in sys.stdlib_module_names or name in self._required)
+        return is_regular or not (name in sys.stdlib_module_names or name in self._required) or name in self._own_names
 
     def _installed_name(self, path: str, above: list[str]) -> str:
         folder = next((folder for folder in reversed(above) if folder in self._mapped), None) if self._mapped else None
@@ -127,14 +128,19 @@ class ImportRoots:
                     if (audience := self._audience(editor, folder, is_known=pattern != "*")) != NOWHERE:
                         added |= {folder} if pattern != "*" else set()
                         for name in children[folder] - taken - {"."}:
-                            earlier = self.providers[name].get(folder, NOWHERE)
-                            shared = audience if earlier == NOWHERE else posixpath.commonprefix([earlier, audience])
-                            self.providers[name][folder] = shared
+                            self._widen(name, folder, audience, is_known=pattern != "*")
         return frozenset(added)
+
+    def _widen(self, name: str, folder: str, audience: str, *, is_known: bool) -> None:
+        earlier = self.providers[name].get(folder, NOWHERE)
+        shared = audience if earlier == NOWHERE else posixpath.commonprefix([earlier, audience])
+        self.providers[name][folder] = shared if is_known or shared else audience
 
     def _audience(self, editor: str, folder: str, *, is_known: bool) -> str:
         """The modules of a package often have the names of libraries that the rest of the project uses."""
         if folder in self._packages:
             return folder_of(editor) if is_known else NOWHERE
+        if not is_known and folder.startswith(self._test_folders) and not editor.startswith(self._test_folders):
+            return NOWHERE
         runs_first = editor.endswith(("__init__.py", "conftest.py"))
         return EVERYWHERE if is_known else folder_of(editor) if runs_first else editor

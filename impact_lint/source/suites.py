@@ -1,6 +1,7 @@
 """Which files are test code, and which of them a runner collects."""
 
 import re
+import warnings
 from collections.abc import Callable, Collection
 from fnmatch import translate
 from functools import cache
@@ -14,9 +15,6 @@ _OUTSIDE_PACKAGES = frozenset({"test", "testing", "unit_tests", "integration_tes
 """Inside a package, `test` and `testing` hold tools for the package's users."""
 _WITH_TESTS_IN_IT = re.compile(r"tests[-_]\w+|\w+[-_]tests|unittests")
 _WITH_TESTS_OUTSIDE_PACKAGES = re.compile(r"test[-_]\w+|\w+[-_]test|e2e")
-_UNITTEST_CLASS = re.compile(rb"^class \w+\(", re.M)
-_TEST_METHOD = re.compile(rb"^[ \t]+(async +)?def +test\w*\(\s*self\b", re.M)
-_HEIR_OF_TESTS = re.compile(rb"^class \w+\([^)]*Test", re.M)
 
 
 class Suites(NamedTuple):
@@ -64,11 +62,22 @@ def _holds_tests(folder: str, packages: Collection[str], with_tests: Collection[
 
 
 def _has_test_classes(path: str, content: bytes, folders: tuple[str, ...]) -> bool:
-    if not _UNITTEST_CLASS.search(content):
-        return False
-    if not _HEIR_OF_TESTS.search(content):
-        return bool(_TEST_METHOD.search(content)) and (path.startswith(folders) or "/tests" in f"/{path}")
-    return bool(_TEST_METHOD.search(content)) or path.rpartition("/")[2].startswith("tests")
+    """A library's `test.py` has base classes with no tests, and its `testing.py` may have a mixin with some."""
+    import ast
+
+    is_named_so = path.rpartition("/")[2].startswith("tests")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            classes = [node for node in ast.walk(ast.parse(content)) if isinstance(node, ast.ClassDef) and node.bases]
+    except (SyntaxError, ValueError, RecursionError):
+        return is_named_so
+    for found in classes:
+        methods = (node for node in found.body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef))
+        has_tests = any(method.name.startswith("test") for method in methods)
+        is_case = any("Test" in ast.unparse(base) for base in found.bases)
+        if (is_case and (has_tests or is_named_so)) or (has_tests and (is_named_so or path.startswith(folders))):
+            return True
+    return False
 
 
 def _has_test_name(path: str, config: PytestConfig) -> bool:

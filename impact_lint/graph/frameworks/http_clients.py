@@ -20,7 +20,8 @@ _SENDERS = frozenset((*_METHODS, *_GIVEN_A_METHOD, "options", "trace", "open"))
 _REVERSERS = ("reverse", "reverse_lazy", "url_for", "url_path_for", "resolve_url")
 _REVERSING_PACKAGES = ("django", "rest_framework", "flask", "quart", "starlette", "fastapi")
 _CLIENT_CLASSES = ("Client", "AsyncClient", "APIClient", "TestClient", "test_client", "TestApp", "RequestsClient")
-_CLIENT_NAME = re.compile(r".*client.*|app|browser|a?c")
+_CLIENT_NAME = re.compile(r".*client.*|app|browser|a?c|getfixturevalue")
+_COMPUTED_URL = re.compile(r"^\*[?/]|^/.*\*")
 _URL_NAME = re.compile(r"(.*_)?(url|uri|endpoint|address|link|location)")
 
 
@@ -33,7 +34,7 @@ def _link_file(linker: Linker) -> None:
     _link_unseen_requests(linker, clients)
     for call, receiver, hubs in sent:
         is_client = _is_client(receiver, clients) or call.name == "post"
-        is_request = is_client or hubs or any(map(_URL_NAME.fullmatch, _url_spellings(linker, call)))
+        is_request = is_client or hubs or _looks_like_url(linker, call)
         if is_request and "factory" not in receiver and receiver != "rf":
             _link_request(linker, call, hubs)
 
@@ -67,6 +68,12 @@ def _sent(linker: Linker) -> Iterator[Call]:
 
 def _url(call: Call) -> int:
     return call.argument(1 if call.name in _GIVEN_A_METHOD else 0, "path", "url")
+
+
+def _looks_like_url(linker: Linker, call: Call) -> bool:
+    """By its name, or as text that is put together around a query or a path."""
+    text = linker.text(_url(call)) or ""
+    return bool(_COMPUTED_URL.search(text)) or any(map(_URL_NAME.fullmatch, _url_spellings(linker, call)))
 
 
 def _url_spellings(linker: Linker, call: Call) -> tuple[str, ...]:
