@@ -5,7 +5,7 @@ from impact_lint.graph.linker import Linker
 from impact_lint.graph.nodes import COMPUTED_IMPORT, Link, file_hub
 from impact_lint.graph.paths import LISTED, NAMED, path_hub
 from impact_lint.graph.strings import file_hubs, hubs_named_by
-from impact_lint.source.file_kinds import CONFIG_FILES
+from impact_lint.source.file_kinds import CONFIG_FILES, METADATA_FILES
 from impact_lint.source.layout import folders_above
 
 _FILE_HUB = file_hub("")
@@ -13,10 +13,14 @@ _FILE_HUB = file_hub("")
 
 def link_data_file(linker: Linker) -> None:
     names_code, references = False, linker.references
+    # An installer acts on these, and not the code that reads the file.
+    declared = {reference for found in linker.layout.distributions for _, _, reference in found.entry_points}
     for use, line in linker.facts.definitions[""].uses.items():
         found = linker.scope.expressions[use // Use.COUNT]
         if found[0] != Op.TEXT:
             targets = references.of_use(use)
+        elif found[1] in declared and linker.path.endswith(METADATA_FILES):
+            continue
         elif targets := references.of_dotted_name(found[1]):
             names_code = True
         else:
@@ -30,6 +34,9 @@ def link_data_file(linker: Linker) -> None:
     if names_code and linker.path.rpartition("/")[2] not in CONFIG_FILES:
         linker.add(COMPUTED_IMPORT, linker.module, Link.MAY_RUN)
         for folder in folders_above(linker.path)[1:]:
-            for pattern in (f"/{folder[:-1]}", f"{HOLE}/{folder[:-1]}", f"{HOLE}/{folder.split('/')[-2]}"):
+            for pattern in [
+                f"/{folder[:-1]}",
+                *(f"{start}/{end}" for start in (HOLE, ".") for end in (folder[:-1], folder.split("/")[-2])),
+            ]:
                 for source in (path_hub(NAMED, pattern), path_hub(LISTED, f"{pattern}/{HOLE}")):
                     linker.add(source, linker.module, Link.MAY_RUN)

@@ -1,6 +1,7 @@
 """The files and folders that code builds paths to.
 
-A *pattern* is a path that starts with `/` at the project's root, or with `*/` anywhere. `*` matches slashes too.
+A *pattern* is a path that starts with `/` at the project's root, with `./` in whatever folder the code is run from, or
+with `*` in a folder that is not known. `*` matches slashes too.
 """
 
 import re
@@ -39,18 +40,18 @@ def use_and_pattern(hub: str) -> tuple[str, str]:
 @lru_cache(maxsize=4096)
 def matcher(pattern: str) -> Callable[[str], object]:
     """For a path with a slash before it."""
-    return re.compile(translate(pattern.replace("[", "[[]"))).match
+    return re.compile(translate(re.sub(r"^\.(?=/)", HOLE, pattern).replace("[", "[[]"))).match
 
 
 def is_specific(pattern: str) -> bool:
     """Whether it says where to look, and not merely for which ending."""
     folder, _, name = pattern.rpartition("/")
-    return pattern[0] == "/" or bool((folder + name.partition(".")[0]).strip(f"{HOLE}/"))
+    return pattern[0] == "/" or bool((folder + name.partition(".")[0]).strip(f"{HOLE}/."))
 
 
 def pattern_in_text(text: str) -> str | None:
     """For a string that looks like a relative path through some folder."""
-    return _joined([HOLE, text]) if "/" in text and _RELATIVE_PATH.fullmatch(text) else None
+    return _relative(text) if "/" in text and _RELATIVE_PATH.fullmatch(text) else None
 
 
 def pattern_of(scope: "Scope", expression: int, depth: int = 0) -> str | None:
@@ -61,7 +62,7 @@ def pattern_of(scope: "Scope", expression: int, depth: int = 0) -> str | None:
         segments = [HOLE if (text := scope.text(part)) is None else text for part in found[2]]
         return base and _joined([base, *segments])
     if (text := scope.text(expression)) is not None:
-        return None if text.startswith(("/", "~")) or "://" in text else _joined([HOLE, text])
+        return None if text.startswith(("/", "~")) or "://" in text else _relative(text)
     if found == (Op.GLOBAL, "__file__"):
         return f"/{scope.path}"
     if found[0] == Op.ITEM or found[-1] in ("__file__", "__path__", "__name__", "__package__"):
@@ -92,11 +93,16 @@ def _folder_of_module(scope: "Scope", stem: str) -> str:
     return _joined([f"/{scope.resolver.file_of(stem) or stem + '/__init__.py'}", ".."])
 
 
+def _relative(text: str) -> str:
+    return _joined([text] if text.startswith(HOLE) else [".", text])
+
+
 def _joined(parts: list[str]) -> str:
-    start, segments = "" if parts[0].startswith("/") else HOLE, list[str]()
-    for segment in "/".join(parts).replace("\\", "/").split("/")[1:]:
+    start, *given = "/".join(parts).replace("\\", "/").split("/")
+    segments: list[str] = []
+    for segment in given:
         if segment == ".." and segments and segments[-1] != "..":
             segments.pop()
         elif segment not in ("", ".") and not (start and segment == ".."):
             segments.append(segment)
-    return _WILDCARDS.sub(HOLE, "/".join([start, *segments])) or "/"
+    return HOLE if (start, segments) == (".", []) else _WILDCARDS.sub(HOLE, "/".join([start, *segments])) or "/"

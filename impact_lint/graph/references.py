@@ -128,7 +128,10 @@ class References:
         if not pattern.strip(f"{HOLE}/") and use == NAMED:
             return []
         found = [(path_hub(use, pattern), Link.MAY_RUN)] if pattern != HOLE else []
-        is_source, has_folder = pattern.endswith((".py", ".ipynb")), "/" in pattern.removeprefix(f"{HOLE}/")
+        is_source, has_folder = (
+            pattern.endswith((".py", ".ipynb")),
+            "/" in pattern.removeprefix(f"{HOLE}/").removeprefix("./"),
+        )
         if not (is_source and has_folder) and not (self._runs_files and is_specific(pattern)):
             return found
         layout, reads = self._resolver.layout, self._scope.reads

@@ -107,7 +107,7 @@ class Resolver:
     def files_matching(self, pattern: str, reads: Reads) -> list[str]:
         """The Python files that the pattern of a path matches."""
         start = pattern.partition(HOLE)[0].rpartition("/")[0]
-        reads.note_modules_below("" if ".." in start else start[1:])
+        reads.note_modules_below(start[1:] if start.startswith("/") and ".." not in start else "")
         if pattern not in self._files:
             self._files[pattern] = [path[1:] for path in filter(matcher(pattern), self._paths)]
         return self._files[pattern]

@@ -17,6 +17,11 @@ def joined(folder: str, places: Iterable[str]) -> set[str]:
     return {f"{posixpath.normpath(folder + place)}/".removeprefix("./") for place in places}
 
 
+def _anywhere(pattern: str) -> str:
+    """A relative path starts wherever the code is run from."""
+    return f"*{pattern[1:]}" if pattern.startswith("./") else pattern
+
+
 class ImportRoots:
     """A *declared* root is one that settings or metadata name. An *implied* one holds a script or a top package."""
 
@@ -124,7 +129,7 @@ class ImportRoots:
         added = set()
         for editor, patterns in sorted(edits.items()):
             for pattern in patterns:
-                for folder in [one for one in children if fnmatchcase(f"/{one}", f"{pattern.rstrip('/')}/")]:
+                for folder in [one for one in children if fnmatchcase(f"/{one}", f"{_anywhere(pattern).rstrip('/')}/")]:
                     if (audience := self._audience(editor, folder, is_known=pattern != "*")) != NOWHERE:
                         added |= {folder} if pattern != "*" else set()
                         for name in children[folder] - taken - {"."}:

@@ -7,6 +7,7 @@ docs/primer.md explains the columns.
 
 import argparse
 import sys
+from functools import partial
 
 from primer_checks import answer_differences, import_differences, test_differences
 from primer_runs import CannotRunError, ask_build, ask_grimp, ask_runner, clone, repositories
@@ -48,7 +49,7 @@ def examine(repository, options):
         found |= import_differences(ours, grimps)
     if repository.requires is not None and (collected := attempt(ask_runner, options.python, options.allow_network)):
         found |= test_differences(ours["tests"], collected)
-    if options.against and (theirs := attempt(ask_build, options.against, commits)):
+    if options.against and (theirs := attempt(partial(ask_build, with_index=False), options.against, commits)):
         found["Changed answers"] = answer_differences(theirs["answers"], ours["answers"])
     return found
 

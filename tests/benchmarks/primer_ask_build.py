@@ -9,14 +9,9 @@ from impact_lint import Project
 
 
 def unresolved_imports(index):
-    from impact_lint.analysis.change.names import is_missing
+    from impact_lint.analysis import blind_spots
 
-    return [
-        f"{path}:{entry.line} {'.' * entry.level}{entry.module} {entry.name}".rstrip()
-        for path in sorted(index.layout.modules)
-        for entry in index.facts(path).imports
-        if is_missing(index, path, entry)
-    ]
+    return [f"{found.path}:{found.line} {found.module}" for found in blind_spots.unresolved_imports(index)]
 
 
 def index_contents(index):
@@ -58,7 +53,8 @@ def answers(commits):
 
 
 if __name__ == "__main__":
-    commits = json.loads(sys.argv[1])["commits"]
-    found = Project.open().ask(index_contents)
+    question = json.loads(sys.argv[1])
+    commits = question["commits"]
+    found = Project.open().ask(index_contents) if question["with_index"] else {}
     found["answers"] = [] if commits is None else answers(commits)
     Path(sys.argv[2]).write_text(json.dumps(found), encoding="utf-8")

@@ -66,10 +66,10 @@ def clone(repository, clones):
     return repository.folder
 
 
-def ask_build(repository, python, commits):
-    """`commits` is None when only the index is wanted, and no answers."""
+def ask_build(repository, python, commits, *, with_index=True):
+    """`commits` is None when no answers are wanted."""
     with _copy(repository) as root:
-        return _ask([python], "primer_ask_build.py", root, {"commits": commits})
+        return _ask([python], "primer_ask_build.py", root, {"commits": commits, "with_index": with_index})
 
 
 def ask_grimp(repository):

@@ -53,7 +53,7 @@ def module_listers(index: Index, path: str) -> set[str]:
         user
         for hub, use, pattern in _path_hubs(index)
         if use == MODULES
-        for user, _, _ in index.users(hub)
+        for user in _users(index, hub)
         if (
             any(map(matcher(pattern), above))
             if pattern != HOLE
@@ -63,28 +63,39 @@ def module_listers(index: Index, path: str) -> set[str]:
 
 
 def _by_path(index: Index, path: str, is_data: bool) -> Iterator[str]:
+    """A hub stands for all the code that has an edge to it."""
     layout, whole = index.layout, f"/{path}"
     folders = [f"/{folder[:-1]}" for folder in folders_above(path)[1:]]
     is_sample = is_data and layout.is_among_tests(path)
     for hub, use, pattern in _path_hubs(index):
-        if use == MODULES or pattern.rpartition(HOLE)[2] not in whole:
+        if use == MODULES or pattern.rpartition(HOLE)[2] not in whole or not (users := _users(index, hub)):
             continue
-        is_match = matcher(pattern)
-        names_file = use == LISTED or not pattern.endswith(HOLE)
-        if names_file and is_match(whole):
-            if is_specific(pattern):
-                yield from (user for user, _, _ in index.users(hub))
-            elif is_sample or not pattern.endswith(HOLE):
-                yield from (user for user, _, _ in index.users(hub) if is_data or path_of(user) in layout.test_files)
-        elif is_specific(pattern) and (holder := next(filter(is_match, [*folders, whole]), "")):
-            users = (user for user, _, _ in index.users(hub))
-            yield from (
-                user for user in users if is_data or use == LISTED or _may_read_source(index, user, pattern, holder)
+        is_match, has_ending, is_placed = matcher(pattern), not pattern.endswith(HOLE), not pattern.startswith(HOLE)
+        if (use == LISTED or has_ending) and is_match(whole):
+            if (is_specific(pattern) and (is_data or is_placed)) or (is_data and has_ending):
+                yield hub
+            elif is_sample or has_ending or pattern.endswith(f"/{HOLE}"):
+                yield from (user for user in users if path_of(user) in layout.test_files)
+        elif (
+            is_specific(pattern)
+            and (is_data or is_placed)
+            and (holder := next(filter(is_match, [*folders, whole]), ""))
+        ):
+            if is_data or use == LISTED:
+                yield hub
+            else:
+                yield from (user for user in users if _may_read_source(index, user, pattern, holder))
+    for parent, _, name in (folder.rpartition("/") for folder in folders) if is_data else ():
+        # Only a string makes so weak an edge. In a test, or beside a folder, it may be that folder's name.
+        for user, link, _ in index.users(attribute_hub(name)):
+            is_near = (
+                path_of(user) in layout.test_files if is_sample else f"/{folder_of(path_of(user))}" == f"{parent}/"
             )
-    for name in {folder.rpartition("/")[2] for folder in folders} if is_data else ():
-        # Only a string makes so weak an edge, and it may be the folder's name.
-        users = (user for user, link, _ in index.users(attribute_hub(name)) if link == Link.MAY_RUN)
-        yield from (user for user in users if path_of(user) in layout.test_files or not is_sample)
+            yield from [user] if link == Link.MAY_RUN and is_near else []
+
+
+def _users(index: Index, hub: str) -> list[str]:
+    return [user for user, _, _ in index.users(hub)]
 
 
 def _may_read_source(index: Index, user: str, pattern: str, folder: str) -> bool:
