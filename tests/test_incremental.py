@@ -59,6 +59,12 @@ DEFINITIONS = [
     "def {function}(x, {fixture}):\n    return x.{method}()",
     "def _{function}():\n    pass",
     "def broken(:",
+    "from pathlib import Path\n{variable} = Path(__file__).parent / '{leaf}'",
+    "{variable} = {variable} / '{leaf}'",
+    "def {function}():\n    return {variable}.glob('*.py'), open({variable} / '{leaf}.py')",
+    "import sys\nsys.path.append('shop/{leaf}')",
+    "def {function}():\n    {variable}['k'] = {function}()",
+    "import sys\nsys.modules[__name__] = {leaf}",
 ]
 TEST_CODE = [
     "def {test}({fixture}):\n    {fixture}.{method}()",
@@ -69,6 +75,7 @@ TEST_CODE = [
     "class Test{class}({class}):\n    def {test}(self, {fixture}):\n        self.{method}()",
     "class {class}:\n    def {test}(self):\n        {function}()",
     "pytest_plugins = ['{module}']",
+    "def {test}():\n    {variable}['k'] = open('jobs.yml')",
     "{function} = fixture(autouse=True)",
     "{function} = fixture(name='{fixture}')",
     "@{function}\ndef {fixture}():\n    return {function}()",
@@ -115,6 +122,10 @@ def save(root, files):
     for path in SOURCES + TESTS:
         file = root / path
         file.parent.mkdir(parents=True, exist_ok=True)
+        if path == SOURCES[1]:
+            (root / "jobs.yml").write_text(
+                "".join(f"- shop.a.{name}\n" for name in WORDS["function"][len(files) % 4 :])
+            )
         if path in files:
             file.write_text("\n".join(files[path]) + "\n")
         else:
@@ -136,7 +147,7 @@ def answers(index):
         },
         "tests": {node: affected_tests(index, [node]) for node in symbols},
         "tested": reached_among(index, symbols),
-        "problems": index.problems,
+        "problems": (index.problems, index.unresolved, index.sought, index.path_edits),
     }
 
 

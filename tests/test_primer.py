@@ -44,7 +44,7 @@ def test_each_check_names_its_differences(primer, repo):
     assert found["Failures"] == found["Changed answers"] == found["Missed imports"] == []
     assert found["Imports"] == ["shop.web -> shop.core"]
     assert "shop.core is called lib.core" in found["Misnamed modules"]
-    assert found["Unresolved"] == ["lib/web.py:2 .generated version"]
+    assert found["Unresolved"] == ["lib/web.py:2 .generated"]
     assert found["Missed tests"] == ["tests/test_core.py::Prices::test_added"]
     assert not [test for test in found["Extra tests"] if "test_broken" in test]
     assert [line.partition(":")[0] for line in found["Not collected"]] == ["tests/test_broken.py"]

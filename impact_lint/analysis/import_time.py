@@ -39,10 +39,17 @@ def at_import(index: Index, nodes: Collection[str]) -> ImportTime:
                     if not (path in test_files and name.rpartition(".")[2].startswith("test")):
                         pending.append(source)
     running = _closure(called, used)
-    state = _written(index, own, running | (own & started.keys()))
+    # A decorator takes a function at import, and does not run it.
+    evaluated = {node for node in own & started.keys() if not _is_function(index, names[node])}
+    state = _written(index, own, running | evaluated)
     if FOREIGN_STATE in state:
         state = state - {FOREIGN_STATE} | {module for node in (*called, *own) for module in started.get(node, ())}
     return ImportTime(modules, state)
+
+
+def _is_function(index: Index, node: str) -> bool:
+    found = index.symbol(node)
+    return found is not None and found.kind == Kind.FUNCTION
 
 
 def _closure(starts: list[int], following: dict[int, list[int]]) -> set[int]:

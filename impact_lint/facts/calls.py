@@ -78,8 +78,14 @@ class CallReader(ExpressionReader):
         if found[0] == Op.CALL and (callee := self.expressions[found[1]])[0] == Op.ATTRIBUTE:
             if callee[2] in _MUTATORS or callee[2] in _REMOVERS:
                 self.note_write(callee[1], line)
-            elif self.in_function and self.expressions[callee[1]][0] in (Op.GLOBAL, Op.PARAMETER):
+            elif self.in_function and self._is_shared(callee[1]):
                 self.use(self.intern((Op.EFFECT, callee[1])), line)
+
+    def _is_shared(self, holder: int) -> bool:
+        found = self.expressions[holder]
+        if found[0] == Op.ATTRIBUTE:
+            return bool(self.expressions[found[1]][0] in (Op.GLOBAL, Op.IMPORT))
+        return found[0] in (Op.GLOBAL, Op.IMPORT, Op.PARAMETER)
 
     def _may_hold_parameter(self, name: str) -> bool:
         """A wrapper or a record that earlier lines built counts too."""
@@ -132,12 +138,20 @@ class CallReader(ExpressionReader):
         """The object whose attributes `globals()`, `vars(x)` or `x.__dict__` holds."""
         if type(node) is ast.Attribute and node.attr == "__dict__":
             return UNKNOWN if last_name(node.value) == "self" else self.read(node.value)
-        if type(node) is ast.Call and type(node.func) is ast.Name:
-            if node.func.id == "globals" and self.origin(node.func):
-                return self.intern((Op.MODULE, OWN_MODULE))
-            if node.func.id == "vars" and node.args and self.origin(node.func):
-                return self.read(node.args[0])
-        return UNKNOWN
+        if type(node) is not ast.Call or last_name(node) not in ("globals", "vars"):
+            return UNKNOWN
+        origin = self.origin(node.func)
+        if origin not in ("builtins.globals", "builtins.vars"):
+            return UNKNOWN
+        self._note_shadowable(node)
+        if origin == "builtins.globals":
+            return self.intern((Op.MODULE, OWN_MODULE))
+        return self.read(node.args[0]) if node.args else UNKNOWN
+
+    def _note_shadowable(self, builtin_call: ast.Call) -> None:
+        """A star import may bring a function of the project's under a built-in's name."""
+        if self.star_imports:
+            self.use(self.intern((Op.CALL, self.read(builtin_call.func), (), ())), builtin_call.lineno)
 
     def _call(self, node: ast.Call) -> int:
         function = node.func
@@ -151,8 +165,7 @@ class CallReader(ExpressionReader):
             elif name in self.imported:
                 name = self.aliases.get(name, name)
             elif name in self.builtins and name not in self.drafts:
-                if self.star_imports:
-                    self.use(self.intern((Op.CALL, self.read(function), (), ())), node.lineno)
+                self._note_shadowable(node)
                 return self.builtins[name](self, node)
         else:
             name = ""

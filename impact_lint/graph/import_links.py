@@ -119,7 +119,9 @@ def _is_own(linker: Linker, entry: Import, stem: str) -> bool:
         return True
     if top in layout.shared_namespaces:
         return False
-    return linker.path.startswith(tuple(f"{home}/" for home in homes)) or any(_resolved_below(linker, top))
+    # `alembic/env.py` imports from the library whose name its folder has.
+    is_inside = linker.scope.module_name.startswith(f"{top}.") and ("." in entry.module or nearest not in homes)
+    return is_inside or any(_resolved_below(linker, top))
 
 
 def extends_its_path(facts: FileFacts) -> bool:

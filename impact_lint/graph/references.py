@@ -234,14 +234,21 @@ class References:
         if text.isidentifier():
             found = hubs_named_by(text)
         else:
-            found = self.of_dotted_name(text) or hubs_named_by(text)
+            found = self.of_dotted_name(text)
+            found = found + hubs_named_by(text) if HOLE in text or not found else found
             if pattern_in_text(text) or (text.endswith(".py") and self._runs_files):
                 self._holding_paths[expression] = [(self._scope, expression)]
         return [*found, (program_hub(text), Link.MAY_RUN)] if self._starts_programs and HOLE not in text[-3:] else found
 
     def of_dotted_name(self, text: str) -> list[Reference]:
-        is_dotted = ("." in text or ":" in text) and HOLE not in text and text[0].isidentifier() and "/" not in text
-        return self._loaded(self._resolver.follow(text, self._scope.path, self._scope.reads)) if is_dotted else []
+        """`f"shop.tasks.{name}"` may name anything in that module."""
+        known = text[:-2] if text.endswith((f".{HOLE}", f":{HOLE}")) else text
+        if not ("." in known or ":" in known) or HOLE in known or not text[0].isidentifier() or "/" in text:
+            return []
+        named = self._resolver.follow(known, self._scope.path, self._scope.reads)
+        if known != text:
+            named = tuple([atom for atom in named if atom[0] == Is.MODULE and atom[1] != self._scope.stem])
+        return self._loaded(named)
 
     def _of_program(self, _expression: int, parts: Expression) -> list[Reference]:
         return [(program_hub(parts[1]), Link.MAY_RUN)]

@@ -80,10 +80,16 @@ class ImportRoots:
                     self.providers[name][folder] = EVERYWHERE
                 else:
                     self.providers[name][folder] = NOWHERE if folder in self._packages else folder
+            elif folder == above[-1] and self._is_plain_test_folder(folder) and name not in sys.stdlib_module_names:
+                self.providers[name][folder] = folder
         named_from = implied if package and is_contained else declared
         dotted = stem_of(path.removeprefix(named_from)).replace("/", ".") if path != "__init__.py" else "__init__"
         # A file's name may be no Unicode, which Grimp refuses.
         return (self._installed_name(path, above) or dotted).encode(errors="replace").decode()
+
+    def _is_plain_test_folder(self, folder: str) -> bool:
+        """pytest puts a test's folder on the path if it has no `__init__.py`, even inside a package."""
+        return folder not in self._packages and folder.startswith(self._test_folders)
 
     def _sample_around(self, root: str) -> str:
         """A project among the tests' fixtures provides its names to itself alone."""

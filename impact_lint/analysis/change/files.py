@@ -7,11 +7,11 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from impact_lint.analysis.change.comparison import Comparison
-from impact_lint.analysis.change.readers import is_named, readers_of
+from impact_lint.analysis.change.readers import is_named, name_hubs, readers_of
 from impact_lint.analysis.change.records import Affects, FileChange, Seeds, Status
 from impact_lint.errors import ConfigurationError
 from impact_lint.graph.index import Index
-from impact_lint.graph.nodes import ANY_ROOT, is_hub
+from impact_lint.graph.nodes import ANY_ROOT
 from impact_lint.source.config_files import parse_config
 from impact_lint.source.discovery import foreign_folders, path_matcher
 from impact_lint.source.file_kinds import (
@@ -58,7 +58,8 @@ def _verdicts(
     if not is_sample and _is_foreign(index, path) and (_ENVIRONMENT.search(path) or not is_named(index, path)):
         yield Affects.NOTHING, "lies in an environment, a cache or build output"
     is_settings = path.rpartition("/")[2] in PYTEST_FILES
-    named = readers_of(index, path, is_data=is_sample or not (inert or is_settings or is_template(path)))
+    is_served_by_name = is_template(path) or "/static/" in f"/{path}"
+    named = readers_of(index, path, is_data=is_sample or not (inert or is_settings or is_served_by_name))
     seeds.new |= named
     # These reach every test through the environment, whatever code may also read them.
     if not inert and DEPENDENCIES.search(path):
@@ -92,7 +93,7 @@ def judge_outside(comparison: Comparison, path: str, seeds: Seeds) -> FileChange
     status = Status.MODIFIED if os.path.lexists(place) else Status.REMOVED
     if place.startswith(_link_targets(index)) or _is_imported(index, place):
         return FileChange(path, status, Affects.EVERYTHING, "lies outside the project, which imports it or links to it")
-    named = {node for node in readers_of(index, path, is_data=False) if is_named(index, path) or not is_hub(node)}
+    named = readers_of(index, path, is_data=False) - (set() if is_named(index, path) else name_hubs(index, path))
     seeds.new |= named
     return FileChange(path, status, Affects.CODE, "lies outside the project, and is named by code") if named else None
 

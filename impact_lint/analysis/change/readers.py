@@ -24,16 +24,17 @@ def name_hubs(index: Index, path: str) -> set[str]:
 
 def is_named(index: Index, path: str) -> bool:
     """Whether code names it, or a template that includes it. A pattern as wide as `*.json` may match by chance."""
-    pending, seen = [path], {path}
-    for named in pending:
-        for user in (user for node in name_hubs(index, named) for user, _, _ in incoming(index, node)):
-            if user.startswith(_ANY_NAME) or user in file_hubs(named) or user in _FOR_EVERY_TEMPLATE:
+    pending = list(name_hubs(index, path))
+    seen = {*pending, *_FOR_EVERY_TEMPLATE}
+    for node in pending:
+        for user, _, _ in incoming(index, node):
+            if user in seen or user.startswith(_ANY_NAME):
                 continue
-            if is_hub(user) or path_of(user) in index.layout.modules:
+            if user.startswith(file_hub("")) or is_template(path_of(user)):
+                seen.add(user)
+                pending.append(user)
+            elif is_hub(user) or path_of(user) in index.layout.modules:
                 return True
-            if is_template(path_of(user)) and path_of(user) not in seen:
-                seen.add(path_of(user))
-                pending.append(path_of(user))
     return False
 
 
@@ -42,7 +43,14 @@ def readers_of(index: Index, path: str, *, is_data: bool) -> set[str]:
     aliases = index.layout.aliases.items()
     spellings = [path, *(link + path[len(real) :] for link, real in aliases if path.startswith(f"{real}/"))]
     named = name_hubs(index, path) if path not in index.layout.modules or is_named(index, path) else set()
+    named = {hub for hub in named if any(_may_be_read(index, user, path) for user, _, _ in incoming(index, hub))}
     return named.union(*(_by_path(index, spelling, is_data) for spelling in spellings))
+
+
+def _may_be_read(index: Index, user: str, path: str) -> bool:
+    """A data file that no code names leads nowhere."""
+    other = path_of(user)
+    return other in ("", path) or other in index.layout.modules or is_template(other) or is_named(index, other)
 
 
 def module_listers(index: Index, path: str) -> set[str]:
