@@ -1,11 +1,18 @@
 """Small whole projects, each a kind of fault, with what every answer must include and exclude."""
 
+import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 
-CASES = sorted((Path(__file__).parent / "cases").glob("*.toml"))
+
+def as_parameter(path):
+    needed = tuple(tomllib.loads(path.read_text(encoding="utf-8")).get("python", ()))
+    return pytest.param(path, id=path.stem, marks=pytest.mark.skipif(sys.version_info < needed, reason="newer syntax"))
+
+
+CASES = [as_parameter(path) for path in sorted((Path(__file__).parent / "cases").glob("*.toml"))]
 QUESTIONS = {
     "consumers": (lambda project, target: project.blast([target], "all"), "consumers", "path"),
     "tests": (lambda project, target: project.blast([target]), "tests", "id"),
@@ -35,7 +42,7 @@ def faults(repo, expectations):
         yield from (f"{about} wrongly has {name}" for name in expect["excludes"] if name in got)
 
 
-@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", CASES)
 def test_case(repo, path):
     case = tomllib.loads(path.read_text(encoding="utf-8"))
     repo.write(encoded(case["files"])).commit()

@@ -21,7 +21,7 @@ def test_no_command_runs_the_code_or_writes_outside_the_cache(repo):
     assert repo.git("status", "--porcelain", "--ignored", "--", ".", ":!.impact_lint_cache") == before
 
 
-@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", CASES)
 def test_every_sure_test_has_a_chain_of_real_lines(repo, path):
     case = tomllib.loads(path.read_text(encoding="utf-8"))
     project = repo.write(encoded(case["files"])).project()
