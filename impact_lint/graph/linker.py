@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from impact_lint.facts.records import UNKNOWN, Definition, Expression, Op, Use
 from impact_lint.graph.atoms import Is
-from impact_lint.graph.nodes import ENTRY, Link, Route, instances_of, path_of
-from impact_lint.graph.references import Reference, References
+from impact_lint.graph.nodes import ENTRY, Link, Reference, Route, instances_of, path_of
+from impact_lint.graph.references import References
 from impact_lint.graph.resolver import Resolver
 
 

@@ -129,7 +129,7 @@ def _link_template(linker: Linker) -> None:
 
 def _link_loaded_modules(linker: Linker) -> None:
     """Of a module that is loaded by name, a test runs the attributes that it reaches the names of."""
-    for stem, attributes in linker.references.loaded_modules.items():
+    for stem, attributes in linker.references.loads.modules.items():
         nodes = linker.resolver.module_symbols(stem, linker.scope.reads)
         linker.scope.reads.note_signatures(nodes)
         for node in nodes:

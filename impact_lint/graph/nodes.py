@@ -22,6 +22,8 @@ The line is in the file that makes the edge.
 """
 User = tuple[str, int, str]
 """An edge as its target sees it: source, `Link` bits and gate."""
+Reference = tuple[str, int]
+"""An edge as its source sees it: target and `Link` bits."""
 Arc = tuple[int, int, int, int]
 """An edge between nodes that are given by number: source, target, `Link` bits and gate."""
 

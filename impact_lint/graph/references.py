@@ -2,35 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cached_property
-from operator import attrgetter, itemgetter
 
-from impact_lint.facts.embedded import LAUNCHERS
 from impact_lint.facts.paths import BUILDING_NAMES
-from impact_lint.facts.records import HOLE, Definition, Expression, FileFacts, Flag, Kind, Op, Use
+from impact_lint.facts.records import HOLE, Definition, Expression, Flag, Kind, Op, Use
 from impact_lint.graph.atoms import CLASS_ATOMS, INSTANCE_ATOMS, OPEN, UNKNOWN, Atom, Is, Value
+from impact_lint.graph.loads import Loads
 from impact_lint.graph.names import BUILTIN_ATTRIBUTES, matches_pattern
 from impact_lint.graph.nodes import (
-    ANY_MODULE,
     COMPUTED_IMPORT,
-    SCRIPT,
     Link,
+    Reference,
     attribute_hub,
     dispatch,
     hub,
     instances_of,
     name_of,
-    node_of,
     path_of,
 )
-from impact_lint.graph.paths import LISTED, MODULES, NAMED, is_specific, path_hub, pattern_in_text, pattern_of
-from impact_lint.graph.scope import IMPORT_FUNCTIONS, MODULE_FINDERS, MODULE_LOADERS, Scope
+from impact_lint.graph.paths import LISTED, NAMED, pattern_in_text, pattern_of
+from impact_lint.graph.scope import IMPORT_FUNCTIONS, MODULE_FINDERS, Scope
 from impact_lint.graph.strings import hubs_named_by, is_telling, program_hub
 from impact_lint.graph.writes import method_effect, writes_to
-from impact_lint.source.layout import folder_of, stem_of
-
-Reference = tuple[str, int]
-"""A node and the `Link` bits of the edge to it."""
 
 _IMPLIED_METHODS = {
     Op.ITEM: ("__getitem__",),
@@ -40,9 +32,7 @@ _IMPLIED_METHODS = {
 _CONSTRUCTORS = ("__new__", "__init__", "__post_init__", "__attrs_post_init__")
 _INCURIOUS = ("builtins.", "typing.", "copy.", "dataclasses.", "pytest.", "unittest.", "collections.", "weakref.")
 """Libraries that call no ordinary method of what they are given."""
-_SIGNS_OF_PROGRAMS = frozenset({"-m", "executable", "system", "script_runner"})
 _IMPORTING = frozenset((*MODULE_FINDERS, *IMPORT_FUNCTIONS))
-_LOADERS_OF_FILES = frozenset({"spec_from_file_location", "SourceFileLoader", "load_source", "exec", "from_pyfile"})
 _IMPORTING_FROM_CONFIGURATION = frozenset(
     {"logging.config", "logging.config.fileConfig", "logging.config.dictConfig", "pkgutil.resolve_name", "pydoc.locate"}
     | {"hydra.utils", "hydra.utils.instantiate", "hydra.utils.call", "paste.deploy.loadapp", "pyramid.paster.get_app"}
@@ -51,7 +41,6 @@ _ONLY_ON_THE_WAY = frozenset({"parent", "parents", "glob", "rglob", "iterdir", "
 """Attributes of a path that read nothing, or whose reading is recorded by itself."""
 _ATTRIBUTE_HUB = attribute_hub("")
 _MAY_CONSUME = Link.CONSUMES | Link.WEAK
-_MODULE = attrgetter("module")
 _CHAINED = frozenset({Op.GLOBAL, Op.ATTRIBUTE, Op.IMPORT, Op.CALL, Op.ITEM, Op.TEXT, Op.PATH})
 """A longer expression uses a start of these kinds. Others had their uses recorded where they were read."""
 
@@ -72,14 +61,12 @@ class References:
         self._known: list[list[Reference] | None] = [None] * len(scope.expressions)
         self._naming_holders: set[int] = set()
         """The evaluated expressions that name a class or a module, whose contents go wherever the value goes."""
-        self._starts_programs = _starts_programs(scope.facts, is_test=self._is_test)
+        self.loads = Loads(scope, self._escape)
         self._holding_paths: dict[int, list[tuple[Scope, int]]] = {}
         """The evaluated expressions that are paths or name variables with one, each with where that is built."""
         self.unresolved: dict[str, str] = {}
         """The hub of each module-level name that is imported from a module outside the index."""
         self.path_edits: set[str] = set()
-        self.loaded_modules: dict[str, str] = {}
-        """The stem of each module that a string names, with the node that stands for its attributes."""
 
     def of_use(self, use: int) -> Sequence[Reference]:
         """For a key of `Definition.uses`."""
@@ -121,31 +108,7 @@ class References:
 
     def _read_paths(self, expression: int) -> list[Reference]:
         patterns = (pattern_of(*built) for built in self._holding_paths[expression])
-        return [use for pattern in patterns if pattern for use in self._at_path(NAMED, pattern)]
-
-    def _at_path(self, use: str, pattern: str) -> list[Reference]:
-        """Python that is reached by its path may be read as text, or be run."""
-        if not pattern.strip(f"{HOLE}/") and use == NAMED:
-            return []
-        found = [(path_hub(use, pattern), Link.MAY_RUN)] if pattern != HOLE else []
-        is_source, has_folder = (
-            pattern.endswith((".py", ".ipynb")),
-            "/" in pattern.removeprefix(f"{HOLE}/").removeprefix("./"),
-        )
-        if not (is_source and has_folder) and not (self._runs_files and is_specific(pattern)):
-            return found
-        layout, reads = self._resolver.layout, self._scope.reads
-        paths = [path for path in self._resolver.files_matching(pattern, reads) if not layout.is_collected(path)]
-        if len(paths) > 1 and HOLE not in pattern[1:] and not has_folder:
-            paths = [path for path in paths if folder_of(path) in ("", folder_of(self._scope.path))]
-        for path in paths:
-            module = node_of(path)
-            if len(paths) == 1 or layout.is_auxiliary(path) or (path in layout.test_files and self._runs_files):
-                attributes = self.loaded_modules[stem_of(path)] = dispatch(module, "")
-                found += [(target, Link.MAY_RUN) for target in (module, attributes, dispatch(module, SCRIPT))]
-            elif self._runs_files:
-                found += [(module, Link.MAY_RUN), (ANY_MODULE, Link.MAY_RUN)]
-        return [use for use in found if use[0] != node_of(self._scope.path)]
+        return [use for pattern in patterns if pattern for use in self.loads.at_path(NAMED, pattern)]
 
     def _escape(self, atom: Atom) -> list[Reference]:
         kind, payload = atom
@@ -183,7 +146,7 @@ class References:
         return self._evaluated(parts[3])
 
     def _of_listing(self, _expression: int, parts: Expression) -> list[Reference]:
-        return self._at_path(LISTED, pattern) if (pattern := pattern_of(self._scope, parts[1])) else []
+        return self.loads.at_path(LISTED, pattern) if (pattern := pattern_of(self._scope, parts[1])) else []
 
     def _of_import_path(self, _expression: int, parts: Expression) -> list[Reference]:
         self.path_edits.update(filter(None, [pattern_of(self._scope, parts[1])]))
@@ -226,7 +189,7 @@ class References:
             if Is.FUNCTION <= callee[0] <= Is.INSTANCE:
                 found += self._called(callee)
         if parts[2] and self._scope.callee_name(parts) in _IMPORTING:
-            found += self._dynamic_import(parts)
+            found += self.loads.dynamic_import(parts)
         return found
 
     def _of_text(self, expression: int, _parts: Expression) -> list[Reference]:
@@ -236,9 +199,10 @@ class References:
         else:
             found = self.of_dotted_name(text)
             found = found + hubs_named_by(text) if HOLE in text or not found else found
-            if pattern_in_text(text) or (text.endswith(".py") and self._runs_files):
+            if pattern_in_text(text) or (text.endswith(".py") and self.loads.runs_files):
                 self._holding_paths[expression] = [(self._scope, expression)]
-        return [*found, (program_hub(text), Link.MAY_RUN)] if self._starts_programs and HOLE not in text[-3:] else found
+        may_be_program = self.loads.starts_programs and HOLE not in text[-3:]
+        return [*found, (program_hub(text), Link.MAY_RUN)] if may_be_program else found
 
     def of_dotted_name(self, text: str) -> list[Reference]:
         """`f"shop.tasks.{name}"` may name anything in that module."""
@@ -248,7 +212,7 @@ class References:
         named = self._resolver.follow(known, self._scope.path, self._scope.reads)
         if known != text:
             named = tuple([atom for atom in named if atom[0] == Is.MODULE and atom[1] != self._scope.stem])
-        return self._loaded(named)
+        return self.loads.loaded(named)
 
     def _of_program(self, _expression: int, parts: Expression) -> list[Reference]:
         return [(program_hub(parts[1]), Link.MAY_RUN)]
@@ -415,69 +379,6 @@ class References:
             names = [pattern, *(node.rpartition(".")[2] for node in matching)]
             found += [(dispatch(payload, name), link if is_telling(pattern) else _MAY_CONSUME) for name in names]
         return found
-
-    def _dynamic_import(self, call: Expression) -> list[Reference]:
-        scope = self._scope
-        function, name = scope.callee_name(call), scope.text(call[2][0]) or HOLE
-        if function in MODULE_FINDERS:
-            found = self._inspected(self._discovered(call) if self._lists_members else ())
-            return [(ANY_MODULE, Link.MAY_RUN), *self._searched_folders(call), *found]
-        if function in MODULE_LOADERS and not name.strip(f"{HOLE}."):
-            # A whole name comes from a string, and those in the project are followed where they stand.
-            return [(ANY_MODULE, Link.KEEPS if name == HOLE else Link.MAY_RUN), (COMPUTED_IMPORT, Link.MAY_RUN)]
-        if name == HOLE:
-            return [(COMPUTED_IMPORT, Link.MAY_RUN)]
-        loaded = scope.dynamic_import(call)
-        return self._loaded(loaded) + self._inspected(loaded if loaded and HOLE in name and self._lists_members else ())
-
-    def _searched_folders(self, call: Expression) -> list[Reference]:
-        if self._scope.callee_name(call) == "spec_from_file_location":
-            return []
-        searched = self._expressions[call[2][0]]
-        places = (searched[1][:-1] or searched[1]) if searched[0] == Op.COLLECTION else call[2][:1]
-        patterns = (pattern_of(self._scope, place) for place in places)
-        return [(path_hub(MODULES, pattern), Link.MAY_RUN) for pattern in patterns if pattern]
-
-    def _discovered(self, call: Expression) -> Value:
-        """The modules below the package whose `__path__` is searched, or else below this file's own."""
-        scope = self._scope
-        searched = scope.expressions[call[2][0]]
-        packages = scope.value(searched[1]) if searched[0] == Op.ATTRIBUTE else ()
-        paths = [self._resolver.file_of(stem) for kind, stem in packages if kind == Is.MODULE]
-        names = [self._resolver.layout.modules[path] for path in paths if path] or [scope.package_name]
-        stems = [stem for name in names for stem in self._resolver.modules_matching(f"{name}.*", scope.reads)]
-        return tuple([(Is.MODULE, stem) for stem in stems])
-
-    def _inspected(self, modules: Value) -> list[Reference]:
-        return [use for module in modules if module[0] == Is.MODULE for use in self._escape(module)]
-
-    def _loaded(self, loaded: Value) -> list[Reference]:
-        """A dynamic import runs the modules. Their symbols are used as the result's attributes are."""
-        found = []
-        for kind, payload in loaded:
-            if kind == Is.SYMBOL:
-                found += self.of_symbol(payload)
-            elif kind == Is.MODULE and (module := self._resolver.module_node(payload)):
-                attributes = self.loaded_modules[payload] = dispatch(module, "")
-                found += [(module, Link.USES), (attributes, Link.RUNS)]
-        return found
-
-    @cached_property
-    def _runs_files(self) -> bool:
-        names = {*map(itemgetter(-1), self._expressions), *(entry.name for entry in self._scope.facts.imports)}
-        return self._starts_programs or not _LOADERS_OF_FILES.isdisjoint(names)
-
-    @cached_property
-    def _lists_members(self) -> bool:
-        """Whether the file goes through all the attributes of something, which may be a module that it loads."""
-        expressions = self._scope.expressions
-        return any(found[0] in (Op.DYNAMIC, Op.ATTRIBUTE) and found[2] in (HOLE, "__dict__") for found in expressions)
-
-
-def _starts_programs(facts: FileFacts, *, is_test: bool) -> bool:
-    if any(module in LAUNCHERS or module.endswith("metadata") for module in set(map(_MODULE, facts.imports))):
-        return True
-    return is_test and not _SIGNS_OF_PROGRAMS.isdisjoint(map(itemgetter(-1), facts.expressions))
 
 
 _EVALUATORS: dict[int, Callable[[References, int, Expression], list[Reference]]] = defaultdict(

@@ -4,11 +4,12 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from operator import itemgetter
 from typing import NamedTuple
 
 from impact_lint.facts.extract import extract, extract_text, refuse
 from impact_lint.facts.notebooks import notebook_source
-from impact_lint.facts.records import FileFacts
+from impact_lint.facts.records import FileFacts, Op
 from impact_lint.graph.adjacency import Batch
 from impact_lint.graph.frameworks import registry
 from impact_lint.graph.index import Index
@@ -26,6 +27,7 @@ from impact_lint.store.database import StaleCacheError
 from impact_lint.store.table import encode
 
 _SPARE_FACTS = 1000
+_OP = itemgetter(0)
 
 
 class _Notes(NamedTuple):
@@ -59,11 +61,14 @@ def update(old: Index, new: Index) -> None:
     ):
         new.layout = old.layout
     else:
-        new.layout = build_layout(new.tree, new.settings, old.path_edits)
-        state.put("layout", new.layout.to_plain())
-        state.put("path edits of the layout", old.path_edits)
-    _extract_missing(new, sorted(changed & keys.keys()))
+        _lay_out(new, old.path_edits)
+    editors = _extract_missing(new, sorted(changed & keys.keys()))
     with deep_recursion():
+        if editors and not old.shape:
+            # Finding these edits first spares a second round of linking.
+            probe = Index(new.root, new.settings, new.tree, new.database, new.tables.fork(), is_saved_state=False)
+            edits = {path: link_file(probe.resolver, new.settings, path).references.path_edits for path in editors}
+            _lay_out(new, {path: sorted(patterns) for path, patterns in edits.items() if patterns})
         is_comparable = old.shape and _same_configuration(old.layout, new.layout)
         dirty = files_to_relink(old, new, changed, max(len(keys) // 5, FEWEST_FILES)) if is_comparable else None
         if dirty is None:
@@ -74,6 +79,12 @@ def update(old: Index, new: Index) -> None:
         _drop_old_facts(new, len(changed) if old.shape else 0)
 
 
+def _lay_out(index: Index, path_edits: dict[str, list[str]]) -> None:
+    index.layout = build_layout(index.tree, index.settings, path_edits)
+    index.tables.state.put("layout", index.layout.to_plain())
+    index.tables.state.put("path edits of the layout", path_edits)
+
+
 def _same_configuration(before: Layout, after: Layout) -> bool:
     def shaping(layout: Layout) -> tuple[object, ...]:
         named = [(found.entry_points, found.build_symbols) for found in layout.distributions]
@@ -82,19 +93,24 @@ def _same_configuration(before: Layout, after: Layout) -> bool:
     return shaping(before) == shaping(after)
 
 
-def _extract_missing(index: Index, paths: list[str]) -> None:
+def _extract_missing(index: Index, paths: list[str]) -> list[str]:
+    """Gives those of the newly read files that edit `sys.path`."""
     facts = index.tables.facts
     if len(paths) >= FEWEST_FILES:
         facts.load_all()
     missing = list({index.facts_key(path): path for path in paths if not facts.blob(index.facts_key(path))}.values())
     index.tree.prefetch(missing)
+    editors = []
     for extracted in map_chunks(partial(_extract_chunk, index), missing):
-        for path, blob in extracted:
+        for path, blob, edits_path in extracted:
             facts.put_blob(index.facts_key(path), blob)
+            editors += [path] if edits_path else []
+    return sorted(editors)
 
 
-def _extract_chunk(index: Index, paths: Sequence[str]) -> list[tuple[str, bytes]]:
-    return [(path, encode(_extract(index, path).to_plain())) for path in paths]
+def _extract_chunk(index: Index, paths: Sequence[str]) -> list[tuple[str, bytes, bool]]:
+    read = ((path, _extract(index, path)) for path in paths)
+    return [(path, encode(facts.to_plain()), Op.IMPORT_PATH in map(_OP, facts.expressions)) for path, facts in read]
 
 
 def _extract(index: Index, path: str) -> FileFacts:

@@ -4,24 +4,24 @@ from collections.abc import Iterator
 
 from impact_lint.facts.records import Flag, Kind, Op
 from impact_lint.graph.atoms import CLASS_ATOMS, INSTANCE_ATOMS, Atom, Is
-from impact_lint.graph.nodes import FOREIGN_STATE, WRITERS, Link, attribute_hub, path_of
+from impact_lint.graph.nodes import FOREIGN_STATE, WRITERS, Link, Reference, attribute_hub, path_of
 from impact_lint.graph.scope import Scope
 
 _FOREIGN_STATE = frozenset({"os.environ", "sys.path", "sys.modules", "sys.meta_path", "sys.argv", "warnings.filters"})
 
 
-def writes_to(scope: Scope, expression: int) -> list[tuple[str, int]]:
+def writes_to(scope: Scope, expression: int) -> list[Reference]:
     """The edges for an assignment to the expression, or a mutation of it. An object of unsure class gets weak ones."""
     found = list(_states(scope, expression))
     return [*found, (WRITERS, Link.WRITES)] if found else []
 
 
-def method_effect(scope: Scope, holder: int) -> list[tuple[str, int]]:
+def method_effect(scope: Scope, holder: int) -> list[Reference]:
     """A library's methods, such as a logger's, are not taken to leave anything that a test reads."""
     return writes_to(scope, holder) if any(kind in INSTANCE_ATOMS for kind, _ in scope.value(holder)) else []
 
 
-def _states(scope: Scope, expression: int) -> Iterator[tuple[str, int]]:
+def _states(scope: Scope, expression: int) -> Iterator[Reference]:
     step = scope.expressions[expression]
     is_new_attribute = step[0] == Op.ATTRIBUTE and not scope.denote(expression)
     if is_new_attribute and any(kind in (*CLASS_ATOMS, Is.MODULE) for kind, _ in scope.value(step[1])):
