@@ -283,3 +283,17 @@ def test_a_request_whose_url_is_put_together_enters_every_route(repo):
         "    visitor.get(url + '?page=2')\n",
     }
     assert selected(edit(repo, before, {"shop/core.py": before["shop/core.py"].replace("2", "3")})) == {"test_web"}
+
+
+@pytest.mark.parametrize(
+    ("hooks", "expected"),
+    [
+        ("from wagtail import hooks\n@hooks.register('menu')\ndef menu():\n    return 2\n", {"test_page"}),
+        ("from cms.pool import register_app\ndef menu():\n    return 2\nregister_app(menu)\n", {"test_page"}),
+        ("def menu():\n    return 2\n", set()),
+    ],
+)
+def test_a_module_that_a_library_finds_in_every_django_app(repo, hooks, expected):
+    test = "from django.test import TestCase\nclass TestPage(TestCase):\n    def test_page(self): ...\n"
+    before = {"shop/models.py": "", "shop/site_hooks.py": hooks, "tests/test_page.py": test}
+    assert selected(edit(repo, before, {"shop/site_hooks.py": hooks.replace("2", "3")})) == expected

@@ -23,7 +23,7 @@ from impact_lint.graph.linker import Call, Linker
 from impact_lint.graph.nodes import ANY_ROUTE, CLIENT, ENTRY, REQUEST, Link, attribute_hub, hub, instances_of, is_hub
 from impact_lint.graph.references import package_hub
 from impact_lint.graph.strings import class_hub
-from impact_lint.source.layout import stem_of
+from impact_lint.source.layout import folder_of, stem_of
 
 DJANGO = package_hub("django")
 _PACKAGES = ("django",)
@@ -264,13 +264,30 @@ def _link_file(linker: Linker) -> None:
         linker.run_symbol(_DATABASE, top["Migration"], Link.MAY_RUN)
     if path.endswith(("wsgi.py", "asgi.py")) and "application" in top:
         linker.start_at(top["application"])
-    if _DISCOVERED_PATH.search(path) and linker.imports_any("django"):
+    if (_DISCOVERED_PATH.search(path) and linker.imports_any("django")) or _is_discovered_by_library(linker):
         linker.add(DJANGO, linker.module, Link.MAY_RUN)
     if path.rpartition("/")[2] == "conftest.py" or "INSTALLED_APPS" in top:
         _link_plugin_fixtures(linker)
     for name in ("register", "default_app_config"):
         if name in top and linker.imports_any("django"):
             linker.add(linker.module, top[name], Link.KEEPS)
+
+
+def _is_discovered_by_library(linker: Linker) -> bool:
+    """`autodiscover_modules` imports a module of some name from every app, such as `wagtail_hooks`, to register it."""
+    stem = stem_of(linker.path)
+    marks = [folder_of(stem) + name for name in ("apps", "models")]
+    linker.scope.reads.update(marks)
+    if linker.is_test or not any(map(linker.layout.file_of, marks)):
+        return False
+    scope, definitions = linker.scope, linker.facts.definitions.values()
+    statements = (call for found in definitions if found.kind == Kind.STATEMENT for call, _ in found.calls)
+    for expression in (*statements, *(decorator for found in definitions for decorator in found.decorators)):
+        found = scope.expressions[expression]
+        callee = found[1] if found[0] == Op.CALL else expression
+        if "register" in str(scope.expressions[callee][-1]) and set(linker.packages(callee)) - set(_PACKAGES):
+            return True
+    return False
 
 
 def _stars_settings(linker: Linker) -> bool:
