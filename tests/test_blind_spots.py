@@ -55,6 +55,12 @@ def test_an_own_import_that_does_not_resolve_is_named_and_widens(repo, statement
         {"app/use.py": "from app._fast import go\n", "setup.py": "setup(ext_modules=[Extension('app._fast', [])])"},
         {"app/use.py": "from alembic.config import Config\n", "alembic/env.py": "from alembic import op\n"},
         {"app/use.py": "from app import made\n", "app/__init__.py": "globals().update(made=1)\n"},
+        {"app/use.py": "from app import __path__, __doc__\n"},
+        {"app/use.py": "def check():\n    with pytest.raises(ImportError):\n        import app.legacy\n"},
+        {"app/use.py": "import pytest\npytest.importorskip('app.pro')\nfrom app.pro import go\n"},
+        {"google/sync.py": "from google.cloud import storage\n"},
+        {"airflow/dags/a.py": "import airflow.dags.a\nimport airflow.models\n", "requirements.txt": "apache-airflow\n"},
+        {"alembic/__init__.py": "", "alembic/env.py": "from alembic import op\n", "requirements.txt": "alembic\n"},
         {"examples/one.py": "from app.mine import settings\n"},
         {
             "cloud/store/__init__.py": "from cloud.core import retry\n",
@@ -89,7 +95,7 @@ def test_an_ignored_module_is_read_while_it_is_imported(repo, ignored, module, f
 
 def test_an_excluded_module_widens_only_if_it_leads_back(repo):
     files = {"setup.cfg": "[impact-lint]\nexclude = app/gen.py\n", "tests/test_gen.py": THROUGH.format("app.gen")}
-    repo.write(APP | files | {"app/gen.py": GENERATED}).commit().write(EDIT)
+    repo.write(APP | files | {"app/gen.py": GENERATED, "app/use.py": "import app.core\n"}).commit().write(EDIT)
     assert (selected(repo), dead(repo)) == ({"test_call"}, {"app.core.unused"})
     assert "which `exclude` leaves out" in problems(repo)[0]
     repo.write({"app/gen.py": "import json\ncall = json.dumps\n"}).commit().write(APP)
@@ -125,7 +131,7 @@ def test_a_folder_that_is_linked_from_outside_the_project(repo):
 )
 def test_a_folder_that_another_file_puts_on_the_path(repo, edit):
     conftest = {"tests/conftest.py": f"import os, sys\nfrom pathlib import Path\n{edit}\n"}
-    repo.write(APP | {"vendor/gen.py": GENERATED, "tests/test_gen.py": THROUGH.format("gen")})
+    repo.write(APP | {"vendor/made/gen.py": GENERATED, "tests/test_gen.py": THROUGH.format("made.gen")})
     assert repo.project().blast(["app.core.price"]).tests == []
     assert selected(repo.write(conftest).commit().write(EDIT)) == {"test_call"}
 

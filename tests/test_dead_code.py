@@ -110,3 +110,57 @@ def test_an_alias_means_what_it_stands_for(repo):
 def test_a_generic_of_the_project_may_be_called_literal(repo):
     code = "class Literal:\n    def show(self): ...\ndef main(node: Literal[int]):\n    node.show()"
     assert "app.cli.Literal.show" not in dead(repo.write(main(code)))
+
+
+TARGET = "from xml.etree.ElementTree import XMLParser\nclass Target:\n    def comment(self, text): ...\n"
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "    def parse(self):\n        XMLParser(target=self)\ndef main():\n    Target().parse()",
+        "class Feed:\n    def __init__(self):\n        self.to = Target()\n"
+        "        XMLParser(target=self.to)\nmain = Feed",
+        "ONE = Target()\ndef main():\n    XMLParser(target=ONE)",
+        "def make():\n    return Target()\ndef main():\n    XMLParser(target=make())",
+        "def main():\n    XMLParser(lambda: Target())",
+        "def main():\n    return {'app.cli.Target': 1}",
+    ],
+)
+def test_further_ways_to_hand_an_object_to_a_library(repo, use):
+    found = dead(repo.write(main(f"{TARGET}{use}\ndef unused(): ...\n")))
+    assert found & {"app.cli.Target.comment", "app.cli.unused"} == {"app.cli.unused"}
+
+
+@pytest.mark.parametrize(
+    ("body", "files"),
+    [
+        ("serve('cli:step')", {}),
+        ("timeit('step()')", {}),
+        ("return '%(step)s' % globals()", {}),
+        ("return text.format(**globals())", {}),
+        ("import ply.lex as lex; lex.lex()", {}),
+        ("pass", {"docs/Makefile": "all:\n\trun step\n"}),
+        ("pass", {"run.ps1": "run step".encode("utf-16")}),
+    ],
+)
+def test_further_uses_that_no_import_shows(repo, body, files):
+    found = dead(repo.write(main(f"def step(): ...\ndef unused(): ...\ndef main():\n    {body}\n") | files))
+    assert "app.cli.step" not in found
+    assert ("app.cli.unused" in found) == ("**" not in body and "ply" not in body)
+
+
+@pytest.mark.parametrize(
+    ("path", "files", "is_dead"),
+    [
+        ("app/extra.py", {}, True),
+        ("app/extra.py", {"scrapy.cfg": "[settings]\ndefault = app.extra\n"}, False),
+        ("app/spiders/one.py", {"app/spiders/__init__.py": "", "app/conf.py": "start(['app.spiders'])\n"}, False),
+        ("features/environment.py", {}, False),
+        ("backend/docs/conf.py", {}, False),
+        ("app/tests_e2e/e2e_test_login.py", {}, False),
+    ],
+)
+def test_a_file_that_nothing_imports_may_be_loaded_by_a_tool(repo, path, files, is_dead):
+    found = dead(repo.write(main("def main(): ...") | files | {path: "def before_all(): ...\n"}))
+    assert any(name.endswith(".before_all") for name in found) == is_dead

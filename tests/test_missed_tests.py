@@ -297,3 +297,99 @@ def test_a_module_that_a_library_finds_in_every_django_app(repo, hooks, expected
     test = "from django.test import TestCase\nclass TestPage(TestCase):\n    def test_page(self): ...\n"
     before = {"shop/models.py": "", "shop/site_hooks.py": hooks, "tests/test_page.py": test}
     assert selected(edit(repo, before, {"shop/site_hooks.py": hooks.replace("2", "3")})) == expected
+
+
+@pytest.mark.parametrize("target", ["shop.core.time.sleep", "shop.core.other.other"])
+def test_an_unused_import_that_a_patch_goes_through(repo, target):
+    test = f"from unittest.mock import patch\ndef test_patch():\n    with patch('{target}'): ...\n"
+    before = {"shop/core.py": "import time\nfrom shop import other\n" + PRICE, "tests/test_patch.py": test}
+    assert selected(edit(repo, before, {"shop/core.py": PRICE})) == {"test_patch"}
+
+
+CALLS_PRICE = "from {} import price\ndef test_price():\n    price(1)\n"
+ON_PATH = "import sys\nsys.path.insert(0, 'jobs/{}')\n"
+
+
+@pytest.mark.parametrize(
+    ("changed", "files"),
+    [
+        (
+            "b/src/app/core.py",
+            {f"{member}/pyproject.toml": f"[project]\nname = '{member}'\n" for member in "ab"}
+            | {f"{member}/src/app/__init__.py": "" for member in "ab"}
+            | {"a/src/app/core.py": PRICE, "tests/test_price.py": CALLS_PRICE.format("app.core")},
+        ),
+        (
+            "jobs/b/handler.py",
+            {"jobs/a/handler.py": PRICE, "tests/test_a.py": ON_PATH.format("a")}
+            | {"tests/test_price.py": ON_PATH.format("b") + CALLS_PRICE.format("handler")},
+        ),
+        ("flat/pricing.py", {"tests/test_price.py": CALLS_PRICE.format("pricing")}),
+    ],
+)
+def test_an_import_whose_folder_only_a_run_would_show(repo, changed, files):
+    assert selected(edit(repo, files | {changed: PRICE}, {changed: PRICE.replace("2", "3")})) == {"test_price"}
+
+
+@pytest.mark.parametrize(
+    "tests",
+    [
+        "@pytest.fixture(scope='module')\ndef db(): ...\n"
+        "def test_a(db):\n    price(db)\ndef test_b(db):\n    assert db\n",
+        "class TestFlow:\n    @classmethod\n    def setup_class(cls):\n        cls.seen = []\n"
+        "    def test_a(self):\n        self.seen.append(price(1))\n    def test_b(self):\n        assert self.seen\n",
+    ],
+)
+def test_further_state_that_tests_share(repo, tests):
+    before = {"shop/core.py": PRICE, "tests/test_flow.py": f"import pytest\nfrom shop.core import price\n{tests}"}
+    assert selected(edit(repo, before, {"shop/core.py": PRICE.replace("2", "3")})) == {"test_a", "test_b"}
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"pytest.ini": "[pytest]\naddopts = --doctest-glob=*.rst\n"}, "use.rst"),
+        ({"tests/test_docs.py": "import doctest\ndef test_docs():\n    doctest.testfile('../use.rst')\n"}, "test_docs"),
+    ],
+)
+def test_a_text_file_of_doctests_may_run_anything(repo, files, expected):
+    before = files | {"shop/core.py": PRICE, "use.rst": ">>> from shop.core import price\n"}
+    assert selected(edit(repo, before, {"shop/core.py": PRICE.replace("2", "3")})) == {expected}
+
+
+def test_a_docstring_that_makes_the_compiler_warn(repo):
+    project = edit(repo, {}, {"shop/other.py": '"""Matches \\d."""\n' + PACKAGE["shop/other.py"]})
+    assert selected(project) == {"test_other"}
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "name.with_suffix('.json').read_text()",
+        "Path(__file__).parent.joinpath('data/one').with_suffix('.json').read_text()",
+        "open(name.replace('.in', '.json'))",
+    ],
+)
+def test_a_path_with_another_suffix(repo, expression):
+    project = edit(repo, reader(expression) | {"tests/data/one.json": "1"}, {"tests/data/one.json": "2"})
+    assert selected(project) == {"test_named", "test_read"}
+
+
+@pytest.mark.parametrize("subject", ["core", "core.price"])
+def test_source_that_is_read_by_inspect(repo, subject):
+    before = reader(f"inspect.getsource({subject})", "import inspect\nfrom shop import core") | {"shop/core.py": PRICE}
+    assert selected(edit(repo, before, {"shop/core.py": PRICE + "    # noqa\n"})) == {"test_read"}
+
+
+def test_a_class_that_pytests_settings_name(repo):
+    before = {
+        "pytest.ini": "[pytest]\nfilterwarnings = error::shop.core.Old\n",
+        "shop/core.py": "class Old(Warning): ...\n",
+    }
+    assert selected(edit(repo, before, {"shop/core.py": "class New(Warning): ...\n"})) == "all"
+
+
+@pytest.mark.parametrize("path", ["templates/{{cookiecutter.name}}/main.py", "docs/snippets/a.py"])
+def test_a_template_or_a_snippet_need_not_compile(repo, path):
+    edit(repo, {}, {path: "await {{ name }}\n"})
+    assert repo.run("impact-lint", "diff").returncode == 0

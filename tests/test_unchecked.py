@@ -72,3 +72,31 @@ def test_the_stale_edges_of_grimps_cache_are_left_out(repo):
     assert "Rule KEPT" in repo.write({"shop/extra.py": ""}).run("lint-imports").stdout
     (repo.root / "shop/extra.py").unlink()
     assert "Rule KEPT" in repo.run("lint-imports").stdout
+
+
+def tagged_break(repo, tag, **options):
+    files = {
+        "pyproject.toml": SHOP["pyproject.toml"].replace('version = "1.0.0"', 'dynamic = ["version"]'),
+        "setup.cfg": contract("public_api", base="latest-tag", **options),
+        "shop/old.py": "def gone(): ...\n",
+    }
+    repo.write(SHOP | files).commit().git("tag", "v1.0.0")
+    repo.write({"shop/old.py": ""})
+    repo.commit().git("tag", tag)
+    return repo
+
+
+@pytest.mark.parametrize("built", ["shop/_version.py", ".gitignore", "CHANGELOG.md"])
+def test_a_build_does_not_make_a_release_differ_from_its_tag(repo, built):
+    tagged_break(repo.write({".gitignore": "", "CHANGELOG.md": ""}), "v1.1.0").write({built: "# built\n"})
+    assert repo.json("api", "--base", "latest-tag")["compared_with"].startswith("v1.0.0")
+
+
+@pytest.mark.parametrize(("tag", "verdict"), [("v2.0.0", "KEPT"), ("v1.1.0", "BROKEN")])
+def test_a_version_that_stands_in_the_tags_alone(repo, tag, verdict):
+    assert f"Rule {verdict}" in tagged_break(repo, tag, allow_major_bump="true").run("lint-imports").stdout
+
+
+def test_a_file_that_ci_stamps_does_not_turn_off_the_tests_under_tox(repo):
+    repo.write(SHOP | {"CHANGELOG.md": ""}).commit().write({"CHANGELOG.md": "1.0\n"})
+    assert "Run all tests" in repo.run("impact-lint", "tests", env={"TOX_ENV_NAME": "py"}).stdout

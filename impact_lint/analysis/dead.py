@@ -1,14 +1,13 @@
 """Code that nothing reaches: not the public API, an entry point, a framework or a test."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from operator import attrgetter
 
 from impact_lint.analysis.blind_spots import absent_files, unresolved_imports
+from impact_lint.analysis.doubts import doubt_about
 from impact_lint.analysis.evidence import Answer, Problem, is_code, unread_files
-from impact_lint.analysis.exports import is_dunder
 from impact_lint.analysis.outside_mentions import outside_mentions
 from impact_lint.analysis.surface import is_public, public_api
 from impact_lint.analysis.wording import first_few
@@ -16,7 +15,7 @@ from impact_lint.facts.records import Kind
 from impact_lint.graph.backward_search import BackwardSearch
 from impact_lint.graph.doctests import DOCTEST, runs_doctests
 from impact_lint.graph.index import Index
-from impact_lint.graph.liveness import IDLE_LINKS, liveness
+from impact_lint.graph.liveness import IDLE_LINKS, Liveness
 from impact_lint.graph.nodes import ENTRY, FIXED_NODES, Link, dispatch, instances_of, name_of, node_of, path_of
 from impact_lint.source.file_kinds import is_template
 from impact_lint.source.trees import content_key
@@ -44,7 +43,7 @@ class DeadCode(Answer):
     test_only: list[Unused]
     unused_public: list[Unused]
     uncertain: list[Unused]
-    """No Python that was read uses them, but another file has their names, or may."""
+    """Nothing that was read uses them, but another file or a string has their names, or unread code may use them."""
     problems: list[Problem]
 
 
@@ -84,7 +83,7 @@ def _by_file(entries: list[Unused]) -> dict[str, list[Unused]]:
 
 
 def _is_root(index: Index, node: str) -> bool:
-    """Whether `_roots` has it."""
+    """Whether `_marks` starts from it."""
     layout, path = index.layout, path_of(node)
     if not path or path in layout.test_files or node.endswith(DOCTEST) or node[-1] == "|":
         return node == ENTRY or (bool(path) and (path in layout.modules or is_template(path)))
@@ -99,7 +98,7 @@ def _is_mentioned_or_root(index: Index, node: str) -> bool:
         return True
     path, found = path_of(node), index.symbol(node)
     is_candidate = found and path not in index.problems and not _is_exempt(found.name, found.kind)
-    return bool(is_candidate and _where_mentioned(index, node))
+    return bool(is_candidate and doubt_about(index, node))
 
 
 def _symbol_of(node: str) -> str:
@@ -129,7 +128,7 @@ def _unused(index: Index, deployed: list[str], public: list[str]) -> list[tuple[
     find = index.numbering.find
     if not _has_way_in(index):
         return None
-    marks, named = liveness(index, _roots(index, deployed, public)), set(deployed)
+    marks, named = _marks(index, deployed, public), set(deployed)
 
     def is_used_here(number: int) -> bool:
         """By the project's entry points, or by other public code."""
@@ -142,7 +141,7 @@ def _unused(index: Index, deployed: list[str], public: list[str]) -> list[tuple[
     for path in index.layout.source_files:
         numbers, unused = index.numbering.shard(path), {}
         for node in _candidates(index, path):
-            mark = marks[numbers[node]] if node in numbers else _MENTIONED if _where_mentioned(index, node) else _DEAD
+            mark = marks[numbers[node]] if node in numbers else _MENTIONED if doubt_about(index, node) else _DEAD
             if node in unused_public:
                 unused[node] = _PUBLIC
             elif mark not in _IN_USE and node not in named:
@@ -175,8 +174,8 @@ def _is_exempt(name: str, kind: str) -> bool:
     return name.rpartition(".")[2].startswith("__") if kind == Kind.VARIABLE else kind not in _REPORTED
 
 
-def _roots(index: Index, deployed: list[str], public: list[str]) -> list[Iterable[int]]:
-    """The entry points, the public API, what other files mention, and the tests."""
+def _marks(index: Index, deployed: list[str], public: list[str]) -> bytearray:
+    """The first to lead to each node: the entry points, the public API, what is in doubt, or the tests."""
     layout, numbering = index.layout, index.numbering
     auxiliary = [node for path in layout.source_files if layout.is_auxiliary(path) for node in index.symbols(path)]
     # Any module may be run as a script or imported by a tool, so its own code counts as started.
@@ -186,10 +185,13 @@ def _roots(index: Index, deployed: list[str], public: list[str]) -> list[Iterabl
     in_tests = [number for path in layout.test_files for number in numbering.shard(path).values()]
     for path in [path for path in layout.source_files if runs_doctests(layout, path)]:
         in_tests += [number for node, number in numbering.shard(path).items() if node.endswith(DOCTEST)]
-    mentioned = (
-        node for path in layout.source_files for node in _candidates(index, path) if _where_mentioned(index, node)
-    )
-    return [*(map(numbering.find, nodes) for nodes in (started, offered, mentioned)), in_tests]
+    liveness = Liveness(index, map(numbering.find, started))
+    liveness.extend(map(numbering.find, offered), _PUBLIC)
+    candidates = ((node, numbering.find(node)) for path in layout.source_files for node in _candidates(index, path))
+    unreached = (found for found in candidates if found[1] and not liveness.marks[found[1]])
+    liveness.extend((number for node, number in unreached if doubt_about(index, node)), _MENTIONED)
+    liveness.extend(in_tests, _TESTED)
+    return liveness.marks
 
 
 def _ways_to_use(node: str) -> list[str]:
@@ -200,19 +202,6 @@ def _ways_to_use(node: str) -> list[str]:
 
 def _deployed(index: Index) -> set[str]:
     return outside_mentions(index).deployed
-
-
-def _where_mentioned(index: Index, node: str) -> str:
-    """A file that has the symbol's name, or the name of its file, which a tool may load for all that is in it."""
-    words, (path, _, name) = outside_mentions(index).words, node.rpartition("|")
-    file = path.rpartition("/")[2]
-    is_loaded = file != "__init__.py" and file in words and not _is_imported(index, path)
-    short = name.rpartition(".")[2]
-    return words[short] if short in words and not is_dunder(short) else words[file] if is_loaded else ""
-
-
-def _is_imported(index: Index, path: str) -> bool:
-    return any(link & Link.IMPORTS for _, link, _ in index.users(node_of(path)))
 
 
 def _unknown_user(index: Index) -> str:
@@ -236,12 +225,7 @@ def _evidence(index: Index, node: str, mark: int) -> str:
     if mark == _PUBLIC:
         return f"public, and used here only by {named}" if callers else "public, and not used here"
     if mark == _MENTIONED:
-        place = _where_mentioned(index, node)
-        return (
-            f"no Python uses it, but {place} names it"
-            if place
-            else f"used only by code that another file names: {named}".removesuffix(": ")
-        )
+        return doubt_about(index, node) or f"used only by code that is perhaps unused: {named}".removesuffix(": ")
     if mark == _TESTED:
         return f"reached only from tests, through {named}" if callers else "reached only from tests"
     cause = f"used only by dead code: {named}" if callers else "nothing uses it"

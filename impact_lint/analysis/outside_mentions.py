@@ -3,6 +3,7 @@
 import os
 import re
 import string
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ class Mentions(NamedTuple):
     deployed: set[str]
     """The symbols that a file names in full, as in `gunicorn shop.wsgi:application`."""
     words: dict[str, str]
-    """Each word, and each name of a Python file, with the first file that has it."""
+    """Each word, and each name of a Python file or a module, with the first file that has it."""
 
 
 def outside_mentions(index: Index) -> Mentions:
@@ -45,8 +46,12 @@ def _find(index: Index) -> Mentions:
                 words.setdefault(text, path)
             elif len(parts) > 1 and parts[0] in tops and not index.layout.is_among_tests(path):
                 for node in index.resolver.find(".".join(parts)):
-                    is_module = node[-1] == "|"
-                    deployed.update([node] if not is_module else index.symbols(path_of(node)) if is_deployment else [])
+                    if node[-1] != "|":
+                        deployed.add(node)
+                    elif is_deployment:
+                        deployed.update(index.symbols(path_of(node)))
+                    else:
+                        words.setdefault(index.dotted(node), path)
         seen |= tokens if not index.layout.is_among_tests(path) else set()
     return Mentions(deployed, words)
 
@@ -66,5 +71,7 @@ def _texts(index: Index) -> Iterator[tuple[str, bytes]]:
             if os.path.isfile(os.path.join(index.root, path)) or path in index.keys
             else None
         )
-        if content and b"\0" not in content[:8000]:
+        if content and content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            yield path, content.decode("utf-16", errors="replace").encode()
+        elif content and b"\0" not in content[:8000]:
             yield path, content

@@ -8,11 +8,12 @@ from typing import Any, ClassVar
 from impact_lint.facts import paths
 from impact_lint.facts.embedded import use_format_fields
 from impact_lint.facts.expressions import ExpressionReader, Readers, last_name
-from impact_lint.facts.records import DATA, HOLE, OWN_MODULE, UNKNOWN, Flag, Op, Use
+from impact_lint.facts.records import DATA, HOLE, OWN_MODULE, UNKNOWN, Expression, Flag, Op, Use
 
 _FORMAT_FIELD = re.compile(r"\{[^{}]*\}")
 _CLASS_NAME = re.compile(r"_*[A-Z]\w*[a-z]").match
 _NAMING = frozenset({Op.GLOBAL, Op.ATTRIBUTE, Op.IMPORT})
+_HELD = (Op.SELF, Op.GLOBAL)
 _WORD = re.compile(r"\w+")
 _SPECIAL_METHODS = {
     "str": "__str__", "repr": "__repr__", "len": "__len__", "bool": "__bool__", "hash": "__hash__",
@@ -27,8 +28,11 @@ _MOCK_PATCH = re.compile(r"(unittest\.)?(mock\.)+patch(\.object|\.multiple)?")
 _PATCHING_FIXTURE = re.compile(r"\w*mocker|\w*monkey_?patch\w*")
 _CASTS = ("typing.cast", "typing_extensions.cast")
 _LISTERS_OF_MEMBERS = ("inspect.getmembers", "inspect.getmembers_static")
-_NOTABLE = (
-    _MUTATORS | _LOOKUPS | _PATCHERS | paths.BUILDING_NAMES | {"format", "getmembers", "getmembers_static", "cast"}
+_READERS_OF_THE_CALLER = ("ply.lex.lex", "ply.yacc.yacc", "fire.Fire")
+"""With no argument, they take all that the calling module defines."""
+_NOTABLE = frozenset(
+    {*_MUTATORS, *_LOOKUPS, *_PATCHERS, *paths.BUILDING_NAMES, "format", "replace"}
+    | {name.rpartition(".")[2] for name in (*_CASTS, *_LISTERS_OF_MEMBERS, *_READERS_OF_THE_CALLER)}
 )
 _REMOVERS = frozenset({"pop", "popitem", "clear", "remove", "discard"})
 _LONG_LIVED = frozenset({Op.GLOBAL, Op.IMPORT, Op.CLS, Op.TYPE_OF, Op.PARAMETER})
@@ -210,6 +214,10 @@ class CallReader(ExpressionReader):
             return path
         if name.startswith("getmembers") and node.args and self.origin(function) in _LISTERS_OF_MEMBERS:
             self._reflect(self._inspected(node.args[0]), None, node.lineno)
+        if name == "replace":
+            paths.note_other_suffix(self, node)
+        elif not node.args and self.origin(function) in _READERS_OF_THE_CALLER:
+            self._reflect(self.intern((Op.MODULE, OWN_MODULE)), None, node.lineno)
         if name == "cast" and len(node.args) == 2 and self.origin(function) in _CASTS:
             described = self.derive(Op.TYPED, self.annotation(node.args[0]))
             return self.union(described, self.value(node.args[1]))
@@ -259,19 +267,46 @@ class CallReader(ExpressionReader):
             arguments.append(passed := self.value(argument))
             if passed > DATA:
                 self._hand(passed, callee, node.lineno)
+            elif type(argument) is ast.Lambda:
+                self._hand_product(argument, callee)
         for keyword in node.keywords:
             if (passed := self.value(keyword.value)) > DATA:
                 self._hand(passed, callee, node.lineno)
+            elif type(keyword.value) is ast.Lambda:
+                self._hand_product(keyword.value, callee)
         return arguments
 
     def _hand(self, passed: int, callee: int, line: int, levels: int = 2) -> None:
-        """Notes an instance that was made here, or what is named as a class is, also inside a container."""
+        """Notes an argument that may be a class of the project's or an instance of one, also inside a container."""
         found = self.expressions[passed]
-        if found[0] == Op.COLLECTION:
+        op = found[0]
+        if op == Op.COLLECTION:
             for element in found[1] if levels else ():
                 self._hand(element, callee, line, levels - 1)
-        elif callee > DATA and (passed in self.made or (found[0] in _NAMING and _CLASS_NAME(found[-1]))):
+        elif op == Op.PARAMETER:
+            if found[1].startswith("test") or ".test" in found[1]:
+                self.use(self.intern((Op.EFFECT, passed)), line)
+        elif op == Op.CALL and self.expressions[found[1]] == (Op.GLOBAL, "globals"):
+            self._reflect(self.intern((Op.MODULE, OWN_MODULE)), None, line)
+        elif callee > DATA and (passed in self.made or self._may_be_handed(found, self.expressions[callee])):
             self.use(self.intern((Op.HANDED, callee, passed)), line)
+
+    def _may_be_handed(self, passed: Expression, callee: Expression) -> bool:
+        """What is named as a class is counts for any callee. Other objects are too many, and count for few."""
+        if passed[0] in _NAMING and _CLASS_NAME(passed[-1]):
+            return True
+        start = self.expressions[passed[1]] if passed[0] in (Op.ATTRIBUTE, Op.CALL) else passed
+        if start[0] not in ((Op.GLOBAL,) if passed[0] == Op.CALL else (Op.SELF,) if start is not passed else _HELD):
+            return False
+        if callee[0] == Op.ATTRIBUTE:
+            return bool(self.expressions[callee[1]][0] != Op.SELF)
+        return callee[0] == Op.IMPORT or callee[-1] in self.imported
+
+    def _hand_product(self, factory: ast.Lambda, callee: int) -> None:
+        """`lambda: Echo()`"""
+        made = factory.body
+        if type(made) is ast.Call and type(made.func) is ast.Name and _CLASS_NAME(made.func.id):
+            self._hand(self.read(made.func), callee, made.lineno)
 
     def _patch(self, node: ast.Call) -> int:
         self.value(node.func)

@@ -1,6 +1,7 @@
 """Code inside strings: format fields, doctests, command lines and the scripts that a subprocess is given."""
 
 import re
+from collections.abc import Container
 
 from impact_lint.facts.builder import FactsBuilder
 from impact_lint.facts.records import UNKNOWN, Op, Use
@@ -13,6 +14,7 @@ _IMPORT = re.compile(r"(?:^|;)[ \t]*(?:from [\w.]+ )?import ", re.MULTILINE)
 _FROM_IMPORT = re.compile(r"\bfrom ([\w.]+) import (\([^)]*|[\w, ]+)")
 _DOTTED = re.compile(r"\w+(?:\.\w+)+")
 _EXAMPLE = re.compile(r"^[ \t]*(?:>>>|\.\.\.) (.*)", re.MULTILINE)
+_CALLED_OR_ATTRIBUTE = re.compile(r"\b(\w+)\(|\.(\w+)")
 _NAME = re.compile(r"(?<![\w.])\w+")
 _ATTRIBUTE = re.compile(r"\.(\w+)")
 
@@ -29,6 +31,13 @@ def use_command(builder: FactsBuilder, text: str, line: int) -> None:
         builder.use(builder.intern((Op.PROGRAM, program)), line)
     if _IMPORT.search(text):
         _use_script(builder, text, line, Use.QUOTED)
+
+
+def use_own_names(builder: FactsBuilder, text: str, line: int, defined: Container[str]) -> None:
+    """A string with brackets may be code that is compiled later, and that calls what the file defines."""
+    for called, attribute in _CALLED_OR_ATTRIBUTE.findall(text):
+        if (name := called or attribute) in defined:
+            builder.use(builder.text(name), line)
 
 
 def use_examples(builder: FactsBuilder, docstring: str, line: int) -> None:

@@ -6,12 +6,13 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, ClassVar
 
 from impact_lint.facts.builder import LONGEST_TEXT, FactsBuilder
-from impact_lint.facts.embedded import use_command, use_format_fields
+from impact_lint.facts.embedded import use_command, use_format_fields, use_own_names
 from impact_lint.facts.records import DATA, HOLE, NOTHING, OWN_MODULE, OWN_PACKAGE, UNKNOWN, Flag, Kind, Op, Use
 from impact_lint.facts.templates import use_tags
 
 Readers = dict[type, Callable[[Any, Any], int]]
 """The method that reads each kind of expression."""
+_PERCENT_NAME = re.compile(r"%\((\w+)\)")
 _PERCENT_FIELD = re.compile(r"%(\(\w*\))?[-+#0-9.]*[a-z]")
 _MANGLING = re.compile(r"^_[A-Z][A-Za-z0-9]*(?=__\w)")
 _ABOUT_TEXT = re.compile(r"test|repr(?!e)|__str__")
@@ -118,6 +119,8 @@ class ExpressionReader(FactsBuilder):
             if "{{" in string or "{%" in string:
                 use_tags(self, string, line, Use.QUOTED)
             use_format_fields(self, string, line)
+        if "(" in string or ")" in string:
+            use_own_names(self, string, line, self.defined)
         if " " in string and (self.starts_programs or " -m " in string):
             use_command(self, string, line)
         return self.text(string)
@@ -241,6 +244,8 @@ class ExpressionReader(FactsBuilder):
         self.use(right, line)
         if operator is ast.Mod and (first != HOLE or left == DATA):
             self.convert(right, "__str__", line)
+            for name in _PERCENT_NAME.findall(first) if self.expressions[right][0] == Op.CALL else ():
+                self.use(self.text(name), line)  # The call may be `globals()`.
             if self.expressions[left][0] != Op.TEXT:
                 self.use(left, line)
             return DATA if left == DATA else self.text(_PERCENT_FIELD.sub(HOLE, first))

@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Container
 from contextlib import AbstractContextManager
+from functools import lru_cache
 
 from impact_lint.facts.data_files import read_data_file
 from impact_lint.facts.definitions import DefinitionReader
@@ -48,15 +49,25 @@ def parse(content: bytes) -> ast.Module:
 
 
 def why_uncompilable(content: bytes) -> str:
-    """The errors that the parser lets through, such as `await` outside a coroutine. The code is not run."""
-    try:
-        with warnings.catch_warnings(action="ignore"), _limited_nesting():
+    """The errors that the parser lets through, such as `await` outside a coroutine."""
+    return _compile(content)[0]
+
+
+def warns_on_compiling(content: bytes) -> bool:
+    return _compile(content)[1]
+
+
+@lru_cache(maxsize=1024)
+def _compile(content: bytes) -> tuple[str, bool]:
+    """The code is not run."""
+    with warnings.catch_warnings(record=True, action="always") as raised, _limited_nesting():
+        try:
             compile(content, "<unknown>", "exec", dont_inherit=True)
-    except SyntaxError as error:
-        return f"does not compile (line {error.lineno or 1}: {error.msg}); fix it"
-    except RecursionError:
-        pass
-    return ""
+        except SyntaxError as error:
+            return f"does not compile (line {error.lineno or 1}: {error.msg}); fix it", False
+        except RecursionError:
+            pass
+        return "", bool(raised)
 
 
 def _too_deep() -> UnparsableError:

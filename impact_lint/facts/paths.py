@@ -1,6 +1,7 @@
 """The calls that build a path, list a folder or change where imports look."""
 
 import ast
+import re
 
 from impact_lint.facts.expressions import ExpressionReader
 from impact_lint.facts.records import HOLE, UNKNOWN, Op, Use
@@ -14,7 +15,13 @@ _JOINING = {
     "os.path.dirname": (_PARENT,),
 }
 """Functions whose arguments make up a path, with the segments that they add."""
-_JOINING_METHODS = {**dict.fromkeys(("joinpath", "resolve", "absolute", "as_posix"), ()), "with_name": (_PARENT,)}
+_JOINING_METHODS = {
+    **dict.fromkeys(("joinpath", "resolve", "absolute", "as_posix"), ()),
+    **dict.fromkeys(("with_name", "with_suffix"), (_PARENT,)),
+}
+_ONLY_OF_PATHS = ("joinpath", "with_suffix")
+_SUFFIX = re.compile(r"\.\w+")
+_READING_SOURCE = ("inspect.getsource", "inspect.getsourcelines", "inspect.getsourcefile", "inspect.getfile")
 _RESOURCES = ("importlib.resources.files", "importlib_resources.files")
 _LISTING = {
     **dict.fromkeys(("os.listdir", "os.scandir", "os.walk", "shutil.copytree", "filecmp.dircmp"), (HOLE,)),
@@ -25,7 +32,8 @@ _IMPORT_PATH_EDITS = ("sys.path.insert", "sys.path.append", "sys.path.extend", "
 _FIXTURE_EDITS = ("syspath_prepend", "syspathinsert")
 BUILDING_NAMES = frozenset(name.rpartition(".")[2] for name in (*_JOINING, *_JOINING_METHODS, *_RESOURCES))
 LISTING_NAMES = frozenset(
-    name.rpartition(".")[2] for name in (*_LISTING, *_LISTING_METHODS, *_IMPORT_PATH_EDITS, *_FIXTURE_EDITS)
+    name.rpartition(".")[2]
+    for name in (*_LISTING, *_LISTING_METHODS, *_READING_SOURCE, *_IMPORT_PATH_EDITS, *_FIXTURE_EDITS)
 )
 
 
@@ -44,6 +52,9 @@ def built_path(reader: ExpressionReader, node: ast.Call, name: str) -> int | Non
     elif type(function) is ast.Attribute and name in _JOINING_METHODS and _is_path(reader, function.value, name):
         base = reader.read(function.value)
         segments = [*map(reader.text, _JOINING_METHODS[name]), *map(reader.read, node.args)]
+        if name == "with_suffix" and node.args:
+            reader.use(segments[-1], node.lineno, Use.SEGMENT)
+            segments[-1] = reader.text(HOLE + reader.text_of(segments[-1]).lstrip(HOLE))
         callee = reader.intern((Op.ATTRIBUTE, base, name))
         return reader.path(base, tuple(segments), reader.intern((Op.CALL, callee, (), ())), node.lineno)
     else:
@@ -58,9 +69,9 @@ def _is_path(reader: ExpressionReader, node: ast.expr, method: str) -> bool:
     if type(node) is ast.Call:
         function = node.func
         is_chained = type(function) is ast.Attribute and function.attr in _JOINING_METHODS
-        return is_chained or reader.origin(function) in _JOINING or method == "joinpath"
+        return is_chained or reader.origin(function) in _JOINING or method in _ONLY_OF_PATHS
     is_named = type(node) is ast.Name and reader.may_be_path(reader.read(node))
-    return is_named or type(node) is ast.BinOp or method == "joinpath"
+    return is_named or type(node) is ast.BinOp or method in _ONLY_OF_PATHS
 
 
 def ancestor(reader: ExpressionReader, parents: int, node: ast.Subscript) -> int | None:
@@ -79,11 +90,20 @@ def note_listing(reader: ExpressionReader, node: ast.Call, name: str, callee: in
         return
     if origin in _LISTING and arguments:
         base, segments = arguments[0], list(map(reader.text, _LISTING[origin]))
+    elif origin in _READING_SOURCE and arguments:
+        base, segments = reader.intern((Op.ATTRIBUTE, arguments[0], "__file__")), []
     elif name in _LISTING_METHODS and function[0] == Op.ATTRIBUTE:
         base, segments = function[1], [*([] if name == "glob" else [reader.text(HOLE)]), *arguments[:1]]
     else:
         return
     reader.use(reader.intern((Op.LISTING, reader.intern((Op.PATH, base, tuple(segments), UNKNOWN)))), node.lineno)
+
+
+def note_other_suffix(reader: ExpressionReader, node: ast.Call) -> None:
+    """`name.replace(".in", ".out")` may name any file with the second suffix."""
+    texts = [argument.value for argument in node.args if type(argument) is ast.Constant]
+    if len(texts) == 2 and all(type(text) is str and _SUFFIX.fullmatch(text) for text in texts):
+        reader.use(reader.text(f"{HOLE}{texts[1]!s}"), node.lineno)
 
 
 def note_import_path(reader: ExpressionReader, added: int, line: int) -> None:

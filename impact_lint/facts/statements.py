@@ -1,6 +1,7 @@
 """The part of the walk that reads the statements of a function body."""
 
 import ast
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Container, Sequence
 from typing import Any, ClassVar
@@ -16,6 +17,8 @@ Runners = dict[type, Callable[[Any, Any], object]]
 _Comprehension = ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
 _MOST_REREAD_LOOPS = 3
 """Each level of nested loops may double the reading."""
+
+_CATCHING = re.compile(r"suppress|raises|assertRaises\w*")
 
 
 class StatementReader(CallReader):
@@ -216,7 +219,10 @@ class StatementReader(CallReader):
             entered = self.use(self.derive(Op.ENTERED, self.value(item.context_expr)), node.lineno)
             if item.optional_vars:
                 self.assign(item.optional_vars, entered)
+        outer = self.in_try
+        self.in_try = outer or any(_CATCHING.fullmatch(last_name(item.context_expr)) for item in node.items)
         self.run_nested(node.body)
+        self.in_try = outer
 
     def _try(self, node: ast.Try | ast.TryStar) -> None:
         outer, self.in_try = self.in_try, self.in_try or bool(node.handlers)

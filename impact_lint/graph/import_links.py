@@ -1,19 +1,20 @@
 """The edges of a file's import statements, and what those seek outside the index."""
 
-import re
 import sys
 from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter
+from types import ModuleType
 
 from impact_lint.facts.records import HOLE, FileFacts, Import, Op
 from impact_lint.graph.atoms import Is
 from impact_lint.graph.linker import Linker
 from impact_lint.graph.nodes import ANY_ROOT, Link, starred, unresolved_hub
+from impact_lint.source.file_kinds import is_version_stamp
 from impact_lint.source.layout import folder_of, folders_above, stem_of
 
 _STATEMENT = attrgetter("owner", "line", "level", "module", "type_checking")
-_WRITTEN_BY_THE_BUILD = re.compile(r"_*(\w+_)?version\w*")
+_IMPLICIT_ATTRIBUTES = frozenset({*dir(ModuleType("")), "__file__", "__path__"})
 _MAKERS_OF_NAMES = ((Op.GLOBAL, "globals"), (Op.GLOBAL, "locals"), (Op.GLOBAL, "exec"), (Op.GLOBAL, "__path__"))
 
 
@@ -85,6 +86,8 @@ def _note_absent_module(linker: Linker, entries: list[Import]) -> None:
 
 
 def _note_absent_name(linker: Linker, entry: Import, stems: list[str]) -> None:
+    if entry.name in _IMPLICIT_ATTRIBUTES:
+        return
     packages = [stem for stem in stems if stem == "." or stem in linker.layout.folders]
     wanted = [f"{stem}/{entry.name}".removeprefix("./") for stem in packages]
     linker.sought.update(wanted)
@@ -108,6 +111,8 @@ def _is_own(linker: Linker, entry: Import, stem: str) -> bool:
     if entry.level:
         return True
     layout, top = linker.layout, entry.module.partition(".")[0]
+    if top in layout.requirements:
+        return False
     homes = [layout.real(home) for home in layout.top_level(top, linker.path)]
     nearest = next(
         folder[:-1] for folder in reversed(folders_above(stem)) if folder[:-1] in layout.folders or not folder
@@ -119,8 +124,9 @@ def _is_own(linker: Linker, entry: Import, stem: str) -> bool:
         return True
     if top in layout.shared_namespaces:
         return False
-    # `alembic/env.py` imports from the library whose name its folder has.
-    is_inside = linker.scope.module_name.startswith(f"{top}.") and ("." in entry.module or nearest not in homes)
+    # `google/sync.py` may import from the library whose name its folder has.
+    is_named_so = layout.distribution_of(linker.path).name.lower().replace("-", "_") == top
+    is_inside = linker.scope.module_name.startswith(f"{top}.") and (is_named_so or nearest not in homes)
     return is_inside or any(_resolved_below(linker, top))
 
 
@@ -136,7 +142,10 @@ def _resolved_below(linker: Linker, top: str) -> Iterator[bool]:
 
 def _note_unresolved(linker: Linker, entry: Import, dotted: str, stem: str) -> None:
     """Whatever uses the import may run anything. One that binds nothing in use is there for its effect."""
-    if entry.is_optional or _WRITTEN_BY_THE_BUILD.fullmatch(stem.rpartition("/")[2]):
+    if entry.is_optional or is_version_stamp(f"{stem}.py"):
+        return
+    expressions = linker.facts.expressions
+    if (Op.TEXT, entry.module) in expressions and any(found[-1] == "importorskip" for found in expressions):
         return
     if (entry.line, dotted, stem) not in linker.unresolved:
         linker.unresolved.append((entry.line, dotted, stem))

@@ -1,6 +1,6 @@
 """What keeps each node alive: the first of several kinds of root that leads to it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from impact_lint.graph.flow import FlowGraph
 from impact_lint.graph.index import Index
@@ -13,21 +13,24 @@ IDLE_LINKS = frozenset({Link.IMPORTS, Link.FAMILY, Link.WRITES, Link.WRITES | Li
 """They keep nothing alive."""
 
 
-def liveness(index: Index, tiers: Sequence[Iterable[int]]) -> bytearray:
-    """For each node, the place of the first tier of roots that leads to it, counted from one; else zero.
+class Liveness:
+    """For each node, a mark for the first roots that lead to it: one for those given here, and zero for none.
 
     How sure a link by name is matters to tests, and not to what is alive.
     """
-    flood = _Flood(index.numbering.count, tiers[0])
-    flood.take(index.adjacency.everything())
-    flood.take(settled(index).from_patterns(flood.awaited()))
-    for mark, roots in enumerate(tiers[1:], _FIRST + 1):
-        flood.waiting.flood(flood.marks, [root for root in roots if root and not flood.marks[root]], mark)
-    return flood.marks
+
+    def __init__(self, index: Index, roots: Iterable[int]) -> None:
+        self._flood = flood = _Flood(index.numbering.count, roots)
+        flood.take(index.adjacency.everything())
+        flood.take(settled(index).from_patterns(flood.awaited()))
+        self.marks = flood.marks
+
+    def extend(self, roots: Iterable[int], mark: int) -> None:
+        self._flood.waiting.flood(self.marks, [root for root in roots if root and not self.marks[root]], mark)
 
 
 class _Flood:
-    """Floods from the first tier as the edges come. Most end at a node that is marked by then, and are not kept."""
+    """Floods from the first roots as the edges come. Most end at a node that is marked by then, and are not kept."""
 
     def __init__(self, size: int, roots: Iterable[int]) -> None:
         self.marks = bytearray(size)

@@ -160,6 +160,11 @@ def hub(kind: str, name: str) -> str:
     return f"|{kind}:{name}"
 
 
+def binding_hub(stem: str, name: str) -> str:
+    """Reached by code that looks a name up in a module by a string."""
+    return hub("binding", f"{stem} {name}".replace("|", "_"))
+
+
 def is_hub(node: str) -> bool:
     return node[0] == "|"
 

@@ -86,6 +86,8 @@ def _of_module(scope: "Scope", expression: int) -> str:
         if kind == Is.MODULE and found[2] in ("__file__", "__path__"):
             file = scope.resolver.file_of(stem)
             return f"/{file}" if file and found[2] == "__file__" else _folder_of_module(scope, stem)
+        if kind in (Is.FUNCTION, Is.CLASS) and found[2] == "__file__":
+            return f"/{path_of(stem)}"
     return HOLE
 
 

@@ -10,9 +10,11 @@ from impact_lint.graph.loads import Loads
 from impact_lint.graph.names import BUILTIN_ATTRIBUTES, matches_pattern
 from impact_lint.graph.nodes import (
     COMPUTED_IMPORT,
+    UNREAD,
     Link,
     Reference,
     attribute_hub,
+    binding_hub,
     dispatch,
     hub,
     instances_of,
@@ -33,10 +35,15 @@ _CONSTRUCTORS = ("__new__", "__init__", "__post_init__", "__attrs_post_init__")
 _INCURIOUS = ("builtins.", "typing.", "copy.", "dataclasses.", "pytest.", "unittest.", "collections.", "weakref.")
 """Libraries that call no ordinary method of what they are given."""
 _IMPORTING = frozenset((*MODULE_FINDERS, *IMPORT_FUNCTIONS))
-_IMPORTING_FROM_CONFIGURATION = frozenset(
-    {"logging.config", "logging.config.fileConfig", "logging.config.dictConfig", "pkgutil.resolve_name", "pydoc.locate"}
-    | {"hydra.utils", "hydra.utils.instantiate", "hydra.utils.call", "paste.deploy.loadapp", "pyramid.paster.get_app"}
-)
+_RUNNING_UNSEEN_CODE = {
+    **dict.fromkeys(("logging.config", "logging.config.fileConfig", "logging.config.dictConfig"), COMPUTED_IMPORT),
+    **dict.fromkeys(("hydra.utils", "hydra.utils.instantiate", "hydra.utils.call"), COMPUTED_IMPORT),
+    **dict.fromkeys(
+        ("pkgutil.resolve_name", "pydoc.locate", "paste.deploy.loadapp", "pyramid.paster.get_app"), COMPUTED_IMPORT
+    ),
+    **dict.fromkeys(("doctest.testfile", "doctest.DocFileSuite"), UNREAD),
+}
+"""Parts of libraries that import what configuration names, or run a text file, each with its hub."""
 _ONLY_ON_THE_WAY = frozenset({"parent", "parents", "glob", "rglob", "iterdir", "name", "stem", *BUILDING_NAMES})
 """Attributes of a path that read nothing, or whose reading is recorded by itself."""
 _ATTRIBUTE_HUB = attribute_hub("")
@@ -87,12 +94,21 @@ class References:
         if how == Use.QUOTED:
             return [(node, link | Link.GUESS if link & Link.CONSUMES else link) for node, link in found]
         if how == Use.PATCH:
-            return [(node, Link.CONSUMES | Link.NAMES | Link.WEAK) for node, link in found if link & Link.CONSUMES]
+            patched = [(node, Link.CONSUMES | Link.NAMES | Link.WEAK) for node, link in found if link & Link.CONSUMES]
+            return patched + self._bindings_on_the_way(self._scope.text(expression) or "")
         return [
             (node, link if self._has_metadata(node) else link & ~Link.RUNS)
             for node, link in found
             if link & Link.CONSUMES
         ]
+
+    def _bindings_on_the_way(self, target: str) -> list[Reference]:
+        """`patch("shop.core.time.sleep")` needs `shop.core` to have the name `time`, whether or not it uses it."""
+        names, found = target.split("."), []
+        for count in range(1, len(names) - 1):
+            modules = self._resolver.modules(0, ".".join(names[:count]), self._scope.path, self._scope.reads)
+            found += [(binding_hub(stem, names[count]), Link.MAY_RUN) for stem in modules]
+        return found
 
     def _has_metadata(self, node: str) -> bool:
         """Whether it is an alias like `Annotated[User, Depends(load)]`, which exists to be read at run time."""
@@ -116,7 +132,7 @@ class References:
             symbols = self._resolver.module_symbols(payload, self._scope.reads)
             fallback = self._named(self._resolver.exported(payload, "__getattr__", self._scope.reads))
             return fallback + [(node, Link.MAY_USE) for symbol in symbols for node, _ in self.of_symbol(symbol)]
-        if kind == Is.SYMBOL and self._resolver.definition(payload).kind == Kind.CLASS:
+        if kind == Is.SYMBOL and self._is_class(payload):
             return [(instances_of(payload), Link.RUNS)]
         return []
 
@@ -176,6 +192,8 @@ class References:
                 found.append((attribute_hub(name), Link.USES))
             elif kind == Is.MODULE:
                 found += self._module_attribute(payload, name, expression)
+            elif kind == Is.EXTERNAL and (unseen := _RUNNING_UNSEEN_CODE.get(f"{payload}.{name}")):
+                found.append((unseen, Link.MAY_RUN))
             elif kind != Is.DATA and kind != Is.COLLECTION and (kind != Is.EXTERNAL or "." in payload):
                 # A test that names something distinctive on a foreign object has put the project's object there.
                 is_meant = self._is_test and kind == Is.OPEN and "_" in name
@@ -212,7 +230,12 @@ class References:
         named = self._resolver.follow(known, self._scope.path, self._scope.reads)
         if known != text:
             named = tuple([atom for atom in named if atom[0] == Is.MODULE and atom[1] != self._scope.stem])
-        return self.loads.loaded(named)
+        classes = [(kind, node) for kind, node in named if kind == Is.SYMBOL and self._is_class(node)]
+        # Whoever loads a class by its name calls it in ways that its source need not show.
+        return self.loads.loaded(named) + [(member, Link.KEEPS) for member, _ in self._handed_out(classes)]
+
+    def _is_class(self, node: str) -> bool:
+        return self._resolver.definition(node).kind == Kind.CLASS
 
     def _of_program(self, _expression: int, parts: Expression) -> list[Reference]:
         return [(program_hub(parts[1]), Link.MAY_RUN)]
@@ -229,7 +252,7 @@ class References:
         return found + self._special(self._scope.value(start), _IMPLIED_METHODS[op])
 
     def _of_handed(self, _expression: int, parts: Expression) -> list[Reference]:
-        passed = [atom for atom in self._scope.value(parts[2]) if atom[0] in (Is.EXACT, Is.CLASS)]
+        passed = [atom for atom in self._scope.value(parts[2]) if atom[0] in (Is.EXACT, Is.CLASS, Is.INSTANCE)]
         if passed and self._is_outside(parts[1]):
             return self._handed_out(passed)
         is_lost = passed and passed[0][0] == Is.CLASS and self._scope.value(parts[1]) == UNKNOWN
@@ -288,8 +311,8 @@ class References:
                 self._naming_holders.add(expression)
             elif (package := payload.partition(".")[0]) in self._watched_packages:
                 found.append((package_hub(package), Link.RUNS))
-            elif payload in _IMPORTING_FROM_CONFIGURATION:
-                found.append((COMPUTED_IMPORT, Link.MAY_RUN))
+            elif payload in _RUNNING_UNSEEN_CODE:
+                found.append((_RUNNING_UNSEEN_CODE[payload], Link.MAY_RUN))
         return found
 
     def _module_attribute(self, stem: str, name: str, expression: int) -> list[Reference]:

@@ -15,7 +15,7 @@ from impact_lint.graph.fixtures import Fixtures
 from impact_lint.graph.paths import matcher
 from impact_lint.graph.reads import Reads
 from impact_lint.graph.scope import Cycles, Scope
-from impact_lint.source.layout import Layout, folder_of, stem_of
+from impact_lint.source.layout import NOWHERE, Layout, folder_of, stem_of
 
 _BUILTINS: dict[str, Value] = {name: ((Is.EXTERNAL, f"builtins.{name}"),) for name in dir(builtins)}
 
@@ -93,9 +93,13 @@ class Resolver:
         top, dot, below = dotted.partition(".")
         stems = self.layout.top_level(top, importer)
         if not stems and importer in self.layout.test_files:
-            # Tests put folders of their own on `sys.path`, in ways that only running them would show.
-            stems = [folder + top for folder, _ in self.layout.import_roots.get(top, ())]
-            stems = [stem for stem in stems if self.file_of(stem) in self.layout.test_files]
+            # Folders get on a test's `sys.path` in ways that only a run would show, such as by `PYTHONPATH`.
+            stems = [
+                folder + top
+                for folder, audience in self.layout.import_roots.get(top, ())
+                if (file := self.file_of(folder + top))
+                if file in self.layout.test_files or (audience != NOWHERE and top not in self.layout.requirements)
+            ]
         return [self.layout.real(stem + (dot + below).replace(".", "/")) for stem in stems]
 
     def modules_matching(self, pattern: str, reads: Reads) -> list[str]:

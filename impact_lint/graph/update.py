@@ -88,7 +88,8 @@ def _lay_out(index: Index, path_edits: dict[str, list[str]]) -> None:
 def _same_configuration(before: Layout, after: Layout) -> bool:
     def shaping(layout: Layout) -> tuple[object, ...]:
         named = [(found.entry_points, found.build_symbols) for found in layout.distributions]
-        return named, layout.pytest_configs, layout.aliases, layout.shared_namespaces
+        libraries = layout.requirements & layout.import_roots.keys()
+        return named, layout.pytest_configs, layout.aliases, layout.shared_namespaces, libraries
 
     return shaping(before) == shaping(after)
 

@@ -17,8 +17,16 @@ def writes_to(scope: Scope, expression: int) -> list[Reference]:
 
 
 def method_effect(scope: Scope, holder: int) -> list[Reference]:
-    """A library's methods, such as a logger's, are not taken to leave anything that a test reads."""
-    return writes_to(scope, holder) if any(kind in INSTANCE_ATOMS for kind, _ in scope.value(holder)) else []
+    """For an object that is passed on, or whose method is called for no result.
+
+    A library's object, such as a logger or a client, is taken to keep state only if a few tests share it.
+    """
+    if any(kind in INSTANCE_ATOMS for kind, _ in scope.value(holder)):
+        return writes_to(scope, holder)
+    step = scope.expressions[holder]
+    is_parameter = step[0] == Op.PARAMETER and scope.resolver.layout.is_collected(scope.path)
+    shared = _shared_fixture(scope, step[1], step[2], ("function", "session")) if is_parameter else ()
+    return [(node, Link.WRITES) for fixture in shared for node in (fixture, WRITERS)]
 
 
 def _states(scope: Scope, expression: int) -> Iterator[Reference]:
@@ -36,7 +44,7 @@ def _states(scope: Scope, expression: int) -> Iterator[Reference]:
             return
         expression = step[1]
     if step[0] == Op.PARAMETER and scope.resolver.layout.is_collected(scope.path):
-        yield from ((fixture, Link.WRITES) for fixture in _shared_fixture(scope, step[1], step[2]))
+        yield from ((fixture, Link.WRITES) for fixture in _shared_fixture(scope, step[1], step[2], ("function",)))
 
 
 def _is_object(atom: Atom) -> bool:
@@ -46,15 +54,18 @@ def _is_object(atom: Atom) -> bool:
 def _outlasts_instances(scope: Scope, node: str, holder: int) -> bool:
     found = scope.resolver.definition(node)
     if found.kind == Kind.ATTRIBUTE:
-        return any(kind in CLASS_ATOMS for kind, _ in scope.value(holder))
+        owner, definitions = found.name.rpartition(".")[0], scope.resolver.facts(path_of(node)).definitions
+        set_ups = filter(None, (definitions.get(f"{owner}.{name}") for name in ("setUpClass", "setup_class")))
+        is_shared = any(first <= found.line <= last for method in set_ups for first, last in method.spans)
+        return is_shared or any(kind in CLASS_ATOMS for kind, _ in scope.value(holder))
     return found.kind == Kind.VARIABLE and not (found.flags & Flag.BARE and "." in found.name)
 
 
-def _shared_fixture(scope: Scope, function: str, name: str) -> Iterator[str]:
+def _shared_fixture(scope: Scope, function: str, name: str, other_scopes: tuple[str, ...]) -> Iterator[str]:
     """The fixture behind a parameter, if one value serves several tests."""
     for fixture in scope.resolver.fixtures.visible(scope, function.rpartition(".")[0]).get(name, [])[:1]:
         home = scope.resolver.scope(path_of(fixture.node))
         for decorator in (home.expressions[one] for one in scope.resolver.definition(fixture.node).decorators):
             lifetime = dict(decorator[3]).get("scope") if decorator[0] == Op.CALL else None
-            if lifetime is not None and home.text(lifetime) != "function":
+            if lifetime is not None and home.text(lifetime) not in other_scopes:
                 yield fixture.node

@@ -34,6 +34,8 @@ DEPENDENCIES = re.compile(
     r"(^|/)([^/]*\.lock|pylock[^/]*\.toml|Pipfile|environment\.ya?ml|\.python-version"
     r"|[^/]*(requirements|constraints)[^/]*\.(txt|in)|requirements/.*\.(txt|in))$"
 )
+_VERSION_STAMP = re.compile(r"_*(\w+_)?version(_\w*)?\.py")
+_BUILDS_DOCS = re.compile(r"(/Makefile|\.(ya?ml|toml|ini|cfg|sh|bat))$")
 _FOREIGN_LOCK = re.compile(r"-lock\.(json|yaml)$")
 MARKUP_PROSE = re.compile(r"\.(md|markdown|rst|adoc)$", re.I)
 PROSE: Final = "prose"
@@ -82,6 +84,11 @@ def is_python(path: str, content: bytes) -> bool:
     return kind in (PYTHON, NOTEBOOK) or (kind == EXECUTABLE and _SHEBANG.match(content) is not None)
 
 
+def is_version_stamp(path: str) -> bool:
+    """Whether it is named as the modules are that a build writes the version into."""
+    return _VERSION_STAMP.fullmatch(path.rpartition("/")[2]) is not None
+
+
 def inert_kind(path: str) -> str:
     """What the file is, if no test run depends on a file of its name."""
     return next((kind for kind, pattern in _INERT.items() if pattern.search(path)), "")
@@ -93,4 +100,5 @@ def may_name_code(path: str) -> bool:
         return False
     if MARKUP_PROSE.search(path) or DEPENDENCIES.search(path) or _FOREIGN_LOCK.search(path):
         return False
-    return inert_kind(path) in ("", CI_SETTINGS)
+    kind = inert_kind(path)
+    return kind in ("", CI_SETTINGS) or (kind == PROSE and _BUILDS_DOCS.search(path) is not None)

@@ -80,9 +80,15 @@ class Layout:
 
     @cached_property
     def shared_namespaces(self) -> frozenset[str]:
-        """The project's top-level names that a dependency's name starts with, as `poetry-core` does with `poetry`."""
-        starts = {name.partition("_")[0] for found in self.distributions for name in found.requirements}
-        return frozenset(name for name in self.import_roots if name.lower().partition("_")[0] in starts)
+        """The project's top-level names that are part of a dependency's, as in `poetry-core` or `apache-airflow`."""
+        parts = {part for name in self.requirements for part in name.split("_")}
+        return frozenset(name for name in self.import_roots if name.lower().partition("_")[0] in parts)
+
+    @cached_property
+    def requirements(self) -> frozenset[str]:
+        """Those from outside the project."""
+        own = {found.name.lower().replace("-", "_") for found in self.distributions}
+        return frozenset(name for found in self.distributions for name in found.requirements) - own
 
     def file_of(self, stem: str) -> str | None:
         if (package := f"{stem}/__init__.py" if stem != "." else "__init__.py") in self.modules:
@@ -103,7 +109,7 @@ class Layout:
         return stem
 
     def top_level(self, name: str, importer: str = "") -> list[str]:
-        """The stems that `import name` means in the file `importer`; several only for a namespace."""
+        """The stems that `import name` means in the file `importer`; several for a namespace, or in doubt."""
         visible = [folder for folder, audience in self.import_roots.get(name, ()) if importer.startswith(audience)]
         if len(visible) > 1:
             visible.sort(key=lambda folder: (-len(folder_of(posixpath.commonprefix([folder, importer]))), len(folder)))
@@ -112,7 +118,18 @@ class Layout:
         if regular is None:
             return stems
         # A folder with no `__init__.py` may be the package, or merely hold a module or package of its own name.
-        return [regular, *(stem for stem in stems if regular == f"{stem}/{name}" and not self.file_of(stem))]
+        holders = [stem for stem in stems if regular == f"{stem}/{name}" and not self.file_of(stem)]
+        return [regular, *(self._rivals(regular, stems, importer) if len(stems) > 1 else ()), *holders]
+
+    def _rivals(self, chosen: str, stems: list[str], importer: str) -> list[str]:
+        """From outside, a name that two members of a workspace or two edits of `sys.path` provide may be either."""
+        if importer.startswith(folder_of(chosen)) or not importer:
+            return []
+        if folder_of(chosen) not in self.added_roots and self.distribution_of(chosen) == self.distribution_of(importer):
+            return []
+        shared = [folder_of(posixpath.commonprefix([stem, importer])) for stem in stems]
+        ties = (stem for stem, start in zip(stems, shared, strict=True) if start == shared[stems.index(chosen)])
+        return [stem for stem in ties if stem != chosen and self.file_of(self.real(stem))]
 
     def distribution_of(self, path: str) -> Distribution:
         owners = (distribution for distribution in self.distributions if path.startswith(distribution.folder))

@@ -20,7 +20,8 @@ from impact_lint.source.trees import Tree, content_of
 
 _LOADED_BY_A_TOOL = re.compile(
     r"(gunicorn|hypercorn|jupyter|ipython|superset|webserver|sentry|celery|flower)\w*?_?(conf|config)"
-    r"|(fab|nox|locust|conan|snake)file|dodo|pavement|(site|user)customize|passenger_wsgi|.*\.(conf|config|cfg|settings)"
+    r"|(fab|nox|locust|conan|snake)file|dodo|pavement|(pdm|hatch)_build|(pelican|publish)?conf"
+    r"|(site|user)customize|passenger_wsgi|.*\.(conf|config|cfg|settings)"
 )
 """The names, less `.py`, of files that a tool runs for the variables and hooks in them."""
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from impact_lint.errors import GitError, did_you_mean
 from impact_lint.source.discovery import indexed_files
+from impact_lint.source.file_kinds import inert_kind, is_version_stamp
 from impact_lint.source.git import run_git
 from impact_lint.source.git_environment import checkout_of
 
@@ -18,7 +19,7 @@ def resolve_commit(root: str, ref: str) -> str:
     """The id of the commit that a branch, tag, other revision or `latest-tag` stands for."""
     ref = ref.strip()
     if ref == LATEST_TAG:
-        ref = f"refs/tags/{next(_releases(root))}"
+        ref = f"refs/tags/{nearest_tag(root)}"
     # Two steps, because a suffix would become part of the text in a revision such as `:/fix`.
     named = _verified(root, ref)
     if commit := named and _verified(root, f"{named}^{{commit}}"):
@@ -44,6 +45,10 @@ def merge_base(root: str, ref: str, *, has_unsaved_edits: bool = False) -> str:
         if is_shallow(root):
             raise GitError(f"This shallow clone lacks the commit where HEAD left {ref!r}. {UNSHALLOW}") from None
         raise GitError(f"HEAD and {ref!r} have no commit in common. Name a revision of the same history.") from None
+
+
+def nearest_tag(root: str) -> str:
+    return next(_releases(root))
 
 
 def latest_tag(root: str, *, has_unsaved_edits: bool = False) -> str:
@@ -80,15 +85,18 @@ def _differs_from_head(root: str, tag: str) -> bool:
 
 
 def has_edits(root: str) -> bool:
-    """Whether a tracked file of the project has uncommitted changes."""
+    """Whether a tracked file of the project has uncommitted changes, of a kind that a build does not make."""
     _require_commits(root)
-    return bool(run_git(root, "status", "--porcelain", "--untracked-files=no", "--", "."))
+    edited = _text(root, "status", "--porcelain=2", "-z", "--no-renames", "--untracked-files=no", "--", ".")
+    prefix = _text(root, "rev-parse", "--show-prefix") if edited else ""
+    paths = (entry.split(" ", 8)[-1].removeprefix(prefix) for entry in edited.split("\0") if entry)
+    return any(not inert_kind(path) and not is_version_stamp(path) for path in paths)
 
 
 def _has_new_source(root: str) -> bool:
     """Other untracked files, such as a build's output, do not make a release differ from its tag."""
     untracked = _text(root, "ls-files", "-z", "--others", "--exclude-standard").split("\0")
-    return any(path.endswith(".py") for path in indexed_files(untracked, ()))
+    return any(path.endswith(".py") and not is_version_stamp(path) for path in indexed_files(untracked, ()))
 
 
 def is_known(root: str, revision: str) -> bool:

@@ -38,7 +38,9 @@ def find_suites(
 ) -> Suites:
     config_of = cache(lambda folder: config_of_any_run(configs, folder))
     named = {path for path in files if _has_test_name(path, config_of(folder_of(path)))}
-    with_tests = {above for folder in set(map(folder_of, named)) for above in folders_above(folder)}
+    # A run may be given its own `python_files`, such as `e2e_test_*.py`.
+    likely = named | {path for path in files if "_test_" in path.rpartition("/")[2]}
+    with_tests = {above for folder in set(map(folder_of, likely)) for above in folders_above(folder)}
     every_folder = {above for folder in set(map(folder_of, files)) for above in folders_above(folder)[1:]}
     folders = tuple(sorted(folder for folder in every_folder if _holds_tests(folder, packages, with_tests)))
     others = [path for path in files if is_told_by_content(path, configs)]

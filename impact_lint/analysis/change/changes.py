@@ -1,5 +1,6 @@
 """What differs between two states of a project, by symbol and by file."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -23,7 +24,7 @@ from impact_lint.analysis.change.seeding import seed_change, why_everything
 from impact_lint.analysis.change.symbols import SymbolComparer, describe
 from impact_lint.analysis.change.versions import Version
 from impact_lint.analysis.targets import target_of
-from impact_lint.facts.extract import UNPARSABLE, why_uncompilable
+from impact_lint.facts.extract import UNPARSABLE, warns_on_compiling, why_uncompilable
 from impact_lint.facts.records import Kind
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import Link, node_of, path_of
@@ -32,6 +33,7 @@ from impact_lint.source.file_kinds import NOTEBOOK, is_python, kind_of_file
 from impact_lint.source.trees import content_of
 
 Pair = tuple[Version | None, Version | None]
+_TEXT_IN_PYTHON = re.compile(r"\{\{|\{%|(^|/)(docs?|\w*templates?)/")
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ def find_changes(comparison: Comparison) -> ChangeSet:
     for old, new in pairs:
         if old:
             seed_outside_users(old, new if new and new.path == old.path else None, comparison.new, seeds)
-        if old and new and (effect := import_effect(old, new, seeds)):
+        if old and new and (effect := import_effect(old, new, seeds) or _new_warning(old, new)):
             changes = [
                 change for change in changes if change.node != new.module.node or change.category == Category.MOVED
             ]
@@ -122,7 +124,7 @@ def find_changes(comparison: Comparison) -> ChangeSet:
         changes.append(change)
         files.append(file)
     changes = sorted(dict.fromkeys(changes), key=lambda change: (change.path, change.line, change.symbol))
-    broken = {path: reason for path, reason in sorted(refused.items()) if not _is_sample(comparison.new, path)}
+    broken = {path: reason for path, reason in sorted(refused.items()) if _is_meant_to_run(comparison, path)}
     return ChangeSet(comparison, changes, sorted(files, key=lambda file: file.path), seeds, pairs, broken)
 
 
@@ -149,7 +151,22 @@ def _is_sample(index: Index, path: str) -> bool:
     layout = index.layout
     if path not in layout.test_files or layout.is_collected(path) or path.endswith(("conftest.py", "__init__.py")):
         return False
-    return not any(link & Link.IMPORTS for _, link, _ in index.users(node_of(path)))
+    return not _is_imported(index, path)
+
+
+def _is_meant_to_run(comparison: Comparison, path: str) -> bool:
+    """A template, a snippet of the documentation or a file that never compiled is not, unless something imports it."""
+    is_text = _TEXT_IN_PYTHON.search(path) or _why_refused(comparison.old, path)
+    return _is_imported(comparison.new, path) if is_text else not _is_sample(comparison.new, path)
+
+
+def _is_imported(index: Index, path: str) -> bool:
+    return any(link & Link.IMPORTS for _, link, _ in index.users(node_of(path)))
+
+
+def _new_warning(old: Version, new: Version) -> str:
+    is_new = warns_on_compiling(new.index.source(new.path)) and not warns_on_compiling(old.index.source(old.path))
+    return "now compiles with a warning, which a test run may take for an error" if is_new else ""
 
 
 def _readers(comparison: Comparison, path: str, status: str) -> set[str]:

@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
-from fnmatch import fnmatchcase
 from typing import Any
 
 from impact_lint.analysis.change.comparison import Comparison
 from impact_lint.analysis.change.readers import is_named, name_hubs, readers_of
 from impact_lint.analysis.change.records import Affects, FileChange, Seeds, Status
 from impact_lint.errors import ConfigurationError
+from impact_lint.graph.doctests import id_of_file, is_doctest_file
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import ANY_ROOT
 from impact_lint.source.config_files import parse_config
@@ -68,8 +68,8 @@ def _verdicts(
         yield Affects.EVERYTHING, f"changes {', '.join(sections)}"
     if not inert and path.rpartition("/")[2] in OWN_FILES and (before is None) != (after is None):
         yield Affects.EVERYTHING, "decides where pytest finds its settings"
-    if _is_doctest_file(index, path):
-        seeds.doctests |= set() if after is None else {f"{path}::{path.rpartition('/')[2]}"}
+    if is_doctest_file(index, path):
+        seeds.doctests |= set() if after is None else {id_of_file(path)}
         yield Affects.CODE, "is collected by pytest as a doctest"
     if path.endswith(".py") and not inert:
         yield Affects.EVERYTHING, "is Python source that is left out of the analysis"
@@ -133,14 +133,6 @@ def _inert_kind(index: Index, path: str) -> str:
     homes = index.once("test folders", lambda: set(map(folder_of, index.layout.test_files)) - {""})
     is_amid_code = any(folder in homes or f"{folder}__init__.py" in index.keys for folder in folders_above(path))
     return kind or (PROSE if MARKUP_PROSE.search(path) and not is_amid_code else "")
-
-
-def _is_doctest_file(index: Index, path: str) -> bool:
-    config = index.layout.pytest_config_of(path)
-    globs = re.findall(r"--doctest-glob[= ]['\"]?([^\s'\"]+)", " ".join(config.addopts)) or ["test*.txt"]
-    is_searched = not config.testpaths or any(f"/{place.strip('./')}/" in f"/{path}/" for place in config.testpaths)
-    is_named_so = any(fnmatchcase(path.rpartition("/")[2], glob) for glob in globs)
-    return is_named_so and is_searched and b">>>" in (content_of(index.tree, path) or b"")
 
 
 def _sections_that_matter(path: str, before: bytes | None, after: bytes | None) -> list[str]:

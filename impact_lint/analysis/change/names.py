@@ -9,7 +9,7 @@ from impact_lint.analysis.naming import last_part
 from impact_lint.facts.records import Import, Kind, Op
 from impact_lint.graph.index import Index
 from impact_lint.graph.names import incoming
-from impact_lint.graph.nodes import name_of, node_of, path_of
+from impact_lint.graph.nodes import binding_hub, name_of, node_of, path_of
 from impact_lint.graph.reads import Reads
 from impact_lint.source.layout import stem_of
 
@@ -78,6 +78,7 @@ def seed_outside_users(old: Version, new: Version | None, index: Index, seeds: S
             names.add("*")
     if not (names or spelled):
         return
+    seeds.new.update(filter(index.users, (binding_hub(stem_of(old.path), name) for name in names | spelled)))
     for path, aliases in _takers(old.index, old.path, names | spelled):
         if path not in index.layout.modules:
             continue

@@ -15,6 +15,7 @@ from impact_lint.graph.atoms import Is
 from impact_lint.graph.frameworks.django import SETTINGS_MARKS
 from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import Edge, Link, instances_of, is_route, is_test, name_of, node_of, path_of
+from impact_lint.source.file_kinds import PYTEST_FILES
 from impact_lint.source.layout import stem_of
 
 _MIGRATION = re.compile(r"(^|/)(migrations/\d[^/]*|(alembic|migrations)/(env|versions/.*))\.py$")
@@ -120,6 +121,10 @@ def why_everything(comparison: Comparison, change: Change) -> str:
         return f"changes {name}, which pytest reads for the whole run"
     if name.isupper() and change.kind == Kind.VARIABLE and _holds_django_settings(index, path):
         return f"changes the Django setting {name}"
+    is_gone = change.old_node and change.old_node != change.node
+    for user, _, _ in comparison.old.users(change.old_node) if is_gone else ():
+        if path_of(user).rpartition("/")[2] in PYTEST_FILES and path_of(user) not in comparison.paths:
+            return f"takes away {comparison.old.dotted(change.old_node)}, which {path_of(user)} names"
     return ""
 
 

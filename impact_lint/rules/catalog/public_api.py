@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from impact_lint.rules import options
@@ -84,11 +85,14 @@ class PublicApi(ModulesRule):
     def _compare(self, index: Index) -> list[Break]:
         from impact_lint.analysis.api.breaks import compare_snapshot, find_breaks
         from impact_lint.analysis.api.snapshot import read_snapshot
-        from impact_lint.rules.base import index_at_base
+        from impact_lint.rules.base import index_at_base, is_bumped_by_tag
 
         if not self.base:
             return compare_snapshot(read_snapshot(index.root, self.snapshot or ""), index, self.api_modules()).breaks
-        return find_breaks(index_at_base(index, self.base), index, self.api_modules())
+        breaks = find_breaks(index_at_base(index, self.base), index, self.api_modules())
+        if breaks and self.allow_major_bump and is_bumped_by_tag(index, self.base):
+            return [found if found.next_version else replace(found, is_bumped=True) for found in breaks]
+        return breaks
 
     def _is_accepted(self, found: Break) -> bool:
         return (

@@ -1,0 +1,42 @@
+"""Why a symbol that nothing reaches may be in use all the same."""
+
+from impact_lint.analysis.evidence import is_code
+from impact_lint.analysis.exports import is_dunder
+from impact_lint.analysis.outside_mentions import outside_mentions
+from impact_lint.facts.records import MAIN
+from impact_lint.graph.index import Index
+from impact_lint.graph.nodes import ANY_MODULE, Link, attribute_hub, node_of, path_of
+from impact_lint.source.layout import folder_of, folders_above
+
+
+def doubt_about(index: Index, node: str) -> str:
+    """Empty if there is none."""
+    words, (path, _, name) = outside_mentions(index).words, node.rpartition("|")
+    short = name.rpartition(".")[2]
+    if short in words and not is_dunder(short):
+        return f"no Python uses it, but {words[short]} names it"
+    # A string is all that makes so weak an edge. It keeps a method alive by itself.
+    for user, link, _ in index.users(attribute_hub(name)) if name == short else ():
+        if link == Link.MAY_RUN and is_code(user) and user != node:
+            return f"no import leads to it, but {index.dotted(user)} has its name"
+    return index.once(("doubt about file", path), lambda: _doubt_about_file(index, path))
+
+
+def _doubt_about_file(index: Index, path: str) -> str:
+    """A tool may load a file for all that is in it."""
+    words, modules, file = outside_mentions(index).words, index.layout.modules, path.rpartition("/")[2]
+    users = [(user, link) for user, link, _ in index.users(node_of(path))]
+    if file == "__init__.py" or any(link & Link.IMPORTS for _, link in users):
+        return ""
+    for name in (file, *([modules[path]] if "." in modules[path] else [])):
+        if name in words:
+            return f"nothing imports its file, but {words[name]} names that"
+    if index.symbol(node_of(path, MAIN)) or any(user != ANY_MODULE and path_of(user) != path for user, _ in users):
+        return ""
+    package = f"{folder_of(path)}__init__.py"
+    for user, link, _ in index.users(node_of(package)) if "." in modules.get(package, "") else ():
+        if link == Link.USES and is_code(user):
+            return f"nothing imports its file, but {index.dotted(user)} names its package"
+    if any(f"{folder}__init__.py" in modules for folder in folders_above(path)):
+        return ""
+    return "nothing imports its file, but that lies in no package, so a tool may load it"
