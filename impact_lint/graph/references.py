@@ -32,7 +32,7 @@ _IMPLIED_METHODS = {
     Op.ENTERED: ("__enter__", "__exit__", "__aenter__", "__aexit__"),
 }
 _CONSTRUCTORS = ("__new__", "__init__", "__post_init__", "__attrs_post_init__")
-_INCURIOUS = ("builtins.", "typing.", "copy.", "dataclasses.", "pytest.", "unittest.", "collections.", "weakref.")
+_INCURIOUS = ("builtins", "typing", "copy", "dataclasses", "pytest", "unittest", "collections", "weakref")
 """Libraries that call no ordinary method of what they are given."""
 _IMPORTING = frozenset((*MODULE_FINDERS, *IMPORT_FUNCTIONS))
 _RUNNING_UNSEEN_CODE = {
@@ -279,7 +279,7 @@ class References:
             return called[2] not in BUILTIN_ATTRIBUTES
         return any(
             (kind == Is.FUNCTION and self._resolver.definition(payload).flags & Flag.INSPECTS)
-            or (kind in (Is.EXTERNAL, Is.FOREIGN) and not payload.startswith(_INCURIOUS))
+            or (kind in (Is.EXTERNAL, Is.FOREIGN) and payload.partition(".")[0] not in _INCURIOUS)
             or (kind == Is.SUPER and self._classes.external_bases(payload) and not self._scope.denote(callee))
             for kind, payload in (*holders, *self._scope.value(callee))
         )
