@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from impact_lint.errors import ImpactLintError
-from impact_lint.graph.index import Index
-from impact_lint.graph.loading import open_index
+from impact_lint.index.index import Index
+from impact_lint.index.loading import open_index
 from impact_lint.source.recursion import deep_recursion
 from impact_lint.source.root import find_root
 from impact_lint.store.database import StaleCacheError
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from impact_lint.rules.configuration import Configuration
     from impact_lint.rules.findings import Message
     from impact_lint.rules.recording import Recorded
-    from impact_lint.rules.setting_up import SetUp
+    from impact_lint.setup.init import SetUp
 
 Result = TypeVar("Result")
 Depth = int | Literal["all"] | None
@@ -142,7 +142,7 @@ class Project:
         return configuration, [find_message(name) for name in as_list(enable)]
 
     def init(self, *, dry_run: bool = False) -> SetUp:
-        from impact_lint.rules.setting_up import set_up
+        from impact_lint.setup.init import set_up
 
         answer = self.ask(lambda index: set_up(index, dry_run))
         self._index = None  # The configuration that it was built from has changed.

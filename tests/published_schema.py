@@ -21,7 +21,7 @@ from impact_lint.analysis.views.overview import Overview
 from impact_lint.analysis.views.trace import Trace
 from impact_lint.rules.checking import CheckResult
 from impact_lint.rules.recording import Recorded
-from impact_lint.rules.setting_up import SetUp
+from impact_lint.setup.init import SetUp
 
 PATH = Path(__file__).parent.parent / "docs" / "schema.json"
 ANSWERS = {

@@ -6,7 +6,7 @@ import pytest
 
 from impact_lint.analysis.api.breaks import compare
 from impact_lint.analysis.api.snapshot import write_snapshot
-from impact_lint.graph.loading import index_at
+from impact_lint.index.loading import index_at
 from impact_lint.source.revisions import resolve_commit
 from impact_lint.source.trees import commit_tree
 

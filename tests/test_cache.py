@@ -154,7 +154,7 @@ def test_a_disk_that_takes_no_more(shop, room, is_warm):
 def test_an_upgrade_starts_afresh_and_clears_the_old_file(shop, tmp_path):
     expected, old = shop.json(*QUESTION), cache_file(shop)
     release = shutil.copytree(Path(impact_lint.__file__).parent, tmp_path / "release/impact_lint")
-    with (release / "facts/records.py").open("a") as file:
+    with (release / "syntax/records.py").open("a") as file:
         file.write("# another release\n")
     assert ask_with(shop, sys.executable, env=os.environ | {"PYTHONPATH": str(release.parent)}) == expected
     assert cache_file(shop) != old

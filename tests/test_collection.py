@@ -4,9 +4,9 @@ import pytest
 
 from impact_lint.analysis.change.collection import idle_files
 from impact_lint.analysis.testing import all_tests
+from impact_lint.frameworks.suites import Collector
 from impact_lint.graph import nodes
-from impact_lint.graph.frameworks.suites import Collector
-from impact_lint.graph.reads import Reads
+from impact_lint.resolve.reads import Reads
 
 BOTH_STYLES = """
 import unittest

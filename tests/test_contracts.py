@@ -11,7 +11,7 @@ from impact_lint.analysis.radii_upkeep import count_consumer_files
 from impact_lint.analysis.radius import radius_files
 from impact_lint.analysis.targets import target_of
 from impact_lint.errors import ImpactLintError
-from impact_lint.graph.imports import import_graph
+from impact_lint.index.imports import import_graph
 from impact_lint.rules import checking
 from impact_lint.rules.edges import edge_filter
 

@@ -6,8 +6,8 @@ from pkgutil import resolve_name
 
 import pytest
 
-from impact_lint.graph.frameworks.hook_lists import HOOK_LISTS
-from impact_lint.graph.frameworks.registry import hooks_of
+from impact_lint.frameworks.hook_lists import HOOK_LISTS
+from impact_lint.frameworks.registry import hooks_of
 
 
 def standard_classes():

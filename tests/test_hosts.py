@@ -11,7 +11,7 @@ from pylint.reporters import CollectingReporter
 from sample_shop import SHOP, caller, contract, popular
 from sarif_schema import valid_sarif
 
-from impact_lint.graph.workers import FEWEST_FILES
+from impact_lint.index.workers import FEWEST_FILES
 from impact_lint.rules.catalog.coverage_gap import CoverageGap
 from impact_lint.rules.registry import messages
 

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from impact_lint.graph.imports import import_graph
+from impact_lint.index.imports import import_graph
 
 # In a process of its own, as Grimp starts threads after which a fork can hang.
 ASK_GRIMP = """

@@ -9,8 +9,8 @@ from impact_lint import Project
 from impact_lint.analysis.dead import dead_code, dead_in_file
 from impact_lint.analysis.testing import affected_tests
 from impact_lint.analysis.testing import tested_among as reached_among
-from impact_lint.graph import update
-from impact_lint.graph.loading import with_buffers
+from impact_lint.index import update
+from impact_lint.index.loading import with_buffers
 
 SOURCES = ["shop/__init__.py", "shop/a.py", "shop/b.py", "shop/c.py", "shop/sub/__init__.py", "shop/sub/a.py", "b.py"]
 TESTS = ["tests/conftest.py", "tests/test_one.py", "tests/test_two.py", "tests/helpers.py", "tests/__init__.py"]

@@ -5,9 +5,10 @@ import random
 import pytest
 
 from impact_lint import Project
-from impact_lint.graph import mending, reach
 from impact_lint.graph.flow import flow_graph
-from impact_lint.graph.reach_upkeep import reach_of
+from impact_lint.reach import patching
+from impact_lint.reach import tests as reach
+from impact_lint.reach.upkeep import reach_of
 
 FUNCTIONS, CLASSES, TESTS = 14, 4, 9
 METHODS = ("run", "do_save", "do_load")
@@ -67,8 +68,8 @@ def reached(root, bodies):
 def test_mended_reach_equals_a_fresh_pass(tmp_path, monkeypatch, seed):
     chance = random.Random(seed)
     monkeypatch.setattr(reach, "MOST_TESTS_IN_GROUP", 4)
-    monkeypatch.setattr(mending, "_FEW_STEPS", chance.choice([0, 4, 1000]))
-    monkeypatch.setattr(mending, "_MOST_STEPS", chance.choice([30, 10_000, 10_000]))
+    monkeypatch.setattr(patching, "_FEW_STEPS", chance.choice([0, 4, 1000]))
+    monkeypatch.setattr(patching, "_MOST_STEPS", chance.choice([30, 10_000, 10_000]))
     bodies = {name: random_body(chance, name) for name in places() if chance.random() < 0.8}
     for step in range(20):
         assert reached(tmp_path / "kept", bodies) == reached(tmp_path / f"cold{step}", bodies)
@@ -86,7 +87,7 @@ def test_a_cycle_does_not_keep_its_own_tests(tmp_path):
 def test_an_edit_that_leaves_the_tests_alone_needs_no_new_pass(tmp_path, monkeypatch):
     bodies = {"test_0": ["f0(x)"], "f0": ["f1(x)"], "f1": ["f2(x)"]}
     reached(tmp_path, bodies)
-    monkeypatch.delattr("impact_lint.graph.reach_upkeep.work_out")
+    monkeypatch.delattr("impact_lint.reach.upkeep.work_out")
     after = reached(tmp_path, bodies | {"f0": ["f3(x)"]})[1]
     assert [after[f"shop.py|f{number}"] for number in range(4)] == [[1, 1], [0, 0], [0, 0], [1, 1]]
 
@@ -108,20 +109,20 @@ def test_a_change_needs_no_pass_for_the_earlier_revision(repo, monkeypatch):
     repo.write(source_of(before)).commit()
     after = source_of(before | {"test_3": ["f3(x)"]})
     repo.write(after | {"shop.py": after["shop.py"].replace("'/page'", "'/moved'")}).project().blast(["f0"])
-    monkeypatch.delattr("impact_lint.graph.reach_upkeep.work_out")
+    monkeypatch.delattr("impact_lint.reach.upkeep.work_out")
     assert [test.id for test in repo.project().tests().tests] == ["test_shop.py::test_0", "test_shop.py::test_3"]
 
 
-@pytest.mark.parametrize("step", ["runs.Runs.rebuild", "mending.Mender.mend", "reach.Plane.fill"])
+@pytest.mark.parametrize("step", ["runs.Runs.rebuild", "patching.Mender.mend", "tests.Plane.fill"])
 def test_work_that_is_broken_off_leaves_no_trace(repo, monkeypatch, step):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    if "mend" in step:
+    if "patching" in step:
         repo.write(source_of({"test_0": ["f0(x)"]})).project().blast(["f0"])
     project = repo.write(source_of({"test_0": ["f0(x)"], "f0": ["f1(x)"]})).project()
     with monkeypatch.context() as patches, pytest.raises(KeyboardInterrupt):
-        patches.setattr(f"impact_lint.graph.{step}", interrupt)
+        patches.setattr(f"impact_lint.reach.{step}", interrupt)
         project.blast(["f1"])
     project.dead()
     for asked in (project, repo.project()):

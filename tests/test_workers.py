@@ -10,7 +10,7 @@ import pytest
 from conftest import BIN
 from sample_shop import SHOP, contract
 
-from impact_lint.graph.workers import FEWEST_FILES, map_jobs
+from impact_lint.index.workers import FEWEST_FILES, map_jobs
 
 WIDE = SHOP | {f"shop/m{number}.py": f"N = {number}\n" for number in range(2 * FEWEST_FILES)}
 RUN_WITH_FAULT = """

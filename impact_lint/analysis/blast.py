@@ -12,9 +12,9 @@ from impact_lint.analysis.risk import Risk, RiskFactors, assess_risk
 from impact_lint.analysis.surface import counts_as_public
 from impact_lint.analysis.targets import Target, matches
 from impact_lint.analysis.testing import AffectedTest, affected_tests, direct_tests, tested_among
-from impact_lint.facts.records import Kind
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
+from impact_lint.index.index import Index
+from impact_lint.syntax.records import Kind
 
 PROCEED, SPLIT, WRITE_TESTS = "proceed", "split", "write tests first"
 

@@ -3,12 +3,12 @@
 import re
 from typing import NamedTuple
 
-from impact_lint.facts.records import Flag
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import UNREAD, unresolved_hub
+from impact_lint.index.index import Index
 from impact_lint.source.discovery import path_matcher
 from impact_lint.source.file_kinds import METADATA_FILES
 from impact_lint.source.trees import content_of
+from impact_lint.syntax.records import Flag
 
 _COMPILED = re.compile(r"(.*?)(\.[\w-]+)?\.(pyi|pyx|pxd|so|pyd|c|cc|cpp|rs|f90)(\.in|\.tp)?")
 _MOST_EXCLUDED_READ = 200
@@ -68,8 +68,8 @@ def _is_extension(build: str, stem: str) -> bool:
 
 def _lead_back(index: Index, files: list[str]) -> bool:
     """Whether excluded files import anything that is in the index. If not, they are a library like any other."""
-    from impact_lint.facts.salvage import imports_in
-    from impact_lint.graph.reads import Reads
+    from impact_lint.resolve.reads import Reads
+    from impact_lint.syntax.salvage import imports_in
 
     def is_indexed(path: str, level: int, module: str, name: str) -> bool:
         stems = index.resolver.modules(level, module, path, Reads())

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from impact_lint.analysis.evidence import Place, is_code, place_of, place_of_use
-from impact_lint.facts.records import HOLE
-from impact_lint.graph.index import Index
-from impact_lint.graph.names import incoming, is_guess
+from impact_lint.graph.names import is_guess
 from impact_lint.graph.nodes import Link, attribute_of, instances_of, path_of
-from impact_lint.graph.strings import is_telling
+from impact_lint.index.guesses import incoming
+from impact_lint.index.index import Index
+from impact_lint.link.strings import is_telling
+from impact_lint.syntax.records import HOLE
 
 
 class EdgeFilter(NamedTuple):

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 
 from impact_lint.analysis.wording import first_few
 from impact_lint.errors import ConfigurationError
-from impact_lint.facts.records import Kind
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of, test_node
+from impact_lint.index.index import Index
 from impact_lint.source.coverage_files import Lines, MeasuredFile, read_coverage
 from impact_lint.source.layout import stem_of
 from impact_lint.source.trees import content_key
+from impact_lint.syntax.records import Kind
 
 _MOST_NAMED = 3
 
@@ -95,7 +95,7 @@ def _read(index: Index, path: str) -> tuple[dict[int, range], Lines]:
 
 def _bodies(source: bytes) -> Iterator[tuple[int, range]]:
     """Each function's first line, and the lines that only a call runs. A one-liner or a docstring has none."""
-    from impact_lint.facts.extract import parse
+    from impact_lint.syntax.extract import parse
 
     for node in ast.walk(parse(source)):
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):

@@ -11,14 +11,13 @@ from impact_lint.analysis.evidence import Answer, Problem, is_code, unread_files
 from impact_lint.analysis.outside_mentions import outside_mentions
 from impact_lint.analysis.surface import is_public, public_api
 from impact_lint.analysis.wording import first_few
-from impact_lint.facts.records import Kind
-from impact_lint.graph.backward_search import BackwardSearch
-from impact_lint.graph.doctests import DOCTEST, runs_doctests
-from impact_lint.graph.index import Index
-from impact_lint.graph.liveness import IDLE_LINKS, Liveness
-from impact_lint.graph.nodes import ENTRY, FIXED_NODES, Link, dispatch, instances_of, name_of, node_of, path_of
+from impact_lint.graph.nodes import DOCTEST, ENTRY, FIXED_NODES, Link, dispatch, instances_of, name_of, node_of, path_of
+from impact_lint.index.index import Index
+from impact_lint.reach.backward_search import BackwardSearch
+from impact_lint.reach.liveness import IDLE_LINKS, Liveness
 from impact_lint.source.file_kinds import is_template
 from impact_lint.source.trees import content_key
+from impact_lint.syntax.records import Kind
 
 _DEAD, _STARTED, _PUBLIC, _MENTIONED, _TESTED = range(5)
 _IN_USE = frozenset({_STARTED, _PUBLIC})
@@ -183,7 +182,7 @@ def _marks(index: Index, deployed: list[str], public: list[str]) -> bytearray:
     started = [ENTRY, *modules, *(root for node in deployed + auxiliary for root in _ways_to_use(node))]
     offered = [root for node in public for root in _ways_to_use(node)]
     in_tests = [number for path in layout.test_files for number in numbering.shard(path).values()]
-    for path in [path for path in layout.source_files if runs_doctests(layout, path)]:
+    for path in [path for path in layout.source_files if layout.runs_doctests(path)]:
         in_tests += [number for node, number in numbering.shard(path).items() if node.endswith(DOCTEST)]
     liveness = Liveness(index, map(numbering.find, started))
     liveness.extend(map(numbering.find, offered), _PUBLIC)

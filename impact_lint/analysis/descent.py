@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterator
 from itertools import count
 
-from impact_lint.graph.index import Index
-from impact_lint.graph.names import is_guess, is_one_family
+from impact_lint.graph.names import is_guess
 from impact_lint.graph.nodes import Link, attribute_of, is_hub, path_of
+from impact_lint.index.guesses import is_one_family
+from impact_lint.index.index import Index
 
 _NODES_PER_FILE = 100
 """What reading a file's edges counts for."""

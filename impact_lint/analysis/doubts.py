@@ -3,10 +3,10 @@
 from impact_lint.analysis.evidence import is_code
 from impact_lint.analysis.exports import is_dunder
 from impact_lint.analysis.outside_mentions import outside_mentions
-from impact_lint.facts.records import MAIN
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import ANY_MODULE, Link, attribute_hub, node_of, path_of
+from impact_lint.index.index import Index
 from impact_lint.source.layout import folder_of, folders_above
+from impact_lint.syntax.records import MAIN
 
 
 def doubt_about(index: Index, node: str) -> str:

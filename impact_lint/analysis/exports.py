@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from impact_lint.facts.records import HOLE, FileFacts, Import, Kind, Op
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import node_of, path_of
+from impact_lint.index.index import Index
 from impact_lint.source.layout import folder_of
+from impact_lint.syntax.records import HOLE, FileFacts, Import, Kind, Op
 
 LAZY_HOOK = "__getattr__"
 _PUBLIC_DUNDERS = frozenset({"__version__", "__version_info__"})

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from impact_lint.facts.records import Kind
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import FOREIGN_STATE, WRITERS, Link, path_of
+from impact_lint.index.index import Index
+from impact_lint.syntax.records import Kind
 
 
 class ImportTime(NamedTuple):

@@ -7,13 +7,13 @@ from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from impact_lint.facts.records import Flag
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
+from impact_lint.index.index import Index
 from impact_lint.source.discovery import foreign_folders
 from impact_lint.source.file_kinds import may_name_code
 from impact_lint.source.layout import folder_of
 from impact_lint.source.trees import content_of
+from impact_lint.syntax.records import Flag
 
 _DEPLOYMENT_FILE = re.compile(r"Procfile.*|Makefile|.*(Dockerfile.*|Containerfile|\.(ya?ml|sh|service|ini|conf))")
 _WORD_BYTES = frozenset((string.ascii_letters + string.digits + "_").encode()) | frozenset(range(128, 256))

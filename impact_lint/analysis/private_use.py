@@ -8,9 +8,9 @@ from impact_lint.analysis.evidence import is_code
 from impact_lint.analysis.exports import is_dunder
 from impact_lint.analysis.naming import last_part
 from impact_lint.analysis.surface import is_public
-from impact_lint.graph.callees import callees
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import Link, name_of, node_of, path_of
+from impact_lint.index.index import Index
+from impact_lint.reach.callees import callees
 
 
 class PrivateUse(NamedTuple):

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from impact_lint.analysis.exports import bound_node, module_file
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import node_of
+from impact_lint.index.index import Index
 from impact_lint.source.contract_config import guarded_apis
 from impact_lint.source.distributions import Distribution
 from impact_lint.source.file_kinds import METADATA_FILES

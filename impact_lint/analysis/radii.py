@@ -13,9 +13,9 @@ from typing import TypeVar
 from impact_lint.analysis.consumers import EdgeFilter
 from impact_lint.analysis.evidence import is_code
 from impact_lint.graph.flow import flow_graph
-from impact_lint.graph.index import Index
-from impact_lint.graph.names import settled
 from impact_lint.graph.nodes import Link, instances_of, path_of
+from impact_lint.index.guesses import settled
+from impact_lint.index.index import Index
 
 Key = TypeVar("Key")
 _LEADS_TO_USERS = Link.CONSUMES | Link.FREE

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from impact_lint.analysis.consumers import EdgeFilter
 from impact_lint.analysis.descent import Descent, surely_consumes
 from impact_lint.analysis.radii import ConsumerGraph, file_positions
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import Arc, Link, attribute_hub, attribute_of, family_hub, path_of
+from impact_lint.index.index import Index
 
 _LEAST_EFFORT = 3000
 """Radii that took fewer nodes than this are measured again, and not stored."""

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
+from impact_lint.index.index import Index
 
 
 @dataclass(frozen=True)

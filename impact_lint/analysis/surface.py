@@ -8,10 +8,10 @@ from functools import cache, partial
 
 from impact_lint.analysis.exports import bound_node, exported_names, is_dunder
 from impact_lint.analysis.public_modules import SCRIPTS, PublicModules, entry_points
-from impact_lint.facts.records import Kind
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import Link, name_of, node_of, path_of, starred
+from impact_lint.index.index import Index
 from impact_lint.source.layout import folders_above
+from impact_lint.syntax.records import Kind
 
 _CLASS_MACHINERY = frozenset(
     {"__init_subclass__", "__class_getitem__", "__set_name__", "__post_init__", "__attrs_post_init__", "__del__"}

@@ -11,10 +11,10 @@ from pathlib import Path
 from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.analysis.wording import first_few
 from impact_lint.errors import UnknownTargetError, did_you_mean
-from impact_lint.facts.records import Kind
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of, node_of, path_of
+from impact_lint.index.index import Index
 from impact_lint.source.file_kinds import is_template
+from impact_lint.syntax.records import Kind
 
 _MOST_CANDIDATES = 10
 

@@ -9,14 +9,14 @@ from operator import add
 from impact_lint.analysis.blind_spots import unknown_code
 from impact_lint.analysis.evidence import Place, is_code, place_of, place_of_use
 from impact_lint.analysis.import_time import at_import
-from impact_lint.facts.records import Flag, Kind
-from impact_lint.graph import reach as reaching
-from impact_lint.graph.doctests import doctests_reaching
-from impact_lint.graph.index import Index
-from impact_lint.graph.names import incoming
 from impact_lint.graph.nodes import Link, instances_of, is_test, name_of, path_of, test_id
-from impact_lint.graph.reach import Reach
-from impact_lint.graph.reach_upkeep import reach_of, surely_reached
+from impact_lint.index.guesses import incoming
+from impact_lint.index.index import Index
+from impact_lint.reach import tests as reaching
+from impact_lint.reach.doctests import doctests_reaching
+from impact_lint.reach.tests import Reach
+from impact_lint.reach.upkeep import reach_of, surely_reached
+from impact_lint.syntax.records import Flag, Kind
 
 DIRECT, INDIRECT, POSSIBLE = "direct", "indirect", "possible"
 _KINDS = {"00": "", "10": POSSIBLE, "11": INDIRECT}

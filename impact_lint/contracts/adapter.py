@@ -16,8 +16,8 @@ from importlinter.domain.contract import InvalidContractOptions
 from rich.markup import escape
 
 from impact_lint.errors import ImpactLintError
-from impact_lint.graph.grimp_graph import agreeing_with
-from impact_lint.graph.index import Index
+from impact_lint.index.grimp_graph import agreeing_with
+from impact_lint.index.index import Index
 from impact_lint.project import Project
 from impact_lint.report.document import render_text
 from impact_lint.report.findings import findings_blocks

@@ -13,7 +13,7 @@ A node is the string `path|name`:
 
 from typing import Final, NamedTuple
 
-from impact_lint.facts.constants import constants
+from impact_lint.syntax.constants import constants
 
 Edge = tuple[str, str, int, str, int]
 """Source, target, `Link` bits, gate and line. With a gate, a test must reach that node as well.
@@ -102,6 +102,8 @@ FIXED_NODES: Final = ("", ENTRY, REQUEST, CLIENT, NAMED_ROUTE, ANY_ROUTE)
 """In every index, each of these has its position here as its number."""
 SCRIPT: Final = "script"
 """After a module's node and `>`: the file being run as a program."""
+DOCTEST: Final = ">doctest"
+"""After a symbol's node: the examples in its docstring."""
 PATTERNS: Final = "|*"
 """The shard of the hubs whose name is a pattern."""
 PATHS: Final = "|path:"

@@ -12,8 +12,8 @@ from functools import cached_property
 from pathlib import Path
 
 from impact_lint.errors import ConfigurationError
-from impact_lint.graph.index import Index
-from impact_lint.graph.loading import with_buffers
+from impact_lint.index.index import Index
+from impact_lint.index.loading import with_buffers
 from impact_lint.project import Project
 from impact_lint.report.printable import printable
 from impact_lint.rules.baseline import Baseline, read_baseline, unaccepted

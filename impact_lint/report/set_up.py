@@ -2,7 +2,7 @@
 
 from impact_lint.report.blast import problem_blocks
 from impact_lint.report.document import Bullets, Document, Item, Paragraph
-from impact_lint.rules.setting_up import SetUp
+from impact_lint.setup.init import SetUp
 
 
 def set_up_document(set_up: SetUp) -> Document:

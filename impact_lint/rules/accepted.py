@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from impact_lint.analysis.plan.risks import Acceptance
-from impact_lint.graph.index import Index
+from impact_lint.index.index import Index
 from impact_lint.rules.baseline import read_baseline
 from impact_lint.rules.catalog.blast_radius import EXCEEDED
 from impact_lint.rules.catalog.coverage_gap import COVERAGE_GAP

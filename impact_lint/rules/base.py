@@ -3,8 +3,8 @@
 import re
 
 from impact_lint.analysis.api.versions import is_bumped
-from impact_lint.graph.index import Index
-from impact_lint.graph.loading import index_at
+from impact_lint.index.index import Index
+from impact_lint.index.loading import index_at
 from impact_lint.source.revisions import LATEST_TAG, latest_tag, merge_base, nearest_tag
 from impact_lint.source.trees import BufferTree, commit_tree
 

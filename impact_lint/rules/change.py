@@ -10,8 +10,8 @@ from impact_lint.analysis.change.changes import changes_since
 from impact_lint.analysis.consumers import Consumer, describe_consumers, find_consumers
 from impact_lint.analysis.radius import Radius, radius_of
 from impact_lint.analysis.risk import Risk, assess_risk
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
+from impact_lint.index.index import Index
 from impact_lint.rules.contract import ContractRule
 from impact_lint.rules.findings import Step
 from impact_lint.rules.gauge import Gauge, steps_of

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from impact_lint.analysis.evidence import Answer, Problem, problems_of
 from impact_lint.errors import ConfigurationError
-from impact_lint.graph.index import Index
+from impact_lint.index.index import Index
 from impact_lint.rules.baseline import Baseline, read_baseline, unaccepted
 from impact_lint.rules.configuration import Configuration
 from impact_lint.rules.contract import ContractRule

@@ -14,7 +14,7 @@ from impact_lint.rules.rule import Rule
 from impact_lint.source.contract_config import without_comment
 
 if TYPE_CHECKING:
-    from impact_lint.graph.index import Index
+    from impact_lint.index.index import Index
     from impact_lint.rules.edges import Import
     from impact_lint.rules.gauge import Gauge
 

@@ -7,7 +7,7 @@ from operator import xor
 
 from impact_lint.analysis.consumers import EdgeFilter
 from impact_lint.graph.flow import Flow, flow_graph, members
-from impact_lint.graph.index import Index
+from impact_lint.index.index import Index
 from impact_lint.rules.options import ImportPattern
 from impact_lint.store.table import checksum_of
 

@@ -11,11 +11,11 @@ from impact_lint.analysis.radius import Radius, radius_of
 from impact_lint.analysis.risk import Risk, RiskFactors, assess_risk
 from impact_lint.analysis.targets import target_of
 from impact_lint.analysis.wording import counted
-from impact_lint.facts.records import Kind
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import node_of, path_of
+from impact_lint.index.index import Index
 from impact_lint.rules.findings import LongEvidence, Step
 from impact_lint.store.table import checksum_of
+from impact_lint.syntax.records import Kind
 
 
 class Risky(NamedTuple):

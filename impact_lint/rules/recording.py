@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from impact_lint.analysis.evidence import Answer, Problem, problems_of
 from impact_lint.errors import ConfigurationError
-from impact_lint.graph.index import Index
+from impact_lint.index.index import Index
 from impact_lint.rules.baseline import BASELINE_FILE, Baseline, baseline_of, read_baseline, write_baseline
 from impact_lint.rules.checking import all_findings, configured_rules
 from impact_lint.rules.configuration import Configuration

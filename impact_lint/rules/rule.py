@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, ClassVar
 from impact_lint.rules.findings import Finding, Message, Step
 
 if TYPE_CHECKING:
-    from impact_lint.graph.index import Index
+    from impact_lint.index.index import Index
 
 
 @dataclass(frozen=True)

@@ -135,6 +135,9 @@ class Layout:
         owners = (distribution for distribution in self.distributions if path.startswith(distribution.folder))
         return max(owners, key=lambda distribution: len(distribution.folder))
 
+    def runs_doctests(self, path: str) -> bool:
+        return "--doctest-modules" in self.pytest_config_of(path).addopts
+
     def pytest_config_of(self, path: str) -> PytestConfig:
         folders = list(filter(path.startswith, self.pytest_configs))
         return self.pytest_configs[max(folders, key=len)] if folders else _NO_CONFIG

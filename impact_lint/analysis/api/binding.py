@@ -6,7 +6,7 @@ from typing import NamedTuple
 from impact_lint.analysis.api.faults import is_required, keywords, positional, takes
 from impact_lint.analysis.api.shapes import Role, Shape
 from impact_lint.analysis.wording import counted
-from impact_lint.facts.signatures import Passing
+from impact_lint.syntax.signatures import Passing
 
 
 class Binding(NamedTuple):

@@ -17,8 +17,8 @@ from impact_lint.analysis.evidence import Problem, place_of
 from impact_lint.analysis.exports import module_file
 from impact_lint.analysis.public_modules import SCRIPTS, metadata_texts
 from impact_lint.errors import ImpactLintError
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
+from impact_lint.index.index import Index
 
 __all__ = ["Break", "Comparison", "ContractChange", "StaleUse", "compare", "compare_snapshot", "find_breaks"]
 

@@ -8,11 +8,11 @@ from impact_lint.analysis.api.shapes import Export, Role, Script, Shape
 from impact_lint.analysis.exports import bound_node
 from impact_lint.analysis.naming import container_of, last_part
 from impact_lint.analysis.surface import kind_of, surface_of, visible_members
-from impact_lint.facts.extract import UnparsableError, parse
-from impact_lint.facts.records import Definition, Flag, Kind
-from impact_lint.facts.signatures import Declaration, Parameter, Passing, Trait, read_declarations
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of, node_of, path_of
+from impact_lint.index.index import Index
+from impact_lint.syntax.extract import UnparsableError, parse
+from impact_lint.syntax.records import Definition, Flag, Kind
+from impact_lint.syntax.signatures import Declaration, Parameter, Passing, Trait, read_declarations
 
 _DOTTED_NAME = re.compile(r"[^\W\d]\w*(\.\w+)*").fullmatch
 _ENUM_BASE = re.compile(r"(Enum|\bFlag|IntFlag|Choices)$").search

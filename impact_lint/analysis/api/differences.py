@@ -11,8 +11,8 @@ from impact_lint.analysis.api.shapes import Export, Release, Role, Shape
 from impact_lint.analysis.naming import last_part
 from impact_lint.analysis.public_modules import SCRIPTS
 from impact_lint.analysis.surface import name_rank
-from impact_lint.facts.signatures import Trait
 from impact_lint.graph.nodes import name_of, path_of
+from impact_lint.syntax.signatures import Trait
 
 _CONSTRUCTORS = ("__init__", "__new__")
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from impact_lint.analysis.api.shapes import Role, Shape
 from impact_lint.analysis.wording import first_few
-from impact_lint.facts.signatures import Parameter, Passing, Trait
+from impact_lint.syntax.signatures import Parameter, Passing, Trait
 
 _BY_POSITION = (Passing.POSITIONAL, Passing.EITHER)
 _BY_KEYWORD = (Passing.EITHER, Passing.KEYWORD)

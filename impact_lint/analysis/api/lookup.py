@@ -13,9 +13,9 @@ from impact_lint.analysis.exports import (
     star_names,
     star_sources,
 )
-from impact_lint.facts.records import HOLE
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import node_of
+from impact_lint.index.index import Index
+from impact_lint.syntax.records import HOLE
 
 
 class Found(NamedTuple):

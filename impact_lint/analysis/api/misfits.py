@@ -12,12 +12,12 @@ from impact_lint.analysis.api.sites import Sites
 from impact_lint.analysis.consumers import uses_of
 from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.analysis.surface import subclasses
-from impact_lint.facts.expressions import last_name
-from impact_lint.facts.signatures import Trait
-from impact_lint.graph.atoms import CLASS_ATOMS, INSTANCE_ATOMS, Is
-from impact_lint.graph.index import Index
-from impact_lint.graph.names import is_one_family
 from impact_lint.graph.nodes import family_hub, name_of, path_of
+from impact_lint.index.guesses import is_one_family
+from impact_lint.index.index import Index
+from impact_lint.resolve.atoms import CLASS_ATOMS, INSTANCE_ATOMS, Is
+from impact_lint.syntax.expressions import last_name
+from impact_lint.syntax.signatures import Trait
 
 _RUNS_COROUTINES = ("run", "gather", "task", "future", "wait", "shield", "append", "spawn")
 _UNCERTAIN = (Is.UNKNOWN, Is.OPEN)

@@ -11,10 +11,10 @@ from impact_lint.analysis.evidence import place_of
 from impact_lint.analysis.exports import is_dunder
 from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.analysis.surface import subclasses
-from impact_lint.facts.records import Flag
-from impact_lint.facts.signatures import Trait
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import instances_of, path_of
+from impact_lint.index.index import Index
+from impact_lint.syntax.records import Flag
+from impact_lint.syntax.signatures import Trait
 
 
 def stale_overrides(new: Describer, earlier: Index | None, difference: Difference) -> Iterator[tuple[str, int, str]]:

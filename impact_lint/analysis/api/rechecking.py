@@ -6,8 +6,8 @@ from impact_lint.analysis.api.describing import Describer
 from impact_lint.analysis.api.differences import Difference, Differences
 from impact_lint.analysis.api.snapshot import Snapshot
 from impact_lint.analysis.api.suspects import outline
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import node_of, path_of
+from impact_lint.index.index import Index
 from impact_lint.source.trees import content_key
 
 

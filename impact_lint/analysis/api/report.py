@@ -10,8 +10,8 @@ from impact_lint.analysis.evidence import Answer, Problem, place_of, unread_file
 from impact_lint.analysis.public_modules import entry_points, own_distributions
 from impact_lint.analysis.surface import cli_surface, kind_of, public_api
 from impact_lint.errors import ImpactLintError
-from impact_lint.graph.index import Index
-from impact_lint.graph.loading import index_at
+from impact_lint.index.index import Index
+from impact_lint.index.loading import index_at
 from impact_lint.source.revisions import LATEST_TAG, latest_tag, merge_base
 from impact_lint.source.trees import commit_tree
 

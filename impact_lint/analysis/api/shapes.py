@@ -2,7 +2,7 @@
 
 from typing import Final, NamedTuple, Protocol
 
-from impact_lint.facts.signatures import Parameter
+from impact_lint.syntax.signatures import Parameter
 
 
 class Role:

@@ -9,14 +9,14 @@ from contextlib import suppress
 from functools import cached_property
 
 from impact_lint.analysis.exports import source_module, star_sources
-from impact_lint.facts.definitions import DefinitionReader
-from impact_lint.facts.expressions import last_name
-from impact_lint.facts.extract import UnparsableError, parse
-from impact_lint.facts.records import UNKNOWN, Op
-from impact_lint.graph import atoms
-from impact_lint.graph.atoms import Is, Value
-from impact_lint.graph.frameworks.registry import WATCHED_CALLS
-from impact_lint.graph.index import Index
+from impact_lint.frameworks.registry import WATCHED_CALLS
+from impact_lint.index.index import Index
+from impact_lint.resolve import atoms
+from impact_lint.resolve.atoms import Is, Value
+from impact_lint.syntax.definitions import DefinitionReader
+from impact_lint.syntax.expressions import last_name
+from impact_lint.syntax.extract import UnparsableError, parse
+from impact_lint.syntax.records import UNKNOWN, Op
 
 _IMPORT_ERRORS = frozenset({"ImportError", "ModuleNotFoundError", "AttributeError"})
 

@@ -15,11 +15,11 @@ from impact_lint.analysis.api.shapes import Export, Script, Shape
 from impact_lint.analysis.exports import bound_node
 from impact_lint.analysis.public_modules import own_distributions
 from impact_lint.errors import ImpactLintError
-from impact_lint.facts.signatures import Parameter
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of, path_of
+from impact_lint.index.index import Index
 from impact_lint.source.atomic import write_atomically
 from impact_lint.source.trees import content_key
+from impact_lint.syntax.signatures import Parameter
 
 DEFAULT_SNAPSHOT = ".impact-lint-api.json"
 FORMAT_VERSION = 1

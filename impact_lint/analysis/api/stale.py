@@ -15,11 +15,11 @@ from impact_lint.analysis.exports import module_file, source_module
 from impact_lint.analysis.naming import last_part
 from impact_lint.analysis.surface import subclasses
 from impact_lint.analysis.targets import node_at
-from impact_lint.facts.records import Kind
-from impact_lint.graph.atoms import Is
-from impact_lint.graph.index import Index
-from impact_lint.graph.names import is_one_family
 from impact_lint.graph.nodes import family_hub, node_of, path_of
+from impact_lint.index.guesses import is_one_family
+from impact_lint.index.index import Index
+from impact_lint.resolve.atoms import Is
+from impact_lint.syntax.records import Kind
 
 
 @dataclass(frozen=True, order=True)

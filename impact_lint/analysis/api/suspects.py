@@ -7,10 +7,10 @@ from impact_lint.analysis.api.differences import Difference
 from impact_lint.analysis.api.shapes import Export, Role, Shape
 from impact_lint.analysis.exports import LAZY_HOOK, bound_node, defined_names, exported_names, source_module, star_names
 from impact_lint.analysis.surface import subclasses
-from impact_lint.facts.records import Flag
-from impact_lint.facts.signatures import Trait
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of, node_of, path_of
+from impact_lint.index.index import Index
+from impact_lint.syntax.records import Flag
+from impact_lint.syntax.signatures import Trait
 
 _VISIBLE_FLAGS = (
     Flag.ASYNC | Flag.GENERATOR | Flag.ABSTRACT | Flag.PROPERTY | Flag.STATIC | Flag.CLASS_METHOD | Flag.CONTEXT_MANAGER

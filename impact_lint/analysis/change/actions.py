@@ -11,8 +11,8 @@ from impact_lint.analysis.change.complexity import NESTING, PERFORMANCE, PUBLIC_
 from impact_lint.analysis.change.records import Category
 from impact_lint.analysis.testing import coverage_gaps, has_tests
 from impact_lint.analysis.wording import counted
-from impact_lint.facts.records import Kind
 from impact_lint.graph.nodes import path_of
+from impact_lint.syntax.records import Kind
 
 MUST: Final = "must"
 SHOULD: Final = "should"

@@ -24,13 +24,13 @@ from impact_lint.analysis.change.seeding import seed_change, why_everything
 from impact_lint.analysis.change.symbols import SymbolComparer, describe
 from impact_lint.analysis.change.versions import Version
 from impact_lint.analysis.targets import target_of
-from impact_lint.facts.extract import UNPARSABLE, warns_on_compiling, why_uncompilable
-from impact_lint.facts.records import Kind
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import Link, node_of, path_of
-from impact_lint.graph.strings import program_hub
+from impact_lint.index.index import Index
+from impact_lint.link.strings import program_hub
 from impact_lint.source.file_kinds import NOTEBOOK, is_python, kind_of_file
 from impact_lint.source.trees import content_of
+from impact_lint.syntax.extract import UNPARSABLE, warns_on_compiling, why_uncompilable
+from impact_lint.syntax.records import Kind
 
 Pair = tuple[Version | None, Version | None]
 _TEXT_IN_PYTHON = re.compile(r"\{\{|\{%|(^|/)(docs?|\w*templates?)/")

@@ -6,12 +6,12 @@ from fnmatch import fnmatchcase
 from impact_lint.analysis.change.selection import ALL, Selection
 from impact_lint.analysis.naming import file_of_test, last_part
 from impact_lint.analysis.testing import all_tests
-from impact_lint.facts.records import DATA, MAIN, Definition, FileFacts, Kind, Op, Use
-from impact_lint.graph.atoms import Is
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of, node_of, path_of, test_id
-from impact_lint.graph.origins import origins_of
-from impact_lint.graph.reads import Reads
+from impact_lint.index.index import Index
+from impact_lint.resolve.atoms import Is
+from impact_lint.resolve.origins import origins_of
+from impact_lint.resolve.reads import Reads
+from impact_lint.syntax.records import DATA, MAIN, Definition, FileFacts, Kind, Op, Use
 
 _MAKERS_OF_NAMES = ("globals", "locals", "vars", "setattr", "exec", "type", "modules")
 _PLAIN_DECORATORS = ("mark", "skip", "skipIf", "skipUnless", "patch", "fixture", "override_settings", "tag")

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from impact_lint.errors import GitError, ImpactLintError
-from impact_lint.graph.index import Index
-from impact_lint.graph.loading import index_at
-from impact_lint.graph.reach_upkeep import borrow_reach
+from impact_lint.index.index import Index
+from impact_lint.index.loading import index_at
+from impact_lint.reach.upkeep import borrow_reach
 from impact_lint.source.ci import default_base
 from impact_lint.source.differences import Differences, committed_differences, staged_differences, working_differences
 from impact_lint.source.git import run_git

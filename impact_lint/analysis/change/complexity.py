@@ -11,7 +11,7 @@ from impact_lint.analysis.change.records import Category, Change
 from impact_lint.analysis.change.versions import Symbol
 from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.analysis.surface import is_public
-from impact_lint.facts.records import Flag, Kind
+from impact_lint.syntax.records import Flag, Kind
 
 STANDARD: Final = "standard"
 IMPACT_TREE: Final = "impact tree"

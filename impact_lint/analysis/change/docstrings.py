@@ -11,12 +11,11 @@ from impact_lint.analysis.consumers import likely_users
 from impact_lint.analysis.evidence import is_code
 from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.analysis.surface import kind_of
-from impact_lint.facts.expressions import last_name
-from impact_lint.facts.records import Kind
-from impact_lint.graph.callees import callees
-from impact_lint.graph.doctests import runs_doctests
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import Link, name_of, node_of, path_of
+from impact_lint.index.index import Index
+from impact_lint.reach.callees import callees
+from impact_lint.syntax.expressions import last_name
+from impact_lint.syntax.records import Kind
 
 _HANDLERS = frozenset({"get", "post", "put", "patch", "delete", "head", "options"})
 _VIEW_METHODS = _HANDLERS | {"list", "create", "retrieve", "update", "partial_update", "destroy"}
@@ -45,7 +44,7 @@ def why_read(old: Symbol, new: Symbol, seeds: Seeds) -> str:
 
 def note_doctest(symbol: Symbol, seeds: Seeds) -> bool:
     path = symbol.version.path
-    if is_collected := runs_doctests(symbol.version.index.layout, path):
+    if is_collected := symbol.version.index.layout.runs_doctests(path):
         seeds.doctests |= {f"{path}::{symbol.dotted}"} if ">>>" in symbol.fingerprint.docstring else set()
     return is_collected
 

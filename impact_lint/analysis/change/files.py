@@ -9,9 +9,9 @@ from impact_lint.analysis.change.comparison import Comparison
 from impact_lint.analysis.change.readers import is_named, name_hubs, readers_of
 from impact_lint.analysis.change.records import Affects, FileChange, Seeds, Status
 from impact_lint.errors import ConfigurationError
-from impact_lint.graph.doctests import id_of_file, is_doctest_file
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import ANY_ROOT
+from impact_lint.index.index import Index
+from impact_lint.reach.doctests import id_of_file, is_doctest_file
 from impact_lint.source.config_files import parse_config
 from impact_lint.source.discovery import foreign_folders, path_matcher
 from impact_lint.source.file_kinds import (

@@ -10,10 +10,10 @@ from impact_lint.analysis.change.records import Seeds
 from impact_lint.analysis.change.versions import Version, may_register
 from impact_lint.analysis.evidence import is_code
 from impact_lint.analysis.import_time import at_import
-from impact_lint.facts.records import MAIN, Definition, Flag, Import, Kind
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import Link, name_of, node_of, path_of
+from impact_lint.index.index import Index
 from impact_lint.source.layout import folders_above, stem_of
+from impact_lint.syntax.records import MAIN, Definition, Flag, Import, Kind
 
 
 def import_effect(old: Version, new: Version, seeds: Seeds) -> str:

@@ -6,7 +6,7 @@ from functools import cache
 
 from impact_lint.analysis.change.versions import Symbol
 from impact_lint.analysis.naming import parent_of
-from impact_lint.facts.records import Kind
+from impact_lint.syntax.records import Kind
 
 _OWN_NAME = object()
 _MOST_PAIRS_WEIGHED = 10_000

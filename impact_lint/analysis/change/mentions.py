@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from impact_lint.analysis.naming import last_part
-from impact_lint.facts.records import FileFacts, Op, Use
+from impact_lint.syntax.records import FileFacts, Op, Use
 
 _ENDS_IN_NAME = (Op.GLOBAL, Op.ATTRIBUTE, Op.IMPORT)
 _STARTS_WITH_OPERAND = (

@@ -6,12 +6,12 @@ from impact_lint.analysis.change.mentions import definitions_spelling
 from impact_lint.analysis.change.records import Category, Change, Seeds
 from impact_lint.analysis.change.versions import Version
 from impact_lint.analysis.naming import last_part
-from impact_lint.facts.records import Import, Kind, Op
-from impact_lint.graph.index import Index
-from impact_lint.graph.names import incoming
 from impact_lint.graph.nodes import binding_hub, name_of, node_of, path_of
-from impact_lint.graph.reads import Reads
+from impact_lint.index.guesses import incoming
+from impact_lint.index.index import Index
+from impact_lint.resolve.reads import Reads
 from impact_lint.source.layout import stem_of
+from impact_lint.syntax.records import Import, Kind, Op
 
 
 def importers_of(index: Index, path: str) -> set[str]:

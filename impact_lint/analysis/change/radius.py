@@ -14,8 +14,8 @@ from impact_lint.analysis.radius import radius_files, radius_of
 from impact_lint.analysis.risk import assess_risk
 from impact_lint.analysis.targets import Target, target_of
 from impact_lint.analysis.testing import AffectedTest, tested_among
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
+from impact_lint.index.index import Index
 from impact_lint.source.file_kinds import is_template
 
 

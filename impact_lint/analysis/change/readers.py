@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from impact_lint.facts.records import HOLE
-from impact_lint.graph.frameworks.django_templates import FOREIGN_VIEWS, GENERIC_VIEW
-from impact_lint.graph.index import Index
-from impact_lint.graph.names import incoming
+from impact_lint.frameworks.django_templates import FOREIGN_VIEWS, GENERIC_VIEW
 from impact_lint.graph.nodes import PATHS, Link, attribute_hub, file_hub, is_hub, node_of, path_of
-from impact_lint.graph.paths import LISTED, MODULES, is_specific, matcher, use_and_pattern
-from impact_lint.graph.strings import file_hubs
+from impact_lint.index.guesses import incoming
+from impact_lint.index.index import Index
+from impact_lint.link.strings import file_hubs
+from impact_lint.resolve.paths import LISTED, MODULES, is_specific, matcher, use_and_pattern
 from impact_lint.source.file_kinds import is_template
 from impact_lint.source.layout import folder_of, folders_above, stem_of
+from impact_lint.syntax.records import HOLE
 
 _ANY_NAME = file_hub(f"{HOLE}.")
 _FOR_EVERY_TEMPLATE = (FOREIGN_VIEWS, GENERIC_VIEW)

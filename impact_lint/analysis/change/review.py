@@ -16,8 +16,8 @@ from impact_lint.analysis.consumers import find_consumers
 from impact_lint.analysis.evidence import Place, Problem
 from impact_lint.analysis.plan.assessment import Assessment, assess
 from impact_lint.analysis.plan.workflows import find_workflows
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
+from impact_lint.index.index import Index
 
 _RISKIEST_CHAINS = 3
 

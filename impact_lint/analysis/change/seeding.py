@@ -10,13 +10,13 @@ from impact_lint.analysis.consumers import likely_users
 from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.analysis.surface import kind_of
 from impact_lint.analysis.targets import target_of
-from impact_lint.facts.records import MAIN, Flag, Kind, Op
-from impact_lint.graph.atoms import Is
-from impact_lint.graph.frameworks.django import SETTINGS_MARKS
-from impact_lint.graph.index import Index
+from impact_lint.frameworks.django import SETTINGS_MARKS
 from impact_lint.graph.nodes import Edge, Link, instances_of, is_route, is_test, name_of, node_of, path_of
+from impact_lint.index.index import Index
+from impact_lint.resolve.atoms import Is
 from impact_lint.source.file_kinds import PYTEST_FILES
 from impact_lint.source.layout import stem_of
+from impact_lint.syntax.records import MAIN, Flag, Kind, Op
 
 _MIGRATION = re.compile(r"(^|/)(migrations/\d[^/]*|(alembic|migrations)/(env|versions/.*))\.py$")
 _RUNNABLE = (Kind.FUNCTION, Kind.VARIABLE)

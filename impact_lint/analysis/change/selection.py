@@ -13,8 +13,8 @@ from impact_lint.analysis.targets import Target
 from impact_lint.analysis.testing import DIRECT, INDIRECT, POSSIBLE, AffectedTest, affected_tests, all_tests, test_chain
 from impact_lint.analysis.wording import counted
 from impact_lint.errors import ImpactLintError
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import is_route, node_of, test_id
+from impact_lint.index.index import Index
 from impact_lint.source.ci import why_all_tests
 
 NONE: Final = "none"

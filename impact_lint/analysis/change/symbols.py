@@ -11,7 +11,7 @@ from impact_lint.analysis.change.names import rebound_names
 from impact_lint.analysis.change.records import Category, Change, Seeds
 from impact_lint.analysis.change.versions import Symbol, Version, may_register
 from impact_lint.analysis.naming import parent_of
-from impact_lint.facts.records import Flag, Kind
+from impact_lint.syntax.records import Flag, Kind
 
 
 def describe(old: Symbol | None, new: Symbol | None, category: str, detail: str = "") -> Change:

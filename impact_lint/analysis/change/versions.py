@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from impact_lint.analysis.naming import last_part, parent_of
-from impact_lint.facts.fingerprints import Fingerprint, Outline, outline
-from impact_lint.facts.records import Definition, FileFacts, Flag, Kind
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import node_of
+from impact_lint.index.index import Index
+from impact_lint.syntax.fingerprints import Fingerprint, Outline, outline
+from impact_lint.syntax.records import Definition, FileFacts, Flag, Kind
 
 _EXPLAINS_DECORATOR = Flag.PROPERTY | Flag.STATIC | Flag.CLASS_METHOD | Flag.ABSTRACT | Flag.CONTEXT_MANAGER
 

@@ -6,8 +6,8 @@ from impact_lint.analysis.blast import Blast
 from impact_lint.analysis.consumers import Consumer
 from impact_lint.analysis.plan.size import is_production
 from impact_lint.analysis.targets import node_at
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import node_of, path_of
+from impact_lint.index.index import Index
 
 MOST_READ = 1000
 """Parsing more symbols than this would take seconds. The answer names the files that were left unread."""

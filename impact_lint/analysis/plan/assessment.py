@@ -20,8 +20,8 @@ from impact_lint.analysis.plan.work import Reusable, Task, break_down, find_gaps
 from impact_lint.analysis.plan.workflows import Workflow, find_workflows
 from impact_lint.analysis.targets import Target
 from impact_lint.analysis.wording import named
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
+from impact_lint.index.index import Index
 from impact_lint.source.config_files import as_list
 
 

@@ -25,7 +25,7 @@ from impact_lint.analysis.plan.syntax import (
     syntax_of,
 )
 from impact_lint.analysis.wording import listed, named
-from impact_lint.graph.index import Index
+from impact_lint.index.index import Index
 
 _Found = Iterator[tuple[str, int, str]]
 """Kind, line, and the rest of a sentence whose subject is the symbol."""

@@ -11,8 +11,8 @@ from impact_lint.analysis.naming import last_part
 from impact_lint.analysis.plan.knowledge import library_domains, names, prefixes
 from impact_lint.analysis.plan.models import accesses_of, schema_model
 from impact_lint.analysis.plan.syntax import last_name, literal, owner_of, short_name, syntax_of
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of, path_of
+from impact_lint.index.index import Index
 from impact_lint.source.file_kinds import is_template
 
 DOMAINS = ("backend", "frontend", "db", "auth", "integrations")

@@ -4,7 +4,7 @@ import os
 
 from impact_lint.analysis.plan.size import is_source
 from impact_lint.errors import GitError
-from impact_lint.graph.index import Index
+from impact_lint.index.index import Index
 from impact_lint.source.discovery import indexed_files
 from impact_lint.source.file_kinds import is_template
 from impact_lint.source.git import run_git

@@ -13,9 +13,9 @@ from impact_lint.analysis.plan.syntax import last_name, owner_of, short_name, so
 from impact_lint.analysis.plan.verification import UNKNOWN, Runner
 from impact_lint.analysis.surface import counts_as_public, kind_of
 from impact_lint.analysis.wording import listed, named
-from impact_lint.facts.records import Kind
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
+from impact_lint.index.index import Index
+from impact_lint.syntax.records import Kind
 
 ENDPOINT, INTERFACE, MESSAGE, SCHEMA = CONTRACT_KINDS = ("endpoint", "public interface", "message", "database schema")
 _PAYLOAD_BASES = ("pydantic.", "rest_framework.serializers.", "marshmallow.")

@@ -21,9 +21,9 @@ from impact_lint.analysis.plan.syntax import (
 )
 from impact_lint.analysis.plan.urls import mounts_of
 from impact_lint.analysis.surface import kind_of
-from impact_lint.facts.records import Kind
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of
+from impact_lint.index.index import Index
+from impact_lint.syntax.records import Kind
 
 _RESOURCE = re.compile(r"(^|_)(db|database|session|service|settings|config|proxy|cache|client|repo|repository)$")
 _ACCESS = re.compile(r"user|auth|perm|staff|role|token|allow|owner|stage|\bcan_", re.IGNORECASE)

@@ -20,9 +20,9 @@ from impact_lint.analysis.plan.syntax import (
     syntax_of,
 )
 from impact_lint.analysis.surface import kind_of
-from impact_lint.facts.records import Kind
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of, node_of
+from impact_lint.index.index import Index
+from impact_lint.syntax.records import Kind
 
 READ, WRITE = "read", "write"
 USER_MODEL = "django.contrib.auth.models.User"

@@ -11,10 +11,10 @@ from impact_lint.analysis.plan.affected import Affected
 from impact_lint.analysis.plan.syntax import Syntax, last_name, spelled, symbols_with, syntax_of
 from impact_lint.analysis.targets import Target
 from impact_lint.analysis.wording import counted, listed, named
-from impact_lint.facts.records import HOLE, Kind
-from impact_lint.graph.index import Index
 from impact_lint.graph.names import matches_pattern
 from impact_lint.graph.nodes import path_of
+from impact_lint.index.index import Index
+from impact_lint.syntax.records import HOLE, Kind
 
 _FEW_IMPORTS = 3
 _IMPORTERS = ["import_module", "__import__", "import_string"]

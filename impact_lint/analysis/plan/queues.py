@@ -17,9 +17,9 @@ from impact_lint.analysis.plan.syntax import (
     symbols_with,
     syntax_of,
 )
-from impact_lint.facts.records import HOLE
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of, path_of
+from impact_lint.index.index import Index
+from impact_lint.syntax.records import HOLE
 
 
 def task_decorator(index: Index, node: str) -> ast.expr | None:

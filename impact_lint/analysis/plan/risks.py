@@ -14,7 +14,7 @@ from impact_lint.analysis.plan.scope import Escape
 from impact_lint.analysis.risk import LEVELS
 from impact_lint.analysis.targets import matches
 from impact_lint.analysis.wording import counted, listed, named
-from impact_lint.graph.index import Index
+from impact_lint.index.index import Index
 
 OPEN, ACCEPTED = "open", "accepted"
 _CONTRACT_RISKS = {

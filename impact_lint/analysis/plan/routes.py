@@ -21,9 +21,9 @@ from impact_lint.analysis.plan.syntax import (
 )
 from impact_lint.analysis.plan.urls import declaration_of, url_of
 from impact_lint.analysis.surface import kind_of, subclasses
-from impact_lint.facts.records import Kind
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import Route, instances_of, is_route, name_of, node_of, path_of
+from impact_lint.index.index import Index
+from impact_lint.syntax.records import Kind
 
 ANY_METHOD = "ANY"
 _METHOD_ORDER = ("GET", "POST", "PUT", "PATCH", "DELETE")

@@ -12,7 +12,7 @@ from impact_lint.analysis.evidence import Place, place_of
 from impact_lint.analysis.plan.size import is_source
 from impact_lint.analysis.targets import matches
 from impact_lint.errors import ConfigurationError, did_you_mean
-from impact_lint.graph.index import Index
+from impact_lint.index.index import Index
 from impact_lint.source.config_files import as_list
 
 

@@ -18,7 +18,7 @@ from impact_lint.analysis.plan.syntax import (
     symbols_with,
     syntax_of,
 )
-from impact_lint.graph.index import Index
+from impact_lint.index.index import Index
 
 
 class Listener(NamedTuple):

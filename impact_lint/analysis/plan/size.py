@@ -10,8 +10,8 @@ from impact_lint.analysis.plan.models import schema_model
 from impact_lint.analysis.plan.routes import routes_of
 from impact_lint.analysis.plan.syntax import owner_of, short_name, source_lines
 from impact_lint.analysis.wording import counted, listed, named
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
+from impact_lint.index.index import Index
 
 SIZES = ("XS", "S", "M", "L", "XL")
 EFFORTS = dict(zip(SIZES, ("simple_fix", "simple_fix", "medium", "medium", "significant_rework"), strict=True))

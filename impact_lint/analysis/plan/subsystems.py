@@ -11,8 +11,8 @@ from impact_lint.analysis.plan.behaviours import Behaviour, behaviours_of, excep
 from impact_lint.analysis.plan.models import ModelAccess, accesses_of
 from impact_lint.analysis.plan.routes import Endpoint, merged, routes_of
 from impact_lint.analysis.testing import AffectedTest
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
+from impact_lint.index.index import Index
 
 
 @dataclass(frozen=True)

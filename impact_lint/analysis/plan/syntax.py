@@ -10,10 +10,10 @@ from importlib.util import decode_source
 from impact_lint.analysis.consumers import uses_of
 from impact_lint.analysis.naming import container_of
 from impact_lint.analysis.surface import kind_of
-from impact_lint.facts.extract import UnparsableError, parse
-from impact_lint.facts.records import HOLE, Kind
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of, node_of, path_of
+from impact_lint.index.index import Index
+from impact_lint.syntax.extract import UnparsableError, parse
+from impact_lint.syntax.records import HOLE, Kind
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 _MOST_CHARACTERS = 70

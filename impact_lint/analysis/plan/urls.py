@@ -14,9 +14,9 @@ from impact_lint.analysis.plan.syntax import (
     syntax_of,
 )
 from impact_lint.analysis.targets import node_at
-from impact_lint.facts.records import HOLE
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import Route, name_of, node_of, path_of
+from impact_lint.index.index import Index
+from impact_lint.syntax.records import HOLE
 
 _UNKNOWN_PREFIX = "..."
 _URLCONF = "urlpatterns"

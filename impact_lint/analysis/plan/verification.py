@@ -11,7 +11,7 @@ from impact_lint.analysis.blast import Blast
 from impact_lint.analysis.naming import file_of_test, last_part
 from impact_lint.analysis.targets import Target
 from impact_lint.analysis.testing import AffectedTest, affected_tests, has_tests
-from impact_lint.graph.index import Index
+from impact_lint.index.index import Index
 from impact_lint.source.file_kinds import PYTEST_FILES
 
 UNKNOWN = "unknown"

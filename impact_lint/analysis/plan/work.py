@@ -17,10 +17,10 @@ from impact_lint.analysis.surface import kind_of, subclasses
 from impact_lint.analysis.targets import Target
 from impact_lint.analysis.testing import coverage_gaps, direct_tests
 from impact_lint.analysis.wording import counted, named
-from impact_lint.facts.records import Kind
-from impact_lint.graph.callees import callees
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of, node_of, path_of
+from impact_lint.index.index import Index
+from impact_lint.reach.callees import callees
+from impact_lint.syntax.records import Kind
 
 _MOST_SEARCHED_FOR_HELPERS = 20
 

@@ -12,9 +12,9 @@ from impact_lint.analysis.plan.routes import routes_of
 from impact_lint.analysis.plan.syntax import owner_of, receiver, syntax_of
 from impact_lint.analysis.public_modules import SCRIPTS, entry_points
 from impact_lint.analysis.surface import kind_of
-from impact_lint.facts.records import MAIN, Kind
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import Link, instances_of, is_dispatch, name_of, path_of
+from impact_lint.index.index import Index
+from impact_lint.syntax.records import MAIN, Kind
 
 MOST_SEARCHED = 1500
 """Beyond this many callers a symbol is reached from nearly everywhere, and more search says nothing new."""

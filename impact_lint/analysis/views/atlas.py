@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from impact_lint.analysis.testing import direct_tests, has_tests
 from impact_lint.analysis.views.exposure import Exposure, consumer_files, module_exposure
 from impact_lint.analysis.views.measures import function_reach, symbols_in
-from impact_lint.facts.records import Kind
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
-from impact_lint.graph.reach_upkeep import reach_of
+from impact_lint.index.index import Index
+from impact_lint.reach.upkeep import reach_of
+from impact_lint.syntax.records import Kind
 
 
 @dataclass(frozen=True)

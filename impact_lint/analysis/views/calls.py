@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from impact_lint.analysis.targets import Target
-from impact_lint.facts.records import Kind, Op, Use
-from impact_lint.graph.atoms import Is
-from impact_lint.graph.callees import callees
-from impact_lint.graph.index import Index
 from impact_lint.graph.names import BUILTIN_ATTRIBUTES
 from impact_lint.graph.nodes import name_of, node_of, path_of
+from impact_lint.index.index import Index
+from impact_lint.reach.callees import callees
+from impact_lint.resolve.atoms import Is
+from impact_lint.syntax.records import Kind, Op, Use
 
 _MOST_NAMESAKES = 3
 _CONSTRUCTORS = ("__init__", "__new__")

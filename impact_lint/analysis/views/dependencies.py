@@ -11,8 +11,8 @@ from impact_lint.analysis.targets import Target
 from impact_lint.analysis.views.cycles import Pair, cycle_breakers, shortest_loop, tangles
 from impact_lint.analysis.views.folding import fold
 from impact_lint.analysis.views.scope import files_in, scope_name
-from impact_lint.graph.imports import import_graph
-from impact_lint.graph.index import Index
+from impact_lint.index.imports import import_graph
+from impact_lint.index.index import Index
 
 _MOST_UNFOLDED = 40
 _FOLDED_ROOM = 28

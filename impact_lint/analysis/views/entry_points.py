@@ -7,10 +7,10 @@ from impact_lint.analysis.public_modules import SCRIPTS, entry_points
 from impact_lint.analysis.surface import is_public
 from impact_lint.analysis.views.calls import call_sites
 from impact_lint.analysis.views.measures import symbols_in
-from impact_lint.facts.records import MAIN, Kind
-from impact_lint.graph.callees import callees
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import ENTRY, name_of, node_of, path_of
+from impact_lint.index.index import Index
+from impact_lint.reach.callees import callees
+from impact_lint.syntax.records import MAIN, Kind
 
 _MOST_COMPARED = 100
 

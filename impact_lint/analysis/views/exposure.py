@@ -8,8 +8,8 @@ from impact_lint.analysis.radii import consumer_graph
 from impact_lint.analysis.radius import Radius, radius_of
 from impact_lint.analysis.risk import LEVELS, Risk, assess_risk
 from impact_lint.analysis.targets import Target, target_of
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of, node_of
+from impact_lint.index.index import Index
 
 
 @dataclass(frozen=True)

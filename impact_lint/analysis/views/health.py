@@ -10,9 +10,9 @@ from impact_lint.analysis.targets import Target
 from impact_lint.analysis.views.measures import documentation, function_reach, references_to_exports, symbols_in
 from impact_lint.analysis.views.scope import files_in, scope_name
 from impact_lint.analysis.wording import counted
-from impact_lint.facts.records import Kind
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import name_of, path_of
+from impact_lint.index.index import Index
+from impact_lint.syntax.records import Kind
 
 GRADES = {"A": 90, "B": 80, "C": 70, "D": 60, "F": 0}
 """The least score of each, best first."""

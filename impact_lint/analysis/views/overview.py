@@ -18,8 +18,8 @@ from impact_lint.analysis.views.measures import symbols_in
 from impact_lint.analysis.views.recommendations import Recommendation, recommendations
 from impact_lint.analysis.views.scope import files_in, scope_name
 from impact_lint.analysis.views.trace import Trace, trace
-from impact_lint.facts.records import Kind
-from impact_lint.graph.index import Index
+from impact_lint.index.index import Index
+from impact_lint.syntax.records import Kind
 
 _RISKIEST = 3
 _TRACED = 3

@@ -2,8 +2,8 @@
 
 from impact_lint.analysis.targets import Target
 from impact_lint.errors import ImpactLintError
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
+from impact_lint.index.index import Index
 
 WHOLE_PROJECT = "."
 

@@ -10,9 +10,9 @@ from impact_lint.analysis.targets import Target
 from impact_lint.analysis.views.calls import CallSite, call_sites, every_use, starting_points
 from impact_lint.analysis.views.cycles import tangles
 from impact_lint.errors import ImpactLintError
-from impact_lint.facts.records import Flag
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
+from impact_lint.index.index import Index
+from impact_lint.syntax.records import Flag
 
 
 @dataclass

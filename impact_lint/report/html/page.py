@@ -12,8 +12,8 @@ from impact_lint.analysis.blast import Blast
 from impact_lint.analysis.views.atlas import MappedFile, atlas
 from impact_lint.analysis.views.overview import Overview, project_name
 from impact_lint.analysis.wording import counted, first_few
-from impact_lint.graph.index import Index
 from impact_lint.graph.nodes import path_of
+from impact_lint.index.index import Index
 from impact_lint.report.dependencies import graph_verdict
 from impact_lint.report.diagrams import blast_diagram
 from impact_lint.report.document import MOST_ENTRIES, Block, Document, Heading, Line

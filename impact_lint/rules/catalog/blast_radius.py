@@ -15,7 +15,7 @@ from impact_lint.rules.rule import Scope, finding_at
 if TYPE_CHECKING:
     from impact_lint.analysis.radius import Radius
     from impact_lint.analysis.risk import Risk
-    from impact_lint.graph.index import Index
+    from impact_lint.index.index import Index
     from impact_lint.rules.edges import Import
     from impact_lint.rules.gauge import Gauge
 

@@ -12,7 +12,7 @@ from impact_lint.rules.options import Option, check
 from impact_lint.rules.rule import Scope
 
 if TYPE_CHECKING:
-    from impact_lint.graph.index import Index
+    from impact_lint.index.index import Index
     from impact_lint.rules.change import ChangedCode
 
 

@@ -13,7 +13,7 @@ from impact_lint.rules.options import check
 from impact_lint.rules.rule import Scope
 
 if TYPE_CHECKING:
-    from impact_lint.graph.index import Index
+    from impact_lint.index.index import Index
 
 _Imports = dict[str, list[str]]
 """For each file, the files at the other end of its imports."""
@@ -90,7 +90,7 @@ class CodeHealth(ModulesRule):
 
     def _imports(self, index: Index) -> tuple[_Imports, _Imports]:
         """Within the root packages: what each file imports, and what imports it."""
-        from impact_lint.graph.imports import import_graph
+        from impact_lint.index.imports import import_graph
 
         graph = import_graph(index, type_checking=not self.graph_options.excludes_type_checking, implied=False)
         paths = {module: path for path, module in self.root_files(index).items()}

@@ -28,9 +28,9 @@ def _gaps(scope: Scope, path: str) -> Iterator[Finding]:
     from impact_lint.analysis.surface import is_public
     from impact_lint.analysis.testing import coverage_gaps
     from impact_lint.analysis.wording import counted
-    from impact_lint.facts.records import Kind
     from impact_lint.graph.nodes import node_of, path_of
     from impact_lint.rules.gauge import Gauge
+    from impact_lint.syntax.records import Kind
 
     index = scope.index
     # Only a function has code for a test to run, and `__repr__` is there for debugging.

@@ -14,7 +14,7 @@ from impact_lint.rules.rule import Scope, finding_at
 
 if TYPE_CHECKING:
     from impact_lint.analysis.api.breaks import Break
-    from impact_lint.graph.index import Index
+    from impact_lint.index.index import Index
 
 API_BREAK = Message("W7804", "public-api-break", "This definition breaks the API that a public_api contract guards.")
 STALE_USE = Message("E7805", "stale-use", "A break of public API has left this use behind.")

@@ -1,0 +1,1 @@
+"""From one file's facts to its edges."""

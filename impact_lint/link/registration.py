@@ -1,0 +1,97 @@
+"""Code that runs at import and hands a function to something else: decorators and module-level statements.
+
+Whoever later reaches the holder (a registry, an application, a signal) may run what it was given.
+"""
+
+from impact_lint.graph.nodes import ENTRY, Link
+from impact_lint.link.holders import holders_filled_by, holders_of, holders_written_by
+from impact_lint.link.linker import Linker
+from impact_lint.resolve.atoms import CLASS_ATOMS, Is
+from impact_lint.syntax.records import Definition, Flag, Op
+
+_HARMLESS_CALLEES = frozenset(
+    (Is.EXTERNAL, name)
+    for name in ("re.compile", "decimal.Decimal", "datetime.timedelta", "collections.namedtuple", "builtins.dict")
+)
+"""A variable that only these make can be deleted when nothing reads it."""
+
+
+def link_decorators(linker: Linker, definition: Definition) -> None:
+    node = linker.node(definition)
+    for decorator in definition.decorators:
+        call = linker.call(node, decorator, definition.line)
+        linker.reach(linker.module, call.callee, Link.AT_IMPORT)
+        linker.reach(node, call.callee, Link.USES, line=definition.spans[0][0])
+        is_known = [handler(linker, call) for handler in linker.frameworks.DECORATOR_HANDLERS.get(call.name, ())]
+        if not any(is_known) and not _only_wraps(linker, call.callee, call.name):
+            _register(linker, definition, call.callee)
+
+
+def _only_wraps(linker: Linker, decorator: int, name: str) -> bool:
+    """Whether the decorated function runs only when it is called by name."""
+    value = linker.scope.value(decorator)
+    if name in ("setter", "getter", "deleter") and all(kind != Is.FUNCTION for kind, _ in value):
+        return True
+    return all(_is_wrapper(linker, decorator, *atom) for atom in value)
+
+
+def _is_wrapper(linker: Linker, decorator: int, kind: int, payload: str) -> bool:
+    if kind == Is.EXTERNAL:
+        return bool(linker.frameworks.only_wraps(payload))
+    if kind == Is.FUNCTION:
+        wraps = linker.resolver.definition(payload).flags & (Flag.WRAPS | Flag.KEEPS) == Flag.WRAPS
+        return wraps and not holders_written_by(linker, payload)
+    if kind in CLASS_ATOMS:
+        externals = linker.resolver.classes.external_bases(payload)
+        if not externals and linker.scope.lookup((kind, payload), "__call__") and not holders_of(linker, decorator):
+            return True
+        return bool(linker.scope.lookup((kind, payload), "__get__")) or any(
+            map(linker.frameworks.only_wraps, externals)
+        )
+    return False
+
+
+def _register(linker: Linker, definition: Definition, decorator: int) -> None:
+    node = linker.node(definition)
+    holders = holders_of(linker, decorator)
+    owner = definition.name.rpartition(".")[0]
+    for holder in holders:
+        linker.run_symbol(holder, node)
+    if owner:
+        linker.on_instances(linker.module + owner, node)
+    elif not holders and not linker.is_test:
+        # Nobody knows who will call it. A decorator of the project's own would have shown where it stores it.
+        own = [
+            linker.resolver.definition(found) for kind, found in linker.scope.value(decorator) if kind == Is.FUNCTION
+        ]
+        is_lost = not own or any(found.stores and not found.flags & Flag.WRAPS for found in own)
+        linker.run_symbol(linker.module, node, Link.MAY_RUN if is_lost else Link.KEEPS)
+    if not owner and not linker.is_test and any(_is_foreign_object(linker, holder) for holder in holders):
+        linker.start_at(node)
+
+
+def _is_foreign_object(linker: Linker, holder: str) -> bool:
+    return holder[-1] != ")" and any(kind == Is.FOREIGN for kind, _ in linker.scope.symbol_value(holder))
+
+
+def link_computed_variable(linker: Linker, definition: Definition) -> None:
+    """`ADD = register("add", add)` registers as much as the bare call does."""
+    node, call = linker.node(definition), linker.scope.expressions[definition.value]
+    callees = (linker.scope.value(linker.scope.expressions[made][1]) for made in definition.eager)
+    if definition.eager and all(len(callee) == 1 and callee[0] in _HARMLESS_CALLEES for callee in callees):
+        return
+    linker.add(linker.module, node, Link.AT_IMPORT)
+    if call[0] == Op.CALL and "." not in definition.name and not linker.is_test:
+        for holder in holders_filled_by(linker, call[1], only_shared=True):
+            linker.add(holder, node, Link.MAY_RUN)
+
+
+def link_statement(linker: Linker, definition: Definition) -> None:
+    """A statement with no holder in the project is a bare side effect, which every importer gets."""
+    node = linker.node(definition)
+    holders = holders_of(linker, definition.stores[0])
+    linker.add(linker.module, node, Link.AT_IMPORT if holders or node in linker.placed else Link.RUNS | Link.AT_IMPORT)
+    for holder in holders:
+        linker.add(holder, node)
+    if linker.layout.is_auxiliary(linker.path):
+        linker.add(ENTRY, linker.module, Link.KEEPS)

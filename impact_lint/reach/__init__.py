@@ -1,0 +1,1 @@
+"""What reaches what: tests, callees and liveness."""

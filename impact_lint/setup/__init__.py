@@ -1,0 +1,1 @@
+"""`init`: starter contracts, and the editing of configuration files."""

@@ -1,0 +1,56 @@
+"""A cautious reading of a file that does not parse: it uses whatever it names."""
+
+import re
+from collections.abc import Iterator
+
+from impact_lint.syntax.builder import FactsBuilder
+from impact_lint.syntax.records import HOLE, UNKNOWN, FileFacts, Flag, Import, Kind, Op
+
+_IMPORT = re.compile(r"^[ \t]*(?:lazy +)?(?:from +(\.*)([\w.]*) +import *(\([^()]*\)|.*)|import +(.*))", re.M)
+_IMPORTED_NAME = re.compile(r"([\w.]+|\*)(?:\s+as\s+(\w+))?")
+_DEFINITION = re.compile(r"^(?:(?:async +)?def +|class +|type +|(?=\w+ *(?::.*)?=))([^\W\d]\w*)", re.M)
+_DOTTED_NAME = re.compile(r"\.?[^\W\d]\w*(?:\.[^\W\d]\w*){0,8}")
+
+
+def imports_in(text: str) -> Iterator[Import]:
+    for line, found in with_lines(_IMPORT, text):
+        dots, module, names, modules = found.groups(default="")
+        for name, alias in _IMPORTED_NAME.findall(re.sub("[#;].*", "", names or modules)):
+            source = (0, str(name), "") if modules else (len(dots), str(module), str(name))
+            yield Import("", line, *source, alias, type_checking=False, is_optional=True)
+
+
+def salvage(text: str, problem: str, most: int | None = None) -> FileFacts:
+    """Every definition is a variable of unknown value, and the module's own code has all the uses.
+
+    With `most`, only the imports are read past that many characters, and the file may use all that it imports.
+    """
+    builder, line_count = FactsBuilder(), text.count("\n")
+    for entry in imports_in(text):
+        name, meaning = builder.bind_import(entry)
+        builder.bind_global_import(name, meaning)
+        if most is not None:
+            whole = builder.intern((Op.IMPORT, entry.level, entry.module, entry.name.strip("*")))
+            builder.use(builder.intern((Op.DYNAMIC, builder.use(whole, entry.line), HOLE)), entry.line)
+    if most is not None:
+        builder.module.flags |= Flag.OPAQUE
+        text = text[:most]
+    for line, found in with_lines(_DEFINITION, text):
+        draft = builder.define(found[1], Kind.VARIABLE, line)
+        draft.spans, draft.value, draft.flags = ((line, line),), UNKNOWN, Flag.COMPUTED
+    for line, found in with_lines(_DOTTED_NAME, text):
+        first, *attributes = found[0].split(".")
+        expression = builder.intern((Op.GLOBAL, first)) if first else UNKNOWN
+        for attribute in attributes:
+            expression = builder.intern((Op.ATTRIBUTE, expression, attribute))
+        builder.use(builder.intern((Op.CALL, builder.use(expression, line), (), ())), line)
+    return builder.finish(line_count, problem)
+
+
+def with_lines(pattern: re.Pattern[str], text: str) -> list[tuple[int, re.Match[str]]]:
+    numbered, line, position = [], 1, 0
+    for found in pattern.finditer(text):
+        line += text.count("\n", position, found.start())
+        position = found.start()
+        numbered.append((line, found))
+    return numbered
