@@ -7,13 +7,13 @@ import pytest
 from sample_shop import SHOP, contract, popular
 
 from impact_lint.analysis.consumers import find_consumers
-from impact_lint.analysis.radii_upkeep import count_consumer_files
 from impact_lint.analysis.radius import radius_files
 from impact_lint.analysis.targets import target_of
 from impact_lint.errors import ImpactLintError
 from impact_lint.index.imports import import_graph
+from impact_lint.reach.consumer_cache import count_consumer_files
+from impact_lint.reach.edge_filter import edge_filter
 from impact_lint.rules import checking
-from impact_lint.rules.edges import edge_filter
 
 
 def check(repo, kind, top_level="", **options):

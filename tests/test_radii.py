@@ -1,4 +1,4 @@
-"""Radii that were mended after edits equal those that are measured afresh."""
+"""Radii that were updated after edits equal those that are measured afresh."""
 
 import random
 
@@ -6,10 +6,10 @@ import pytest
 from test_incremental import edit, random_project, save
 
 from impact_lint import Project
-from impact_lint.analysis import descent, radii_upkeep
-from impact_lint.analysis.consumers import EdgeFilter
-from impact_lint.analysis.radii import ConsumerGraph
 from impact_lint.graph.nodes import Link, path_of
+from impact_lint.reach import consumer_cache, forward_search
+from impact_lint.reach.consumer_graph import ConsumerGraph
+from impact_lint.reach.edge_filter import EdgeFilter
 from impact_lint.rules.catalog.blast_radius import BlastRadius
 from impact_lint.rules.contract import GraphOptions
 
@@ -19,17 +19,17 @@ METHODS = ("run", "get", "do_save", "do_load", "only_one", "only_two")
 
 @pytest.fixture(autouse=True)
 def always_store(monkeypatch):
-    monkeypatch.setattr(radii_upkeep, "_LEAST_EFFORT", 0)
-    monkeypatch.setattr(descent, "_NODES_PER_FILE", 0)
+    monkeypatch.setattr(consumer_cache, "_LEAST_EFFORT", 0)
+    monkeypatch.setattr(forward_search, "_NODES_PER_FILE", 0)
 
 
 def compare(index, **options):
     rule = BlastRadius("All", GraphOptions(("shop",), False), {"max_files": "1", **options})
     paths = list(rule.files(index))
     for depth in (1, 2, 3, None):
-        gauge = rule.gauge(index, depth)
-        for radii in (gauge.of_modules(paths), gauge.of_symbols(paths)):
-            fresh = ConsumerGraph(index, gauge.counts).files_of(radii, depth)
+        query = rule.radius_query(index, depth)
+        for radii in (query.of_modules(paths), query.of_symbols(paths)):
+            fresh = ConsumerGraph(index, query.counts).files_of(radii, depth)
             assert {unit: radius.consumer_files for unit, radius in radii.items()} == {
                 unit: fresh.get(unit, 0).bit_count() for unit in radii
             }
@@ -53,7 +53,7 @@ def part(chance, kind):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_mended_radii_equal_fresh_ones(repo, seed):
+def test_updated_radii_equal_fresh_ones(repo, seed):
     chance, kinds = random.Random(seed), ("f", "g", "class", "member")
     modules = {number: {kind: part(chance, kind) for kind in kinds} for number in range(MODULES)}
     options = (
@@ -84,7 +84,7 @@ def test_an_edit_measures_only_what_its_consumers_lead_to(repo, monkeypatch):
     files = {f"shop/m{n}.py": f"from shop.m{n - n % 2} import f as g\ndef f(): g()\n" for n in range(MODULES)}
 
     def consumer_files(index):
-        return radii_upkeep.count_consumer_files(index, "all", [f"{path}|" for path in files], 2)
+        return consumer_cache.count_consumer_files(index, "all", [f"{path}|" for path in files], 2)
 
     before = repo.write({"shop/__init__.py": "", **files}).project().ask(consumer_files)
     assert before == {f"shop/m{n}.py|": 1 for n in range(0, MODULES, 2)}
@@ -102,7 +102,7 @@ def test_a_file_may_begin_or_cease_to_count_with_no_edit(repo):
 
     def radius(*users):
         targets, counts = ["m0.py|", *(f"idle{n}.py|" for n in range(MODULES))], EdgeFilter(users)
-        return repo.project().ask(lambda index: radii_upkeep.count_consumer_files(index, "all", targets, 2, counts))
+        return repo.project().ask(lambda index: consumer_cache.count_consumer_files(index, "all", targets, 2, counts))
 
     assert [radius(*files), radius("m2.py"), radius("m1.py"), radius(*files)] == [
         {"m0.py|": 2},

@@ -1,4 +1,4 @@
-"""Test reach that was mended after edits equals a fresh pass, in graphs with cycles, gates and many groups of tests."""
+"""Incrementally updated test reach equals a fresh pass, in graphs with cycles, gates and many groups of tests."""
 
 import random
 
@@ -6,9 +6,9 @@ import pytest
 
 from impact_lint import Project
 from impact_lint.graph.flow import flow_graph
-from impact_lint.reach import patching
+from impact_lint.reach import incremental
 from impact_lint.reach import tests as reach
-from impact_lint.reach.upkeep import reach_of
+from impact_lint.reach.cache import reach_of
 
 FUNCTIONS, CLASSES, TESTS = 14, 4, 9
 METHODS = ("run", "do_save", "do_load")
@@ -65,11 +65,11 @@ def reached(root, bodies):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_mended_reach_equals_a_fresh_pass(tmp_path, monkeypatch, seed):
+def test_updated_reach_equals_a_fresh_pass(tmp_path, monkeypatch, seed):
     chance = random.Random(seed)
     monkeypatch.setattr(reach, "MOST_TESTS_IN_GROUP", 4)
-    monkeypatch.setattr(patching, "_FEW_STEPS", chance.choice([0, 4, 1000]))
-    monkeypatch.setattr(patching, "_MOST_STEPS", chance.choice([30, 10_000, 10_000]))
+    monkeypatch.setattr(incremental, "_FEW_STEPS", chance.choice([0, 4, 1000]))
+    monkeypatch.setattr(incremental, "_MOST_STEPS", chance.choice([30, 10_000, 10_000]))
     bodies = {name: random_body(chance, name) for name in places() if chance.random() < 0.8}
     for step in range(20):
         assert reached(tmp_path / "kept", bodies) == reached(tmp_path / f"cold{step}", bodies)
@@ -87,20 +87,20 @@ def test_a_cycle_does_not_keep_its_own_tests(tmp_path):
 def test_an_edit_that_leaves_the_tests_alone_needs_no_new_pass(tmp_path, monkeypatch):
     bodies = {"test_0": ["f0(x)"], "f0": ["f1(x)"], "f1": ["f2(x)"]}
     reached(tmp_path, bodies)
-    monkeypatch.delattr("impact_lint.reach.upkeep.work_out")
+    monkeypatch.delattr("impact_lint.reach.cache.compute_reach")
     after = reached(tmp_path, bodies | {"f0": ["f3(x)"]})[1]
     assert [after[f"shop.py|f{number}"] for number in range(4)] == [[1, 1], [0, 0], [0, 0], [1, 1]]
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_the_pass_for_all_tests_equals_a_flood_from_each(seed):
+def test_the_pass_for_all_tests_equals_a_search_from_each(seed):
     chance, size = random.Random(seed), 40
     pick = lambda: chance.randrange(1, size)  # noqa: E731
     graph = flow_graph(size, [(pick(), pick(), chance.choice([0, 0, pick()])) for _ in range(70)])
     tests = chance.sample(range(1, size), 6)
-    bits = graph.spread(size, {test: 1 << position for position, test in enumerate(tests)})
+    bits = graph.propagate(size, {test: 1 << position for position, test in enumerate(tests)})
     for position, test in enumerate(tests):
-        graph.flood(marks := bytearray(size), [test])
+        graph.mark_reachable(marks := bytearray(size), [test])
         assert [found >> position & 1 for found in bits] == list(marks)
 
 
@@ -109,16 +109,18 @@ def test_a_change_needs_no_pass_for_the_earlier_revision(repo, monkeypatch):
     repo.write(source_of(before)).commit()
     after = source_of(before | {"test_3": ["f3(x)"]})
     repo.write(after | {"shop.py": after["shop.py"].replace("'/page'", "'/moved'")}).project().blast(["f0"])
-    monkeypatch.delattr("impact_lint.reach.upkeep.work_out")
+    monkeypatch.delattr("impact_lint.reach.cache.compute_reach")
     assert [test.id for test in repo.project().tests().tests] == ["test_shop.py::test_0", "test_shop.py::test_3"]
 
 
-@pytest.mark.parametrize("step", ["runs.Runs.rebuild", "patching.Mender.mend", "tests.Plane.fill"])
+@pytest.mark.parametrize(
+    "step", ["execution_graph.ExecutionGraph.rebuild", "incremental.IncrementalUpdate.apply", "tests.BitSets.fill"]
+)
 def test_work_that_is_broken_off_leaves_no_trace(repo, monkeypatch, step):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    if "patching" in step:
+    if "incremental" in step:
         repo.write(source_of({"test_0": ["f0(x)"]})).project().blast(["f0"])
     project = repo.write(source_of({"test_0": ["f0(x)"], "f0": ["f1(x)"]})).project()
     with monkeypatch.context() as patches, pytest.raises(KeyboardInterrupt):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from impact_lint.analysis.consumers import Consumer, describe_consumers, find_consumers
 from impact_lint.analysis.evidence import Answer, Problem, problems_of
@@ -12,7 +12,7 @@ from impact_lint.analysis.risk import Risk, RiskFactors, assess_risk
 from impact_lint.analysis.surface import counts_as_public
 from impact_lint.analysis.targets import Target, matches
 from impact_lint.analysis.testing import AffectedTest, affected_tests, direct_tests, tested_among
-from impact_lint.graph.nodes import path_of
+from impact_lint.graph.nodes import is_module, path_of
 from impact_lint.index.index import Index
 from impact_lint.syntax.records import Kind
 
@@ -37,38 +37,35 @@ class Blast(Answer):
     problems: list[Problem]
 
 
-def blast(
-    index: Index,
-    targets: Sequence[Target],
-    depth: int | None,
-    *,
-    stale_uses: int = 0,
-    breaks: int = 0,
-    complexity: int = 0,
-) -> Blast:
+def blast(index: Index, targets: Sequence[Target], depth: int | None) -> Blast:
     nodes = {node for target in targets for node in target.nodes}
     found = find_consumers(index, nodes, depth)
     own, others = radius_files(index, nodes, found)
     factors = risk_factors(index, nodes, radius_of(index, len(own), len(others)))
-    factors = replace(factors, stale_uses=stale_uses, breaks=breaks, complexity=complexity)
-    risk = assess_risk(factors, index.settings)
     tests = affected_tests(index, nodes)
-    tested = tested_among(index, [node for node in (*nodes, *found) if node[-1] != "|"])
-    untested = sorted((own | others) - set(map(path_of, tested)))
+    tested = tested_among(index, [node for node in (*nodes, *found) if not is_module(node)])
+    untested = (own | others) - set(map(path_of, tested))
+    return assemble(index, targets, depth, factors, describe_consumers(index, found), tests, own | others, untested)
+
+
+def assemble(
+    index: Index,
+    targets: Sequence[Target],
+    depth: int | None,
+    factors: RiskFactors,
+    consumers: list[Consumer],
+    tests: Sequence[AffectedTest],
+    files: set[str],
+    untested: set[str],
+) -> Blast:
+    """Derives the rest of the answer. `files` are those of the radius, and `untested` some of them."""
+    risk, nodes = assess_risk(factors, index.settings), {node for target in targets for node in target.nodes}
+    possible = describe_consumers(index, find_consumers(index, nodes, depth, possible=True))
+    parts = dict(Counter(subsystem_of(index, path) for path in sorted(files)).most_common())
     return Blast(
-        list(targets),
-        depth,
-        factors.is_public,
-        risk,
-        recommend(index, factors, risk, len(untested)),
-        factors.radius,
-        describe_consumers(index, found),
-        describe_consumers(index, find_consumers(index, nodes, depth, possible=True)),
-        tests,
-        untested,
-        dict(Counter(subsystem_of(index, path) for path in sorted(own | others)).most_common()),
-        problems_of(index),
-    )
+        list(targets), depth, factors.is_public, risk, _recommend(index, factors, risk, len(untested)), factors.radius,
+        consumers, possible, list(tests), sorted(untested), parts, problems_of(index),
+    )  # fmt: skip
 
 
 def risk_factors(index: Index, nodes: Collection[str], radius: Radius) -> RiskFactors:
@@ -90,7 +87,7 @@ def risk_factors(index: Index, nodes: Collection[str], radius: Radius) -> RiskFa
     )
 
 
-def recommend(index: Index, factors: RiskFactors, risk: Risk, untested_files: int) -> str:
+def _recommend(index: Index, factors: RiskFactors, risk: Risk, untested_files: int) -> str:
     files = factors.radius.files
     is_undertested = 100 * (files - untested_files) < index.settings.tested_percent * files
     if factors.is_public and risk.is_at_least("high") and is_undertested:

@@ -1,32 +1,23 @@
 """Who depends on a symbol, and who depends on them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from impact_lint.analysis.evidence import Place, is_code, place_of, place_of_use
+from impact_lint.analysis.evidence import Place, place_of, place_of_use
 from impact_lint.graph.names import is_guess
-from impact_lint.graph.nodes import Link, attribute_of, instances_of, path_of
+from impact_lint.graph.nodes import Link, attribute_of, instances_of, is_code, path_of
 from impact_lint.index.guesses import incoming
 from impact_lint.index.index import Index
 from impact_lint.link.strings import is_telling
 from impact_lint.syntax.records import HOLE
 
-
-class EdgeFilter(NamedTuple):
-    """Which uses count."""
-
-    users: Container[str]
-    """The files whose uses may."""
-    cut_off: Callable[[str], frozenset[str]] | None = None
-    """Given the used symbol's file, those whose uses of it do not."""
-
-    def allows(self, user: str, used: str) -> bool:
-        return user in self.users and not (self.cut_off and user in self.cut_off(used))
+if TYPE_CHECKING:
+    from impact_lint.reach.edge_filter import EdgeFilter
 
 
-class Use(NamedTuple):
+class DirectUse(NamedTuple):
     user: str
     via: str
     """The node that the user's own edge ends at: the symbol, or a hub or dispatch before it."""
@@ -51,7 +42,7 @@ class Consumer:
     """The dotted name of the symbol one step nearer to the targets."""
 
 
-def uses_of(index: Index, node: str) -> list[Use]:
+def uses_of(index: Index, node: str) -> list[DirectUse]:
     """The code that uses a symbol directly, tests included, in a fixed order."""
     return sorted(_find_uses(index, node, True, set()))
 
@@ -65,7 +56,7 @@ def likely_users(index: Index, node: str) -> set[str]:
     }
 
 
-def _find_uses(index: Index, node: str, possible: bool, seen: set[tuple[str, bool]]) -> Iterator[Use]:
+def _find_uses(index: Index, node: str, possible: bool, seen: set[tuple[str, bool]]) -> Iterator[DirectUse]:
     """`seen` holds the hubs and dispatches that were already followed, perhaps from another symbol."""
     pending = [(node, True), (instances_of(node), True)]
     while pending:
@@ -73,7 +64,7 @@ def _find_uses(index: Index, node: str, possible: bool, seen: set[tuple[str, boo
         for source, link, _ in incoming(index, via):
             if link & (Link.CONSUMES | Link.FREE) and ((is_resolved := is_sure and not is_guess(link)) or possible):
                 if link & Link.CONSUMES:
-                    yield Use(source, via, is_resolved)
+                    yield DirectUse(source, via, is_resolved)
                 if link & Link.FREE and (source, is_resolved) not in seen:
                     seen.add((source, is_resolved))
                     pending.append((source, is_resolved))
@@ -83,7 +74,7 @@ def find_consumers(
     index: Index,
     nodes: Iterable[str],
     depth: int | None,
-    counts: EdgeFilter | None = None,
+    counts: "EdgeFilter | None" = None,
     *,
     possible: bool = False,
     most: int | None = None,
@@ -99,11 +90,11 @@ def find_consumers(
     doubtful: dict[str, Reached] = {}
     followed: dict[frozenset[str] | None, set[tuple[str, bool]]] = defaultdict(set)
 
-    def new_uses(node: str) -> Iterator[Use]:
+    def new_uses(node: str) -> Iterator[DirectUse]:
         used = path_of(node)
         # A thousand overrides share one hub, whose users need finding only once.
-        relays = followed[counts.cut_off(used) if counts and counts.cut_off else None]
-        for use in _find_uses(index, node, possible, relays):
+        proxies = followed[counts.cut_off(used) if counts and counts.cut_off else None]
+        for use in _find_uses(index, node, possible, proxies):
             if use.user in seen or (path := path_of(use.user)) in layout.test_files:
                 continue
             if not counts or counts.allows(path, used):
@@ -128,7 +119,7 @@ def find_consumers(
     return {user: reached for user, reached in doubtful.items() if user not in found} if possible else found
 
 
-def _of_first(uses: Iterator[Use], most: int) -> Iterator[Use]:
+def _of_first(uses: Iterator[DirectUse], most: int) -> Iterator[DirectUse]:
     """The uses, until that many different users were seen."""
     users = set()
     for use in uses:

@@ -1,5 +1,6 @@
 """Code that nothing reaches: not the public API, an entry point, a framework or a test."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
@@ -7,14 +8,29 @@ from operator import attrgetter
 
 from impact_lint.analysis.blind_spots import absent_files, unresolved_imports
 from impact_lint.analysis.doubts import doubt_about
-from impact_lint.analysis.evidence import Answer, Problem, is_code, unread_files
+from impact_lint.analysis.evidence import Answer, Problem, unread_files
+from impact_lint.analysis.naming import container_of, last_part
 from impact_lint.analysis.outside_mentions import outside_mentions
 from impact_lint.analysis.surface import is_public, public_api
 from impact_lint.analysis.wording import first_few
-from impact_lint.graph.nodes import DOCTEST, ENTRY, FIXED_NODES, Link, dispatch, instances_of, name_of, node_of, path_of
+from impact_lint.graph.nodes import (
+    ENTRY,
+    Link,
+    dispatch,
+    instances_of,
+    is_code,
+    is_doctest,
+    is_member,
+    is_module,
+    name_of,
+    node_of,
+    path_of,
+    short_name,
+    symbol_of,
+)
 from impact_lint.index.index import Index
 from impact_lint.reach.backward_search import BackwardSearch
-from impact_lint.reach.liveness import IDLE_LINKS, Liveness
+from impact_lint.reach.liveness import IDLE_LINKS, Liveness, has_entry_points
 from impact_lint.source.file_kinds import is_template
 from impact_lint.source.trees import content_key
 from impact_lint.syntax.records import Kind
@@ -74,7 +90,7 @@ def why_undecidable(index: Index) -> str:
 
 
 def _has_way_in(index: Index) -> bool:
-    return bool(_has_entry_points(index) or public_api(index) or _deployed(index))
+    return bool(has_entry_points(index) or public_api(index) or _deployed(index))
 
 
 def _by_file(entries: list[Unused]) -> dict[str, list[Unused]]:
@@ -82,27 +98,22 @@ def _by_file(entries: list[Unused]) -> dict[str, list[Unused]]:
 
 
 def _is_root(index: Index, node: str) -> bool:
-    """Whether `_marks` starts from it."""
+    """Whether `_liveness` starts from it."""
     layout, path = index.layout, path_of(node)
-    if not path or path in layout.test_files or node.endswith(DOCTEST) or node[-1] == "|":
+    if not path or path in layout.test_files or is_doctest(node) or is_module(node):
         return node == ENTRY or (bool(path) and (path in layout.modules or is_template(path)))
-    symbol = _symbol_of(node)
+    symbol = symbol_of(node)
     if layout.is_auxiliary(path):
         return (found := index.symbol(symbol)) is not None and found.kind != Kind.STATEMENT
     return is_public(index, symbol)
 
 
 def _is_mentioned_or_root(index: Index, node: str) -> bool:
-    if _is_root(index, node) or _symbol_of(node) in _deployed(index):
+    if _is_root(index, node) or symbol_of(node) in _deployed(index):
         return True
     path, found = path_of(node), index.symbol(node)
     is_candidate = found and path not in index.problems and not _is_exempt(found.name, found.kind)
     return bool(is_candidate and doubt_about(index, node))
-
-
-def _symbol_of(node: str) -> str:
-    owner, is_dispatch, name = name_of(node).removesuffix("()").partition(">")
-    return node_of(path_of(node), f"{owner}.{name}" if is_dispatch else owner)
 
 
 def _find(index: Index) -> DeadCode:
@@ -124,23 +135,17 @@ def _find(index: Index) -> DeadCode:
 
 def _unused(index: Index, deployed: list[str], public: list[str]) -> list[tuple[str, int]] | None:
     """Each symbol that the project itself does not use, with what keeps it; None if there is no way in."""
-    find = index.numbering.find
     if not _has_way_in(index):
         return None
-    marks, named = _marks(index, deployed, public), set(deployed)
-
-    def is_used_here(number: int) -> bool:
-        """By the project's entry points, or by other public code."""
-        users = index.adjacency.users(number)
-        is_asked = (link not in IDLE_LINKS and {marks[source], marks[gate]} <= _IN_USE for source, link, gate in users)
-        return bool(number) and (marks[number] == _STARTED or any(is_asked))
-
-    unused_public = {node for node in public if not is_used_here(find(node))} - named
+    liveness, named = _liveness(index, deployed, public), set(deployed)
+    used = {node for node in public if liveness.mark_of(node) == _STARTED or liveness.has_user(node, _IN_USE)}
+    unused_public = set(public) - used - named
     found = []
     for path in index.layout.source_files:
-        numbers, unused = index.numbering.shard(path), {}
+        unused = {}
         for node in _candidates(index, path):
-            mark = marks[numbers[node]] if node in numbers else _MENTIONED if doubt_about(index, node) else _DEAD
+            if (mark := liveness.mark_of(node)) is None:
+                mark = _MENTIONED if doubt_about(index, node) else _DEAD
             if node in unused_public:
                 unused[node] = _PUBLIC
             elif mark not in _IN_USE and node not in named:
@@ -152,7 +157,8 @@ def _unused(index: Index, deployed: list[str], public: list[str]) -> list[tuple[
 def _candidates(index: Index, path: str) -> list[str]:
     if path in index.problems or index.layout.is_auxiliary(path):
         return []
-    return [f"{path}|{name}" for name, found in index.outline(path).symbols.items() if not _is_exempt(name, found.kind)]
+    symbols = index.outline(path).symbols.items()
+    return [node_of(path, name) for name, found in symbols if not _is_exempt(name, found.kind)]
 
 
 def _outermost(marks: dict[str, int]) -> list[tuple[str, int]]:
@@ -161,42 +167,36 @@ def _outermost(marks: dict[str, int]) -> list[tuple[str, int]]:
     def stands_for(owner: int | None, mark: int) -> bool:
         return owner in (mark, _DEAD) or (owner is not None and mark == _MENTIONED)
 
-    return [(node, mark) for node, mark in marks.items() if not stands_for(marks.get(node.rpartition(".")[0]), mark)]
-
-
-def _has_entry_points(index: Index) -> bool:
-    return any(FIXED_NODES.index(ENTRY) in index.adjacency.of_file(path).sources for path in index.keys)
+    return [(node, mark) for node, mark in marks.items() if not stands_for(marks.get(container_of(node)), mark)]
 
 
 def _is_exempt(name: str, kind: str) -> bool:
     """Tools read a module's `__version__` and its like, and deleting `self.x = ...` may lose a side effect."""
-    return name.rpartition(".")[2].startswith("__") if kind == Kind.VARIABLE else kind not in _REPORTED
+    return last_part(name).startswith("__") if kind == Kind.VARIABLE else kind not in _REPORTED
 
 
-def _marks(index: Index, deployed: list[str], public: list[str]) -> bytearray:
+def _liveness(index: Index, deployed: list[str], public: list[str]) -> Liveness:
     """The first to lead to each node: the entry points, the public API, what is in doubt, or the tests."""
-    layout, numbering = index.layout, index.numbering
+    layout = index.layout
     auxiliary = [node for path in layout.source_files if layout.is_auxiliary(path) for node in index.symbols(path)]
     # Any module may be run as a script or imported by a tool, so its own code counts as started.
-    modules = [f"{path}|" for path in index.keys if is_template(path)] + [f"{path}|" for path in layout.source_files]
-    started = [ENTRY, *modules, *(root for node in deployed + auxiliary for root in _ways_to_use(node))]
-    offered = [root for node in public for root in _ways_to_use(node)]
-    in_tests = [number for path in layout.test_files for number in numbering.shard(path).values()]
-    for path in [path for path in layout.source_files if layout.runs_doctests(path)]:
-        in_tests += [number for node, number in numbering.shard(path).items() if node.endswith(DOCTEST)]
-    liveness = Liveness(index, map(numbering.find, started))
-    liveness.extend(map(numbering.find, offered), _PUBLIC)
-    candidates = ((node, numbering.find(node)) for path in layout.source_files for node in _candidates(index, path))
-    unreached = (found for found in candidates if found[1] and not liveness.marks[found[1]])
-    liveness.extend((number for node, number in unreached if doubt_about(index, node)), _MENTIONED)
-    liveness.extend(in_tests, _TESTED)
-    return liveness.marks
+    modules = map(node_of, [*filter(is_template, index.keys), *layout.source_files])
+    liveness = Liveness(index, [ENTRY, *modules, *_ways_to_use(deployed + auxiliary)])
+    liveness.extend(_ways_to_use(public), _PUBLIC)
+    candidates = (node for path in layout.source_files for node in _candidates(index, path))
+    doubted = (node for node in candidates if liveness.mark_of(node) == _DEAD and doubt_about(index, node))
+    liveness.extend(doubted, _MENTIONED)
+    doctested = (index.numbering.shard(path) for path in layout.source_files if layout.runs_doctests(path))
+    liveness.extend((node for nodes in doctested for node in nodes if is_doctest(node)), _TESTED, layout.test_files)
+    return liveness
 
 
-def _ways_to_use(node: str) -> list[str]:
+def _ways_to_use(nodes: list[str]) -> Iterator[str]:
     """Outside code may make instances of a class, and call a method on any subclass."""
-    owner, dot, name = name_of(node).rpartition(".")
-    return [node, instances_of(node), *([dispatch(f"{path_of(node)}|{owner}", name)] if dot else [])]
+    for node in nodes:
+        yield from (node, instances_of(node))
+        if is_member(node):
+            yield dispatch(container_of(node), short_name(node))
 
 
 def _deployed(index: Index) -> set[str]:
@@ -217,9 +217,9 @@ def _describe(index: Index, node: str, mark: int) -> Unused:
 
 
 def _evidence(index: Index, node: str, mark: int) -> str:
-    users = [user for via in (node, instances_of(node)) for user in index.users(via) if is_code(user[0])]
-    callers = sorted({index.dotted(source) for source, link, _ in users if link & (Link.CONSUMES | Link.NAMES)})
-    importers = sorted({path_of(source) for source, link, _ in users if link == Link.IMPORTS})
+    users = [(user, link) for via in (node, instances_of(node)) for user, link, _ in index.users(via) if is_code(user)]
+    callers = sorted({index.dotted(user) for user, link in users if link & (Link.CONSUMES | Link.NAMES)})
+    importers = sorted({path_of(user) for user, link in users if link == Link.IMPORTS})
     named = first_few(callers, _MOST_NAMED_USERS)
     if mark == _PUBLIC:
         return f"public, and used here only by {named}" if callers else "public, and not used here"

@@ -1,9 +1,8 @@
 """Why a symbol that nothing reaches may be in use all the same."""
 
-from impact_lint.analysis.evidence import is_code
 from impact_lint.analysis.exports import is_dunder
 from impact_lint.analysis.outside_mentions import outside_mentions
-from impact_lint.graph.nodes import ANY_MODULE, Link, attribute_hub, node_of, path_of
+from impact_lint.graph.nodes import ANY_MODULE, Link, attribute_hub, is_code, name_of, node_of, path_of, short_name
 from impact_lint.index.index import Index
 from impact_lint.source.layout import folder_of, folders_above
 from impact_lint.syntax.records import MAIN
@@ -11,8 +10,7 @@ from impact_lint.syntax.records import MAIN
 
 def doubt_about(index: Index, node: str) -> str:
     """Empty if there is none."""
-    words, (path, _, name) = outside_mentions(index).words, node.rpartition("|")
-    short = name.rpartition(".")[2]
+    words, path, name, short = outside_mentions(index).words, path_of(node), name_of(node), short_name(node)
     if short in words and not is_dunder(short):
         return f"no Python uses it, but {words[short]} names it"
     # A string is all that makes so weak an edge. It keeps a method alive by itself.

@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import Any
 
 from impact_lint.analysis.wording import counted
+from impact_lint.graph.nodes import is_code as is_code
 from impact_lint.graph.nodes import path_of
 from impact_lint.index.index import Index
 from impact_lint.source.trees import DiskTree
@@ -122,9 +123,3 @@ def place_of_use(index: Index, user: str, used: str) -> Place:
 def _use_lines(index: Index, path: str) -> dict[tuple[int, int], int]:
     made = index.adjacency.of_file(path)
     return dict(zip(zip(made.sources, made.targets, strict=True), made.lines, strict=True))
-
-
-def is_code(node: str) -> bool:
-    """Whether a node is a symbol or module-level code, and not a hub, a test or other scaffolding."""
-    path, _, name = node.rpartition("|")
-    return bool(path) and (name[:1] == "<" or (">" not in name and name[:1] not in ("?", "@"))) and node[-1] != ")"

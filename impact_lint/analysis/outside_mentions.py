@@ -7,7 +7,7 @@ from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from impact_lint.graph.nodes import path_of
+from impact_lint.graph.nodes import is_module, node_of, path_of
 from impact_lint.index.index import Index
 from impact_lint.source.discovery import foreign_folders
 from impact_lint.source.file_kinds import may_name_code
@@ -46,7 +46,7 @@ def _find(index: Index) -> Mentions:
                 words.setdefault(text, path)
             elif len(parts) > 1 and parts[0] in tops and not index.layout.is_among_tests(path):
                 for node in index.resolver.find(".".join(parts)):
-                    if node[-1] != "|":
+                    if not is_module(node):
                         deployed.add(node)
                     elif is_deployment:
                         deployed.update(index.symbols(path_of(node)))
@@ -59,18 +59,15 @@ def _find(index: Index) -> Mentions:
 def _texts(index: Index) -> Iterator[tuple[str, bytes]]:
     """Every text file that is not prose, and the Python that the index has not read."""
     layout, is_foreign = index.layout, foreign_folders(index.tree.paths)
-    unread = {path for path in index.problems if (own := index.symbol(f"{path}|")) and own.flags & Flag.OPAQUE}
+    unread = {path for path in index.problems if (own := index.symbol(node_of(path))) and own.flags & Flag.OPAQUE}
     paths = [path for path in index.tree.paths if path not in layout.modules or path in unread]
     paths = sorted(
         path for path in paths if path in unread or (may_name_code(path) and not is_foreign(folder_of(path)))
     )
     index.tree.prefetch(paths)
     for path in paths:
-        content = (
-            content_of(index.tree, path)
-            if os.path.isfile(os.path.join(index.root, path)) or path in index.keys
-            else None
-        )
+        is_file = os.path.isfile(os.path.join(index.root, path)) or path in index.keys
+        content = content_of(index.tree, path) if is_file else None
         if content and content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
             yield path, content.decode("utf-16", errors="replace").encode()
         elif content and b"\0" not in content[:8000]:

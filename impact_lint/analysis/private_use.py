@@ -4,11 +4,9 @@ from collections.abc import Collection, Container, Iterator
 from typing import NamedTuple
 
 from impact_lint.analysis.consumers import uses_of
-from impact_lint.analysis.evidence import is_code
 from impact_lint.analysis.exports import is_dunder
-from impact_lint.analysis.naming import last_part
 from impact_lint.analysis.surface import is_public
-from impact_lint.graph.nodes import Link, name_of, node_of, path_of
+from impact_lint.graph.nodes import Link, is_code, is_member, node_of, path_of, short_name
 from impact_lint.index.index import Index
 from impact_lint.reach.callees import callees
 
@@ -24,7 +22,7 @@ def private_uses(index: Index, path: str, owners: Container[str], modules: Colle
     found: dict[tuple[int, str], PrivateUse] = {}
     for use in sorted(_uses(index, path)):
         if path_of(use.used) in owners and is_code(use.used) and _is_private(index, use.used, modules):
-            found.setdefault((use.line, last_part(name_of(use.used))), use)
+            found.setdefault((use.line, short_name(use.used)), use)
     return list(found.values())
 
 
@@ -46,7 +44,7 @@ def _uses(index: Index, path: str) -> Iterator[PrivateUse]:
 
 def _is_private(index: Index, node: str, modules: Collection[str]) -> bool:
     """A member goes by its own name: an object of a private class may well be handed out by a public function."""
-    owner, _, name = name_of(node).rpartition(".")
-    if owner:
+    name = short_name(node)
+    if is_member(node):
         return name.startswith("_") and not is_dunder(name)
     return name.isidentifier() and not is_dunder(name) and not is_public(index, node, modules)

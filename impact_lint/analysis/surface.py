@@ -8,7 +8,7 @@ from functools import cache, partial
 
 from impact_lint.analysis.exports import bound_node, exported_names, is_dunder
 from impact_lint.analysis.public_modules import SCRIPTS, PublicModules, entry_points
-from impact_lint.graph.nodes import Link, name_of, node_of, path_of, starred
+from impact_lint.graph.nodes import Link, breadth_first, is_module, member_of, name_of, node_of, path_of, starred
 from impact_lint.index.index import Index
 from impact_lint.source.layout import folders_above
 from impact_lint.syntax.records import Kind
@@ -79,16 +79,8 @@ def direct_subclasses(index: Index, class_node: str) -> list[str]:
 
 def subclasses(index: Index, class_node: str) -> list[str]:
     """At any depth, nearest first."""
-
-    def find() -> list[str]:
-        found, seen = [class_node], {class_node}
-        for node in found:
-            fresh = [subclass for subclass in direct_subclasses(index, node) if subclass not in seen]
-            seen.update(fresh)
-            found += fresh
-        return found[1:]
-
-    return index.once(("subclasses", class_node), find)
+    below = partial(direct_subclasses, index)
+    return index.once(("subclasses", class_node), lambda: list(breadth_first([class_node], below))[1:])
 
 
 def name_rank(name: str, symbol: str) -> tuple[int, bool, str]:
@@ -105,7 +97,7 @@ class Surface:
             for entry in entry_points(index)
             if patterns is None or self.modules.is_in_scope(entry.module_path or "")
         ]
-        self._starts_at_a_class = any(kind_of(index, entry.node or "|") == Kind.CLASS for entry in self.entry_points)
+        self._starts_at_a_class = any(kind_of(index, entry.node or "") == Kind.CLASS for entry in self.entry_points)
         self._verdicts: dict[str, bool] = {}
 
     def has(self, node: str) -> bool:
@@ -155,12 +147,8 @@ class Surface:
 
     def star_importers(self, *paths: str) -> list[str]:
         """The files that gain names from some files by star imports, through any number of them."""
-        found, seen = list(paths), set(paths)
-        for source in found:
-            importers = {path_of(user) for user, _, _ in self.index.users(starred(source))} - seen
-            seen |= importers
-            found += sorted(importers)
-        return found[len(paths) :]
+        found = breadth_first(paths, lambda path: sorted(path_of(by) for by, _, _ in self.index.users(starred(path))))
+        return list(found)[len(set(paths)) :]
 
     def exports(self) -> Iterator[tuple[str, str]]:
         """Every public module's file with each name that it exports."""
@@ -177,7 +165,7 @@ class Surface:
         ranked = sorted(
             (name_rank(name, index.dotted(node)), node)
             for node, name in named
-            if node and node[-1] != "|" and path_of(node) not in index.layout.test_files
+            if node and not is_module(node) and path_of(node) not in index.layout.test_files
         )
         names: dict[str, str] = {}
         for (_, _, name), node in ranked:
@@ -188,7 +176,7 @@ class Surface:
         for own_only in (True, False):
             for class_node in classes:
                 for name, member in members_of(class_node).items():
-                    if member not in names and (member == f"{class_node}.{name}" or not own_only):
+                    if member not in names and (member == member_of(class_node, name) or not own_only):
                         names[member] = f"{names[class_node]}.{name}"
                         classes += [member] if kind_of(index, member) == Kind.CLASS else []
         return names

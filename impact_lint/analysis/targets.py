@@ -11,7 +11,7 @@ from pathlib import Path
 from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.analysis.wording import first_few
 from impact_lint.errors import UnknownTargetError, did_you_mean
-from impact_lint.graph.nodes import name_of, node_of, path_of
+from impact_lint.graph.nodes import name_of, node_of, path_of, short_name
 from impact_lint.index.index import Index
 from impact_lint.source.file_kinds import is_template
 from impact_lint.syntax.records import Kind
@@ -74,7 +74,8 @@ def node_at(index: Index, path: str, line: int) -> str:
         for first, last in definition.spans
         if first <= line <= last and definition.kind != Kind.ATTRIBUTE
     ]
-    return node_of(path, min(around)[2] if around else "")
+    _, _, name = min(around, default=(0, 0, ""))
+    return node_of(path, name)
 
 
 def _by_path(index: Index, *spellings: str) -> Target | None:
@@ -176,5 +177,5 @@ def _names_near(index: Index, text: str) -> set[str]:
         }
     return {
         *names,
-        *(name for node in nodes if (name := last_part(name_of(node)))[0] == last[:1] or name[-2:] == last[-2:]),
+        *(name for node in nodes if (name := short_name(node))[0] == last[:1] or name[-2:] == last[-2:]),
     }

@@ -8,14 +8,14 @@ from operator import add
 
 from impact_lint.analysis.blind_spots import unknown_code
 from impact_lint.analysis.evidence import Place, is_code, place_of, place_of_use
-from impact_lint.analysis.import_time import at_import
 from impact_lint.graph.nodes import Link, instances_of, is_test, name_of, path_of, test_id
 from impact_lint.index.guesses import incoming
 from impact_lint.index.index import Index
 from impact_lint.reach import tests as reaching
+from impact_lint.reach.cache import reach_of, surely_reached
 from impact_lint.reach.doctests import doctests_reaching
+from impact_lint.reach.import_time import at_import
 from impact_lint.reach.tests import Reach
-from impact_lint.reach.upkeep import reach_of, surely_reached
 from impact_lint.syntax.records import Flag, Kind
 
 DIRECT, INDIRECT, POSSIBLE = "direct", "indirect", "possible"

@@ -2,7 +2,7 @@
 
 import argparse
 
-from impact_lint.cli.options import add_format, show
+from impact_lint.cli.options import add_format, html, show
 from impact_lint.project import Project
 from impact_lint.report.overview import overview_document
 
@@ -16,9 +16,7 @@ def run(options: argparse.Namespace) -> int:
     project = Project.open(options.root)
     overview = project.analyze(options.target)
     if options.format == "html":
-        from impact_lint.report.html import render_html
-
-        print(project.ask(lambda index: render_html(overview, index)))
+        print(project.ask(lambda index: html(overview, index)))
     else:
         show(options, overview, lambda: overview_document(overview, complete=options.all))
     return 0

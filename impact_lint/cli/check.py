@@ -6,9 +6,10 @@ from pathlib import Path
 from impact_lint.cli.options import add_format, show
 from impact_lint.project import Project
 from impact_lint.report.findings import check_annotations, check_document
-from impact_lint.report.github import render_github, repository_prefix
+from impact_lint.report.github import render_github
 from impact_lint.rules.registry import messages
 from impact_lint.source.contract_config import find_contract_config
+from impact_lint.source.git_environment import repository_prefix
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from impact_lint.analysis.change.review import Review
 from impact_lint.analysis.risk import LEVELS
 from impact_lint.analysis.wording import counted, first_few
-from impact_lint.cli.options import add_depth, add_format, show
+from impact_lint.cli.options import add_depth, add_format, html, show
 from impact_lint.cli.tests import add_comparison
 from impact_lint.project import Project
-from impact_lint.report.github import render_github, repository_prefix
+from impact_lint.report.github import render_github
 from impact_lint.report.printable import printable
 from impact_lint.report.review import RULES, review_annotations, review_comment, review_document
 from impact_lint.source.config_files import as_list
+from impact_lint.source.git_environment import repository_prefix
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -56,9 +57,7 @@ def _render(review: Review, options: argparse.Namespace, prefix: str) -> str:
 
         return render_sarif(list(review_annotations(review)), RULES, prefix)
     if options.format == "html":
-        from impact_lint.report.html import render_html
-
-        return render_html(review, review.index, review_document(review, detailed=True))
+        return html(review, review.index, review_document(review, detailed=True))
     from impact_lint.report.diagrams import DIAGRAM_FORMATS, blast_diagram
 
     return DIAGRAM_FORMATS[options.format](blast_diagram(review))

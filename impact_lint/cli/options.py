@@ -1,12 +1,18 @@
 """Options and output that several commands share."""
 
 import argparse
+import os
 import sys
 from collections.abc import Callable
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from impact_lint.analysis.evidence import Answer
+from impact_lint.index.index import Index
 from impact_lint.report.document import Document, render_markdown, render_text
+
+if TYPE_CHECKING:
+    from impact_lint.analysis.blast import Blast
+    from impact_lint.analysis.views.overview import Overview
 
 COMMON_FORMATS = ("text", "json", "markdown")
 
@@ -35,3 +41,10 @@ def show(options: argparse.Namespace, answer: Answer, document: Callable[[], Doc
     else:
         render = render_markdown if options.format == "markdown" else render_text
         print(render(document(), complete=options.all))
+
+
+def html(answer: "Overview | Blast", index: Index, document: Document = ()) -> str:
+    from impact_lint.analysis.views.project_map import project_map
+    from impact_lint.report.html import render_html
+
+    return render_html(answer, project_map(index), os.path.basename(index.root), document)

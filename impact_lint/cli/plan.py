@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from impact_lint.cli.options import add_depth, add_format, show
+from impact_lint.cli.options import add_depth, add_format, html, show
 from impact_lint.project import Project
 from impact_lint.report.plan import front_matter, plan_document
 from impact_lint.report.printable import printable
@@ -23,9 +23,7 @@ def run(options: argparse.Namespace) -> int:
     project = Project.open(options.root)
     plan = project.plan(options.targets, options.depth, scope=options.scope, allow_edits=options.allow_edits)
     if options.format == "html":
-        from impact_lint.report.html import render_html
-
-        print(project.ask(lambda index: render_html(plan, index, plan_document(plan, complete=True))))
+        print(project.ask(lambda index: html(plan, index, plan_document(plan, complete=True))))
     else:
         if options.format == "markdown":
             print(front_matter(plan), end="\n\n")

@@ -21,7 +21,7 @@ class FlowGraph(NamedTuple):
     gated: ByNumber[Sequence[tuple[int, int]]]
     """A target, and the other node that must be reached. A gated edge stands under its source and under its gate."""
 
-    def flood(self, marks: bytearray, roots: Iterable[int], mark: int = 1) -> None:
+    def mark_reachable(self, marks: bytearray, roots: Iterable[int], mark: int = 1) -> None:
         """Gives the mark to the roots and to all that they lead to, where there is none yet. Any mark opens a gate."""
         plain, gated = self
         found = list(roots)
@@ -37,7 +37,7 @@ class FlowGraph(NamedTuple):
                     marks[target] = mark
                     found.append(target)
 
-    def spread(self, size: int, seeds: Mapping[int, int]) -> list[int]:
+    def propagate(self, size: int, seeds: Mapping[int, int]) -> list[int]:
         """The bits of each node. Sweeps in topological order visit a node outside any cycle once."""
         plain, gated = self
         bits = [0] * size

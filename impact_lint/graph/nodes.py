@@ -11,15 +11,22 @@ A node is the string `path|name`:
   an attribute of that name on an unknown object.
 """
 
+from collections.abc import Callable, Iterable, Iterator
 from typing import Final, NamedTuple
 
 from impact_lint.syntax.constants import constants
 
-Edge = tuple[str, str, int, str, int]
-"""Source, target, `Link` bits, gate and line. With a gate, a test must reach that node as well.
 
-The line is in the file that makes the edge.
-"""
+class Edge(NamedTuple):
+    source: str
+    target: str
+    link: int
+    gate: str
+    """If not empty, a test follows the edge only if it reaches this node as well."""
+    line: int
+    """In the file that makes the edge."""
+
+
 User = tuple[str, int, str]
 """An edge as its target sees it: source, `Link` bits and gate."""
 Reference = tuple[str, int]
@@ -199,3 +206,57 @@ def shard_of(node: str) -> str:
     if path := node.rpartition("|")[0]:
         return path
     return PATHS if node.startswith(PATHS) else PATTERNS if "*" in node else f"|{node[-1:]}{len(node)}"
+
+
+def is_node(text: str) -> bool:
+    """Tells a node from a dotted name, where a list holds both."""
+    return "|" in text
+
+
+def is_module(node: str) -> bool:
+    return node[-1] == "|"
+
+
+def is_member(node: str) -> bool:
+    return "." in name_of(node)
+
+
+def is_doctest(node: str) -> bool:
+    return node.endswith(DOCTEST)
+
+
+def is_code(node: str) -> bool:
+    """Whether a node is a symbol or module-level code, and not a hub, test, route, dispatch or instances node."""
+    path, _, name = node.rpartition("|")
+    return bool(path) and (name[:1] == "<" or (">" not in name and name[:1] not in ("?", "@"))) and node[-1] != ")"
+
+
+def member_of(class_node: str, name: str) -> str:
+    return f"{class_node}.{name}"
+
+
+def short_name(node: str) -> str:
+    """`cart.py|Cart.total` gives `total`."""
+    return name_of(node).rpartition(".")[2]
+
+
+def without_instances(node: str) -> str:
+    """`cart.py|Cart()` gives `cart.py|Cart`; any other node is unchanged."""
+    return node.removesuffix("()")
+
+
+def symbol_of(node: str) -> str:
+    """Like `without_instances`, and the dispatch `cart.py|Cart>total` gives `cart.py|Cart.total`."""
+    return node_of(path_of(node), without_instances(name_of(node)).replace(">", ".", 1))
+
+
+def breadth_first(starts: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> Iterator[str]:
+    """The starts and everything reachable from them, each once, nearest first."""
+    queue = list(seen := dict.fromkeys(starts))
+    yield from queue
+    for node in queue:
+        for other in neighbours(node):
+            if other not in seen:
+                seen[other] = None
+                queue.append(other)
+                yield other

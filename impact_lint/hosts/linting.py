@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from impact_lint.errors import ConfigurationError
 from impact_lint.index.index import Index
@@ -21,7 +22,7 @@ from impact_lint.rules.checking import configured_rules, findings_of, unreadable
 from impact_lint.rules.configuration import Configuration, find_configuration, read_configuration
 from impact_lint.rules.findings import NOT_CHECKED, Finding, Identity, Message, describe_failure
 from impact_lint.rules.registry import messages
-from impact_lint.rules.rule import Rule, Scope
+from impact_lint.rules.rule import CheckScope, Rule
 from impact_lint.source.contract_config import CONFIG_FILES
 from impact_lint.source.discovery import indexed_files
 from impact_lint.source.root import find_root
@@ -30,6 +31,12 @@ from impact_lint.store.database import StaleCacheError
 _FAILURE = "<failure>"
 _MOST_SHOWINGS_OF_A_FAILURE = 10
 """Not one, since a file may disable the message; not all, since it would flood a large run."""
+
+
+class Diagnostic(NamedTuple):
+    line: int
+    message: Message
+    text: str
 
 
 class LintRun:
@@ -46,7 +53,7 @@ class LintRun:
         atexit.unregister(gc.freeze)
         atexit.register(gc.freeze)
 
-    def lint(self, filename: str, buffer: str | None, enabled: Collection[Message]) -> list[tuple[int, Message, str]]:
+    def lint(self, filename: str, buffer: str | None, enabled: Collection[Message]) -> list[Diagnostic]:
         """The line, kind and text of each message. `buffer` is the unsaved text. This never raises."""
         self.linted.add(filename)
         try:
@@ -54,7 +61,7 @@ class LintRun:
         except Exception as error:
             findings = [_failure(error, enabled)]
         findings = list(filter(self._is_due, findings))
-        shown = ((finding.line, messages()[finding.rule], printable(finding.labelled_message)) for finding in findings)
+        shown = (Diagnostic(one.line, messages()[one.rule], printable(one.labelled_message)) for one in findings)
         return list(dict.fromkeys(shown))
 
     def _findings(self, file: Path, buffer: str | None, enabled: Collection[Message]) -> list[Finding]:
@@ -70,8 +77,8 @@ class LintRun:
         self._showings[finding.identity] += 1
         if finding.symbol == _FAILURE:
             return self._showings[finding.identity] <= _MOST_SHOWINGS_OF_A_FAILURE
-        if finding.is_spread:
-            return not finding.is_echo if self._is_worker else self._showings[finding.identity] == 1
+        if finding.is_multi_file:
+            return not finding.is_repeat if self._is_worker else self._showings[finding.identity] == 1
         return True
 
     def _checker_for(self, folder: Path) -> "_FolderChecker":
@@ -112,14 +119,14 @@ class _FolderChecker:
             if path not in saved.keys and not is_new:
                 return []
             index = saved if buffer is None else with_buffers(saved, {path: _encoded(buffer)})
-            findings = list(self._findings(Scope(index, enabled, path)))
+            findings = list(self._findings(CheckScope(index, enabled, path)))
             if path in index.problems and NOT_CHECKED in enabled:
                 findings = [finding for finding in findings if finding.contract] or [unreadable(index, path)]
             return unaccepted(self._baseline, findings)
 
         return self._project.ask(ask)
 
-    def _findings(self, scope: Scope) -> Iterator[Finding]:
+    def _findings(self, scope: CheckScope) -> Iterator[Finding]:
         """One rule's failure does not hide what the others find."""
         try:
             rules = self._rules
@@ -137,11 +144,11 @@ class _FolderChecker:
             yield from _doubts(scope)
 
 
-def _doubts(scope: Scope) -> Iterator[Finding]:
+def _doubts(scope: CheckScope) -> Iterator[Finding]:
     """The unreadable source files that seem to import the linted one."""
     index = scope.index
     for path in index.problems:
-        if path in index.layout.source_files and any(edge[0] == scope.path for edge in index.links(path).imports):
+        if path in index.layout.source_files and any(file == scope.path for file, _, _ in index.links(path).imports):
             finding = unreadable(index, path)
             yield replace(finding, message=f"Counts here may be wrong, because {finding.message}")
 

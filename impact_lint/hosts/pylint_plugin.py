@@ -66,7 +66,7 @@ class ImpactChecker(BaseChecker):
         buffer = module.file_bytes.decode() if self.linter.config.from_stdin and module.file_bytes is not None else None
         found = self._run.lint(module.file, buffer, enabled)
         statements = _statements_by_line(module) if found else {}
-        for line, message, text in sorted(found, key=lambda entry: (entry[1].is_informational, entry[0])):
+        for line, message, text in sorted(found, key=lambda entry: (entry.message.is_informational, entry.line)):
             self._show(module, statements.get(line), line, message, text)
 
     def _may_show(self, message: Message, module: nodes.Module) -> bool:

@@ -184,7 +184,8 @@ class Index:
         def name() -> list[Edge]:
             made, name_of = self.adjacency.of_file(path), self.numbering.names.__getitem__
             sources, targets, gates = (map(name_of, ends) for ends in (made.sources, made.targets, made.gates))
-            return list(zip(sources, targets, made.links, gates, made.lines, strict=True))
+            rows = zip(sources, targets, made.links, gates, made.lines, strict=True)
+            return list(map(tuple.__new__, repeat(Edge), rows))
 
         return self.once(("edges", path), name)
 

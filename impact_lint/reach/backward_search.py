@@ -42,7 +42,7 @@ class BackwardSearch:
             if spent[self._roots_add_up] > _MOST_SEARCHED:
                 return None
             size = len(self._places)
-            bits = flow_graph(size, self._flows).spread(size, self._roots)
+            bits = flow_graph(size, self._flows).propagate(size, self._roots)
             reached = {node for node, place in self._places.items() if bits[place]}
             budget *= 2
         return {node for node, number in numbers.items() if number in reached or (not number and self._is_root(node))}

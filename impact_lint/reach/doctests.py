@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection
 from fnmatch import fnmatchcase
 
-from impact_lint.graph.nodes import DOCTEST, Link, instances_of, path_of
+from impact_lint.graph.nodes import DOCTEST, Link, breadth_first, instances_of, is_doctest, path_of
 from impact_lint.index.guesses import incoming
 from impact_lint.index.index import Index
 from impact_lint.source.pytest_config import PytestConfig
@@ -45,12 +45,9 @@ def _doctest_files(index: Index) -> list[str]:
 def _docstrings_reaching(index: Index, nodes: Collection[str]) -> list[str]:
     if not any(index.layout.runs_doctests(path) for path in set(map(path_of, nodes)) if path):
         return []
-    pending = [*nodes, *map(instances_of, nodes)]
-    seen = set(pending)
-    while pending:
-        for source, link, _ in incoming(index, pending.pop()):
-            if link & Link.RUNS and source not in seen:
-                seen.add(source)
-                pending.append(source)
-    symbols = [node.removesuffix(DOCTEST) for node in seen if node.endswith(DOCTEST)]
+    reaching = breadth_first(
+        [*nodes, *map(instances_of, nodes)],
+        lambda node: (source for source, link, _ in incoming(index, node) if link & Link.RUNS),
+    )
+    symbols = [node.removesuffix(DOCTEST) for node in reaching if is_doctest(node)]
     return [f"{path_of(symbol)}::{index.dotted(symbol)}" for symbol in symbols]

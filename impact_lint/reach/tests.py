@@ -7,6 +7,7 @@ confines the work after an edit to the groups that it concerns.
 import os
 from array import array
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, reduce
 from itertools import count
@@ -14,7 +15,7 @@ from operator import or_
 from typing import Any
 
 from impact_lint.graph.flow import ByNumber, FlowGraph
-from impact_lint.graph.nodes import ANY_ROUTE, CLIENT, FIXED_NODES, NAMED_ROUTE, REQUEST
+from impact_lint.graph.nodes import ANY_ROUTE, CLIENT, FIXED_NODES, NAMED_ROUTE, REQUEST, path_of
 from impact_lint.index.index import Index
 from impact_lint.store.blocks import Blocks
 from impact_lint.store.table import Table
@@ -25,7 +26,7 @@ _FEWEST_NODES_FOR_WORKERS = 100_000
 _Packed = tuple[bytes, list[int]]
 
 
-class Plane:
+class BitSets:
     """A bit set for each node. A node holds the position of its set, and nodes share equal sets."""
 
     def __init__(self, table: Table[Any], name: str) -> None:
@@ -55,7 +56,7 @@ class Plane:
         self.sets.write_all(sets, self._set_count)
         self._keep(positions, len(sets))
 
-    def amend(self, bits: dict[int, int]) -> bool:
+    def update(self, bits: dict[int, int]) -> bool:
         """False once the sets that no node holds any longer are worth a fresh pass."""
         positions = array("I", self._positions)
         positions.extend([0] * (max(bits) + 1 - len(positions)))
@@ -83,8 +84,8 @@ class Group:
         self.size = size
         self.is_stale = is_stale
         """Its sets are not those of the present graph and tests."""
-        self.own = Plane(table, f"own {name}")
-        self.by_any_route = Plane(table, f"by any route {name}")
+        self.own = BitSets(table, f"own {name}")
+        self.by_any_route = BitSets(table, f"by any route {name}")
         """Kept apart, since an edit that adds a named route takes these bits away."""
 
     @property
@@ -93,8 +94,8 @@ class Group:
 
     def discard(self) -> None:
         self._table.put_blob(f"tests {self.name}", None)
-        for plane in (self.own, self.by_any_route):
-            plane.fill(b"", [])
+        for stored in (self.own, self.by_any_route):
+            stored.fill(b"", [])
 
     def bits(self, nodes: list[int]) -> int:
         return self.own.union(nodes) | self.by_any_route.union(nodes)
@@ -127,6 +128,20 @@ class Reach:
             bits = bits << group.size | group.bits(numbers)
         return bits
 
+    def count_by_file(self, nodes: Iterable[str]) -> Counter[str]:
+        """How many tests of each file reach the nodes. Much faster than listing the tests."""
+        digits, counts, end = f"{self.bits(nodes):b}"[::-1], Counter[str](), 0
+        while (start := digits.find("1", end)) >= 0:
+            path, end = self._file_ends[start]
+            counts[path] = digits.count("1", start, end)
+        return counts
+
+    @cached_property
+    def _file_ends(self) -> list[tuple[str, int]]:
+        """For each test, its file and the position after that file's last test."""
+        files = list(map(path_of, self.tests))
+        return list(map({path: (path, end) for end, path in enumerate(files, 1)}.__getitem__, files))
+
     def reached_by(self, test: str) -> Callable[[str], bool]:
         group = next(group for group in self.groups if test <= group.tests[-1])
         position = bisect_left(group.tests, test)
@@ -152,24 +167,24 @@ def all_tests(index: Index) -> list[str]:
     return sorted(test for path in index.layout.test_files for test in index.links(path).tests)
 
 
-def work_out(index: Index, groups: list[Group], graph: FlowGraph, *, surely: bool) -> None:
+def compute_reach(index: Index, groups: list[Group], graph: FlowGraph, *, surely: bool) -> None:
     """Makes the whole pass for some groups."""
     from impact_lint.index.workers import map_jobs
 
     size, find = index.numbering.count, index.numbering.find
     tests = [list(map(find, group.tests)) for group in groups]
 
-    def spread(numbers: list[int]) -> tuple[_Packed, _Packed]:
+    def propagate(numbers: list[int]) -> tuple[_Packed, _Packed]:
         seeds = {test: 1 << position for position, test in enumerate(numbers)}
-        bits = graph.spread(size, seeds)
+        bits = graph.propagate(size, seeds)
         if surely or not (routes := route_seeds(bits)):
             return _pack(bits), (b"", [])
         unnamed = max(routes.values())
         return _pack(bits), _pack(
-            graph.spread(size, {test: bit for test, bit in seeds.items() if bit & unnamed} | routes)
+            graph.propagate(size, {test: bit for test, bit in seeds.items() if bit & unnamed} | routes)
         )
 
-    packed = map_jobs(spread, tests, is_large=size * len(groups) > _FEWEST_NODES_FOR_WORKERS)
+    packed = map_jobs(propagate, tests, is_large=size * len(groups) > _FEWEST_NODES_FOR_WORKERS)
     for group, (own, by_any_route) in zip(groups, packed, strict=True):
         group.own.fill(*own)
         group.by_any_route.fill(*by_any_route)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from impact_lint.analysis.api.breaks import Break, ContractChange
+from impact_lint.analysis.api.breaks import Break, ContractChange, count_stale_uses
 from impact_lint.analysis.api.report import ApiReport, PublicSymbol
 from impact_lint.analysis.api.versions import NO_BUMP
 from impact_lint.analysis.naming import last_part, parent_of
@@ -42,24 +42,14 @@ def contract_change_items(changes: Sequence[ContractChange]) -> list[Item]:
 
 def _comparison(report: ApiReport) -> list[Block]:
     breaks, since = report.breaks, f"since {report.compared_with}"
-    stale = len({(use.path, use.line) for found in breaks for use in found.stale_uses})
+    stale = count_stale_uses(breaks)
     if breaks:
-        verdict = [
-            Strong(f"{counted(len(breaks), 'break')} of public API"),
-            f" {since}, with {counted(stale, 'stale use')}.",
-        ]
+        verdict, rest = f"{counted(len(breaks), 'break')} of public API", f", with {counted(stale, 'stale use')}."
     elif report.not_compared:
-        verdict = [
-            Strong(f"{counted(len(report.not_compared), 'file')} could not be compared"),
-            f" {since}; the rest has no break.",
-        ]
+        verdict, rest = f"{counted(len(report.not_compared), 'file')} could not be compared", "; the rest has no break."
     else:
-        verdict = [
-            Strong("No break of public API"),
-            f" {since}",
-            ": the files are the same." if report.is_same else ".",
-        ]
-    blocks: list[Block] = [Paragraph(verdict), *_bump(report), *_kinds(report)]
+        verdict, rest = "No break of public API", ": the files are the same." if report.is_same else "."
+    blocks: list[Block] = [Paragraph([Strong(verdict), f" {since}{rest}"]), *_bump(report), *_kinds(report)]
     if breaks:
         blocks += [Heading("Breaks"), Bullets(break_items(breaks))]
     if report.contract_changes:

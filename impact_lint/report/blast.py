@@ -22,7 +22,7 @@ def blast_document(blast: Blast) -> Document:
         Paragraph(f"Blast radius: {share}. Recommendation: {blast.recommendation}; {risk.advice}."),
         *_recommendation(blast),
         *consumer_blocks(blast),
-        *test_blocks(blast.tests),
+        *_test_blocks(blast.tests),
         *problem_blocks(blast.problems),
     ]
 
@@ -60,14 +60,11 @@ def _consumer_item(consumer: Consumer, children: list[Item]) -> Item:
     return Item([Code(consumer.symbol), "  ", Code(f"{consumer.path}:{consumer.line}")], children)
 
 
-def test_blocks(tests: Sequence[AffectedTest]) -> list[Block]:
+def _test_blocks(tests: Sequence[AffectedTest]) -> list[Block]:
+    items = [Item([Code(test.id), f"  {test.kind}"]) for kind in _KINDS for test in tests if test.kind == kind]
     kinds = Counter(test.kind for test in tests)
     counts = ", ".join(f"{kinds[kind]:,} {kind}" for kind in _KINDS if kinds[kind])
-    ordered = sorted(tests, key=lambda test: _KINDS.index(test.kind))
-    return [
-        Heading(f"Tests: {counts or 'none'}"),
-        Bullets([Item([Code(test.id), f"  {test.kind}"]) for test in ordered]),
-    ]
+    return [Heading(f"Tests: {counts or 'none'}"), Bullets(items)]
 
 
 def problem_blocks(problems: Sequence[Problem]) -> list[Block]:

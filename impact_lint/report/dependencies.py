@@ -7,7 +7,18 @@ from impact_lint.analysis.views.dependencies import Cycle, Dependencies, Package
 from impact_lint.analysis.wording import counted
 from impact_lint.report.blast import problem_blocks
 from impact_lint.report.diagrams import MOST_ARROWS, Arrow, Box, Diagram, Tone, mermaid
-from impact_lint.report.document import Block, Bullets, Code, Document, Heading, Item, Listing, Paragraph, Strong, Table
+from impact_lint.report.document import (
+    Block,
+    Bullets,
+    Code,
+    Document,
+    Heading,
+    Item,
+    Listing,
+    Paragraph,
+    Strong,
+    TableBlock,
+)
 
 _ARROWS_PER_PACKAGE = 2
 _MEASURES = {"ca": "is imported by", "ce": "imports"}
@@ -33,7 +44,10 @@ def graph_verdict(graph: Dependencies) -> str:
 def coupling_section(graph: Dependencies) -> list[Block]:
     ranked = sorted(graph.modules, key=lambda module: -module.ca - module.ce)
     rows = [[Code(each.name), f"{each.ca:,}", f"{each.ce:,}", f"{each.instability:.2f}"] for each in ranked]
-    return [Heading("Most coupled modules"), Table(["Module", "Importers (Ca)", "Imports (Ce)", "Instability"], rows)]
+    return [
+        Heading("Most coupled modules"),
+        TableBlock(["Module", "Importers (Ca)", "Imports (Ce)", "Instability"], rows),
+    ]
 
 
 def cycles_section(graph: Dependencies) -> list[Block]:
@@ -93,15 +107,10 @@ def dependencies_diagram(graph: Dependencies, *, complete: bool = False) -> Diag
         boxes.append(
             Box("", f"The {len(shown):,} heaviest of {len(imports):,} links", "--all draws every one", "faint")
         )
-    arrows = [
-        Arrow(
-            each.importer,
-            each.imported,
-            f"{each.imports:,}" if each.imports > 1 else "",
-            "warning" if (each.importer, each.imported) in breakers else "plain",
-        )
-        for each in shown
-    ]
+    arrows = []
+    for each in shown:
+        tone: Tone = "warning" if (each.importer, each.imported) in breakers else "plain"
+        arrows.append(Arrow(each.importer, each.imported, f"{each.imports:,}" if each.imports > 1 else "", tone))
     return Diagram(boxes, arrows)
 
 

@@ -84,7 +84,7 @@ def dot(diagram: Diagram) -> str:
     for arrow in diagram.arrows:
         label = f", label={_dot_text([arrow.label])}" if arrow.label else ""
         style = ", style=dashed" if arrow.tone == "faint" else ""
-        colour = FILL_AND_STROKE[arrow.tone][1]
+        _, colour = FILL_AND_STROKE[arrow.tone]
         lines.append(f'{ids[arrow.source]} -> {ids[arrow.target]} [color="{colour}"{style}{label}]')
     return "\n  ".join(["digraph impact {", *lines]) + "\n}"
 

@@ -50,7 +50,7 @@ class Bullets:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableBlock:
     header: Sequence[str]
     rows: Sequence[Sequence[Line]]
 
@@ -63,7 +63,7 @@ class Listing:
     language: str = ""
 
 
-Block = Heading | Paragraph | Bullets | Table | Listing
+Block = Heading | Paragraph | Bullets | TableBlock | Listing
 Document = Sequence[Block]
 
 
@@ -76,7 +76,7 @@ def render_text(document: Document, *, complete: bool = False) -> str:
             lines.append(_plain(block.text))
         elif isinstance(block, Bullets):
             lines += ["  " * (level + 1) + _plain(text) for level, text in _flatten(block.items, complete)]
-        elif isinstance(block, Table):
+        elif isinstance(block, TableBlock):
             lines += _text_table(block, complete)
         elif block.language != "mermaid":
             lines += [f"  {printable(line)}" for line in block.text.split("\n")]
@@ -94,7 +94,7 @@ def _markdown_block(block: Block, complete: bool) -> str:
         return _markdown(block.text)
     if isinstance(block, Bullets):
         return "\n".join(f"{'  ' * level}- {_markdown(text)}" for level, text in _flatten(block.items, complete))
-    if isinstance(block, Table):
+    if isinstance(block, TableBlock):
         rows = [block.header, *(block.rows if complete else block.rows[:MOST_ENTRIES])]
         lines = [f"| {' | '.join(_markdown(cell, in_table=True) for cell in row)} |" for row in rows]
         lines.insert(1, "|---" * len(block.header) + "|")
@@ -120,7 +120,7 @@ def _shown(items: Sequence[Item], complete: bool) -> list[Item]:
     return [*(items if complete else items[:MOST_ENTRIES]), *map(Item, _cut_note(items, complete))]
 
 
-def _text_table(table: Table, complete: bool) -> list[str]:
+def _text_table(table: TableBlock, complete: bool) -> list[str]:
     shown = table.rows if complete else table.rows[:MOST_ENTRIES]
     rows = [[_plain(cell) for cell in row] for row in (table.header, *shown)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -2,10 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
-
-from impact_lint.source.git_environment import checkout_of
 
 Level = Literal["error", "warning", "note"]
 
@@ -27,12 +24,6 @@ class Annotation:
     """The evidence: path, line and text."""
     identity: str = ""
     """What stays the same when lines move."""
-
-
-def repository_prefix(root: Path) -> str:
-    """What leads from the repository to the project, since providers take paths from the repository."""
-    top = checkout_of(root) or root
-    return "".join(f"{part}/" for part in root.relative_to(top).parts)
 
 
 def render_github(annotations: Iterable[Annotation], prefix: str = "") -> str:

@@ -3,7 +3,7 @@
 from impact_lint.analysis.views.health import Health, Issue
 from impact_lint.analysis.wording import counted
 from impact_lint.report.blast import problem_blocks
-from impact_lint.report.document import Block, Bullets, Code, Document, Heading, Item, Paragraph, Strong, Table
+from impact_lint.report.document import Block, Bullets, Code, Document, Heading, Item, Paragraph, Strong, TableBlock
 
 _FILES_PER_ISSUE = 3
 
@@ -25,11 +25,11 @@ def part_title(name: str) -> str:
     return name.replace("_", " ").capitalize()
 
 
-def parts_table(health: Health) -> Table:
+def parts_table(health: Health) -> TableBlock:
     rows = [
         [part_title(name), f"{part.score:.1f}", f"{part.weight}%", part.summary] for name, part in health.parts.items()
     ]
-    return Table(["Part", "Score", "Weight", "Measure"], rows)
+    return TableBlock(["Part", "Score", "Weight", "Measure"], rows)
 
 
 def issues_section(health: Health, *, complete: bool) -> list[Block]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from impact_lint.analysis.blast import SPLIT, WRITE_TESTS
 from impact_lint.analysis.consumers import Consumer
 from impact_lint.analysis.evidence import Place
-from impact_lint.analysis.naming import brief, briefs, file_of_test
+from impact_lint.analysis.naming import brief, briefs, file_of_test, last_part
 from impact_lint.analysis.plan.assessment import Assessment, Plan
 from impact_lint.analysis.plan.domains import BACKEND
 from impact_lint.analysis.plan.models import READ, WRITE, ModelAccess
@@ -29,7 +29,7 @@ from impact_lint.report.document import (
     Listing,
     Paragraph,
     Strong,
-    Table,
+    TableBlock,
     render_text,
 )
 from impact_lint.report.prose import with_code
@@ -163,7 +163,7 @@ def _one_screen(plan: Plan) -> list[Block]:
         *(f"Target: {target.kind} at `{target.path}:{target.line}`" for target in plan.targets),
         *(f"{'Used by' if user.depth == 1 else 'Then by'} {_call_site(user)}" for user in plan.consumers),
         *([f"Overridden by {named(briefs(plan.overrides))}"] if plan.overrides else []),
-        f"Tests: {tests}{_mentions(plan)}",
+        f"Tests: {tests}{_mentions(plan, '; ')}",
         *([f"Run: `{plan.test_command}`"] if plan.test_command else []),
         *(f"Model {text}" for text in _models([access for one in subsystems for access in one.models])),
         *(f"Route {_route(route)}" for one in subsystems for route in one.routes),
@@ -178,9 +178,9 @@ def _one_screen(plan: Plan) -> list[Block]:
     return [*_summary(plan), *(Bullets([_item(line) for line in group]) for group in groups), *graph]
 
 
-def _mentions(assessment: Assessment) -> str:
+def _mentions(assessment: Assessment, lead: str) -> str:
     places = [f"{mention.path}:{mention.line}" for row in assessment.target_tests for mention in row.mentions]
-    return f"; only mentioned at {named(places, most=2)}" if places else ""
+    return f"{lead}only mentioned at {named(places, most=2)}" if places else ""
 
 
 def _standing(level: str, accepted_by: str) -> str:
@@ -208,9 +208,9 @@ def consumers_section(assessment: Assessment) -> list[Block]:
         files: dict[str, list[str]] = {}
         for user in users:
             files.setdefault(user.path, []).append(brief(user))
-        ranked = sorted(files.items(), key=lambda entry: -len(entry[1]))
+        ranked = sorted(files, key=lambda path: -len(files[path]))
         title = f"{_DEGREES.get(depth, f'Degree {depth}')}: {len(users):,} in {counted(len(files), 'file')}"
-        items.append(_item(title, (f"`{path}`: {named(symbols, most=2)}" for path, symbols in ranked)))
+        items.append(_item(title, (f"`{path}`: {named(files[path], most=2)}" for path in ranked)))
     if possible := assessment.possible_consumers:
         files_named = named((user.path for user in possible), most=2)
         items.append(_item(f"Possible, by name only and not counted: {len(possible):,} in {files_named}"))
@@ -222,11 +222,11 @@ def tests_section(assessment: Assessment) -> list[Block]:
         [Code(row.target), *(f"{len(group):,}" for group in (row.direct, row.indirect, row.possible, row.mentions))]
         for row in assessment.target_tests
     ]
-    blocks: list[Block] = [Table(("Target", "Direct", "Indirect", "Possible", "Mentions"), rows)]
+    blocks: list[Block] = [TableBlock(("Target", "Direct", "Indirect", "Possible", "Mentions"), rows)]
     if assessment.test_command:
         blocks.append(Paragraph(["Run: ", Code(assessment.test_command)]))
-    if mentions := _mentions(assessment):
-        blocks.append(Paragraph(with_code(f"Not counted{mentions.replace(';', ':', 1)}")))
+    if mentions := _mentions(assessment, "Not counted: "):
+        blocks.append(Paragraph(with_code(mentions)))
     return _section("Tests", *blocks)
 
 
@@ -259,7 +259,7 @@ def _subsystem(subsystem: Subsystem, complete: bool) -> list[Block]:
 
 
 def _call_site(site: Consumer) -> str:
-    through = f", through `{site.uses.removesuffix('.__init__').rpartition('.')[2]}`" if site.depth > 1 else ""
+    through = f", through `{last_part(site.uses.removesuffix('.__init__'))}`" if site.depth > 1 else ""
     return f"`{brief(site)}` at {_at(site)}{through}"
 
 
@@ -276,7 +276,7 @@ def _models(accesses: Sequence[ModelAccess]) -> list[str]:
 
 def _route(route: Endpoint) -> str:
     guards = f"guarded by {named(route.guards, most=4)}" if route.guards else "no guard of its own"
-    return f"`{route.label}` to `{route.view.rpartition('.')[2]}` ({_at(route)}), {guards}"
+    return f"`{route.label}` to `{last_part(route.view)}` ({_at(route)}), {guards}"
 
 
 def _subsystem_graph(assessment: Assessment) -> list[Block]:

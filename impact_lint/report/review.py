@@ -23,7 +23,7 @@ from impact_lint.report.document import (
     Line,
     Paragraph,
     Strong,
-    Table,
+    TableBlock,
     render_markdown,
 )
 from impact_lint.report.github import Annotation
@@ -125,17 +125,10 @@ def _breaks(review: Review) -> list[Block]:
 
 
 def _actions(actions: Sequence[Action]) -> list[Block]:
-    items = [
-        Item(
-            [
-                Strong(action.priority),
-                ": ",
-                *with_code(action.text),
-                *([" (", _at(action.path, action.line), ")"] if action.path else []),
-            ]
-        )
-        for action in actions
-    ]
+    items = []
+    for action in actions:
+        place = [" (", _at(action.path, action.line), ")"] if action.path else []
+        items.append(Item([Strong(action.priority), ": ", *with_code(action.text), *place]))
     return [Heading("Actions"), Bullets(items)] if items else []
 
 
@@ -143,7 +136,7 @@ def _changes(changes: Sequence[Change]) -> list[Block]:
     ranked = sorted(changes, key=lambda change: _ORDER.index(change.category))
     rows = [[change.category, Code(change.symbol), _at(change.path, change.line), _note(change)] for change in ranked]
     columns = 4 if any(change.previous or change.detail for change in changes) else 3
-    table = Table(("Change", "Symbol", "Where", "Note")[:columns], [row[:columns] for row in rows])
+    table = TableBlock(("Change", "Symbol", "Where", "Note")[:columns], [row[:columns] for row in rows])
     return [Heading(f"Changes: {len(rows):,}"), table] if rows else []
 
 

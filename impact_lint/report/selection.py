@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from impact_lint.analysis.change.comparison import Revisions
-from impact_lint.analysis.change.records import ONLY_IMPORTS, READ_AS_A_FILE, Affects, FileChange
+from impact_lint.analysis.change.records import Affects, FileChange
 from impact_lint.analysis.change.selection import ALL, NONE, THESE, Selection
 from impact_lint.analysis.evidence import Place
 from impact_lint.report.blast import problem_blocks
@@ -37,15 +37,10 @@ def compared(revisions: Revisions) -> str:
 
 
 def _tests(selection: Selection, why: bool) -> Bullets:
-    return Bullets(
-        [
-            Item(
-                [Code(test.id), f" ({test.kind})"],
-                [Item(step(place)) for place in selection.chain(test.id)] if why else (),
-            )
-            for test in selection.tests
-        ]
-    )
+    def chain(test: str) -> list[Item]:
+        return [Item(step(place)) for place in selection.chain(test)] if why else []
+
+    return Bullets([Item([Code(test.id), f" ({test.kind})"], chain(test.id)) for test in selection.tests])
 
 
 def step(place: Place) -> Line:
@@ -59,14 +54,7 @@ def files_section(files: Sequence[FileChange]) -> list[Block]:
         Affects.CODE: "affects that code",
         Affects.NOTHING: "affects nothing",
     }
-    others = [
-        file
-        for file in files
-        if not file.path.endswith(".py")
-        or file.affects == Affects.EVERYTHING
-        or file.reason.endswith((ONLY_IMPORTS, READ_AS_A_FILE))
-    ]
-    others.sort(key=lambda file: list(effects).index(file.affects))
+    others = sorted((file for file in files if file.is_unexplained), key=lambda file: list(effects).index(file.affects))
     items = [Item([Code(file.path), f" ({_status(file)}) {file.reason}: {effects[file.affects]}"]) for file in others]
     return [Heading("Files", 3), Bullets(items)] if items else []
 

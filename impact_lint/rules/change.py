@@ -14,7 +14,7 @@ from impact_lint.graph.nodes import path_of
 from impact_lint.index.index import Index
 from impact_lint.rules.contract import ContractRule
 from impact_lint.rules.findings import Step
-from impact_lint.rules.gauge import Gauge, steps_of
+from impact_lint.rules.radii import RadiusQuery, steps_of
 
 WHOLE_CHANGE = "<change>"
 
@@ -51,12 +51,12 @@ class ChangedCode:
             lines.setdefault(change.path, change.line if change.node else 1)
         return lines
 
-    def consumers(self, gauge: Gauge) -> list[Consumer]:
+    def consumers(self, query: RadiusQuery) -> list[Consumer]:
         """Those of code that is gone come from the old tree, where they still exist."""
-        found = list(gauge.consumers(self.nodes))
+        found = query.consumers(self.nodes)
         if self._gone:
             old = self.changes.comparison.old
-            former = find_consumers(old, self._gone, gauge.depth, gauge.counts)
+            former = find_consumers(old, self._gone, query.depth, query.counts)
             found += describe_consumers(old, {user: use for user, use in former.items() if self._index.symbol(user)})
         return found
 
@@ -66,21 +66,18 @@ class ChangedCode:
         api = compare(self.changes.comparison.old, self._index)
         return [found for found in (*api.breaks, *api.internal_breaks) if self._contract.covers(found.symbol)]
 
-    def assess(self, gauge: Gauge) -> tuple[Radius, Risk]:
+    def assess(self, query: RadiusQuery) -> tuple[Radius, Risk]:
         index, old = self._index, self.changes.comparison.old
         own = self.first_lines.keys() & index.keys.keys()
-        radius = radius_of(index, len(own), len({consumer.path for consumer in self.consumers(gauge)} - own))
-        now, before = risk_factors(index, self.nodes, radius), risk_factors(old, self._gone, radius)
+        radius = radius_of(index, len(own), len({consumer.path for consumer in self.consumers(query)} - own))
         factors = replace(
-            now,
-            is_public=now.is_public or before.is_public,
-            protected=[*now.protected, *before.protected],
+            risk_factors(index, self.nodes, radius).merged(risk_factors(old, self._gone, radius)),
             stale_uses=sum(len(found.stale_uses) for found in self.breaks),
             breaks=sum(found in compare(old, index).breaks for found in self.breaks),
         )
         return radius, assess_risk(factors, index.settings)
 
-    def evidence(self, gauge: Gauge) -> Iterator[Step]:
+    def evidence(self, query: RadiusQuery) -> Iterator[Step]:
         for change in self._own:
             yield Step(change.path, change.line, f"{change.symbol} changed ({change.category})")
-        yield from steps_of(self.consumers(gauge), self.first_lines)
+        yield from steps_of(self.consumers(query), self.first_lines)

@@ -11,7 +11,7 @@ from impact_lint.rules.configuration import Configuration
 from impact_lint.rules.contract import ContractRule
 from impact_lint.rules.findings import NOT_CHECKED, Finding, Identity, LongEvidence, Message, Step
 from impact_lint.rules.registry import messages, standalone_rules
-from impact_lint.rules.rule import Rule, Scope
+from impact_lint.rules.rule import CheckScope, Rule
 
 MOST_CONSUMERS, FEWEST_CONSUMERS = 30_000, 10
 """The findings of one check share the first as their evidence, and each gets at least the second."""
@@ -105,11 +105,11 @@ def _with_evidence(finding: Finding, most: int) -> Finding:
 
 
 def all_findings(index: Index, rules: Sequence[Rule]) -> list[Finding]:
-    scope = Scope(index, messages().values())
+    scope = CheckScope(index, messages().values())
     return [finding for rule in rules for finding in findings_of(rule, scope)]
 
 
-def findings_of(rule: Rule, scope: Scope) -> list[Finding]:
+def findings_of(rule: Rule, scope: CheckScope) -> list[Finding]:
     wanted = {message.name for message in scope.messages}
     if wanted.isdisjoint(message.name for message in rule.messages):
         return []
@@ -127,7 +127,7 @@ def _not_checked(index: Index, path: str, reason: str) -> Finding:
     return Finding(NOT_CHECKED.name, index.layout.modules.get(path, path), path, 1, f"{path} {reason}", advice)
 
 
-def _contract_findings(contract: ContractRule, scope: Scope) -> Iterator[Finding]:
+def _contract_findings(contract: ContractRule, scope: CheckScope) -> Iterator[Finding]:
     is_wanted = NOT_CHECKED in scope.messages and scope.among(contract.root_files(scope.index))
     unread = [_not_checked(scope.index, *cause) for cause in contract.unchecked(scope.index)] if is_wanted else []
     for finding in (*unread, *contract.find(scope)):

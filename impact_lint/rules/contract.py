@@ -15,8 +15,8 @@ from impact_lint.source.contract_config import without_comment
 
 if TYPE_CHECKING:
     from impact_lint.index.index import Index
-    from impact_lint.rules.edges import Import
-    from impact_lint.rules.gauge import Gauge
+    from impact_lint.reach.edge_filter import FileImport
+    from impact_lint.rules.radii import RadiusQuery
 
 _COMMON_KEYS = ("id", "name", "type")
 _RENAMED_KEYS = {
@@ -111,16 +111,14 @@ class ContractRule(Rule):
         for path, reason in old.problems.items():
             is_own = path not in old.layout.test_files and self.covers(old.layout.modules.get(path, ""))
             if is_own and index.keys.get(path) != old.keys[path] and path not in index.problems:
-                yield (
-                    path,
-                    f"cannot be compared with {base}, where it {reason.partition(';')[0]}; repair it there first",
-                )
+                cause, _, _ = reason.partition(";")
+                yield path, f"cannot be compared with {base}, where it {cause}; repair it there first"
 
     def warnings(self, index: Index) -> list[str]:
         """What the team should know, though the contract may be kept."""
         return []
 
-    def ignored(self, index: Index) -> frozenset[Import]:
+    def ignored(self, index: Index) -> frozenset[FileImport]:
         """The imports that the contract takes out of the graph."""
         return frozenset()
 
@@ -141,15 +139,15 @@ class ContractRule(Rule):
         """The module name of each source file that the contract is about."""
         return self.root_files(index)
 
-    def gauge(self, index: Index, depth: int | None) -> Gauge:
+    def radius_query(self, index: Index, depth: int | None) -> RadiusQuery:
         """Measures with the uses that count for the contract."""
-        from impact_lint.rules.edges import edge_filter
-        from impact_lint.rules.gauge import Gauge
+        from impact_lint.reach.edge_filter import edge_filter
+        from impact_lint.rules.radii import RadiusQuery
 
         files, ignored, graph_options = self.root_files(index), self.ignored(index), self.graph_options
         key = ascii((graph_options, sorted(ignored)))
         counts = index.once(key, lambda: edge_filter(index, files, graph_options.excludes_type_checking, ignored))
-        return Gauge(index, depth, counts, key)
+        return RadiusQuery(index, depth, counts, key)
 
 
 class ModulesRule(ContractRule):

@@ -51,7 +51,8 @@ class LongEvidence(ABC):
         """The steps that the nearest consumers give, and whether they are all."""
 
     def __iter__(self) -> Iterator[Step]:
-        return iter(self.nearest(None)[0])
+        steps, _ = self.nearest(None)
+        return iter(steps)
 
 
 class Identity(NamedTuple):
@@ -92,11 +93,11 @@ class Finding:
         return Identity(self.symbol, self.rule, self.contract, self.detail)
 
     @property
-    def is_spread(self) -> bool:
+    def is_multi_file(self) -> bool:
         return self._place_number is not None
 
     @property
-    def is_echo(self) -> bool:
+    def is_repeat(self) -> bool:
         """Whether this repeats, in another file that it concerns, a finding about many files."""
         return bool(self._place_number)
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Scope:
+class CheckScope:
     """The part of the project that findings are wanted for."""
 
     index: Index
@@ -31,7 +31,7 @@ class Scope:
     def source_files(self) -> list[str]:
         return self.among(self.index.layout.source_files)
 
-    def spread(self, finding: Finding, places: Sequence[tuple[str, int]]) -> Iterator[Finding]:
+    def locate(self, finding: Finding, places: Sequence[tuple[str, int]]) -> Iterator[Finding]:
         """A finding about many files stands at the first place. A linter that sees only another shows it there."""
         for position, (path, line) in enumerate(places):
             if self.path in (None, path):
@@ -43,7 +43,7 @@ class Rule(ABC):
     messages: ClassVar[tuple[Message, ...]]
 
     @abstractmethod
-    def find(self, scope: Scope) -> Iterator[Finding]:
+    def find(self, scope: CheckScope) -> Iterator[Finding]:
         """Every finding in the scope. Others are dropped, so a rule need only skip what is costly."""
 
 

@@ -38,7 +38,7 @@ def starter_contracts(index: Index, graph_options: GraphOptions, snapshot: str) 
     """By id. The widest module may grow a little; a library's API is held to `snapshot`."""
     probe = BlastRadius("", graph_options, {"max_files": 0})
     files = probe.files(index)
-    radii = probe.gauge(index, index.settings.depth).of_modules(list(files))
+    radii = probe.radius_query(index, index.settings.depth).of_modules(list(files))
     widest = max((radius.files for radius in radii.values()), default=1)
     contracts: dict[str, ContractOptions] = {
         "blast-radius": {

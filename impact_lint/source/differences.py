@@ -12,7 +12,7 @@ _MOST_PATHSPECS = 200
 
 
 @dataclass
-class Differences:
+class ChangedPaths:
     """Paths start at the project's root."""
 
     inside: set[str] = field(default_factory=set)
@@ -31,19 +31,19 @@ class Differences:
             self.modes.add(path)
 
 
-def committed_differences(root: str, old: str, new: str) -> Differences:
+def committed_differences(root: str, old: str, new: str) -> ChangedPaths:
     return _raw(root, _prefix(root), "diff-tree", *_RAW, old, new)
 
 
-def staged_differences(root: str, old: str) -> Differences:
+def staged_differences(root: str, old: str) -> ChangedPaths:
     return _raw(root, _prefix(root), "diff-index", "--cached", *_RAW, old)
 
 
-def working_differences(root: str, old: str) -> Differences:
+def working_differences(root: str, old: str) -> ChangedPaths:
     """An edit that is staged or committed counts even if it is undone on disk, but a mode or a submodule does not."""
     prefix = _prefix(root)
     staged = _raw(root, prefix, "diff-index", "--cached", *_RAW, old)
-    found = Differences(staged.inside, staged.outside)
+    found = ChangedPaths(staged.inside, staged.outside)
     top = ["--", "../" * prefix.count("/")] if prefix else []
     for path in _fields(run_git(root, "ls-files", "-z", "--modified", "--others", "--exclude-standard", *top)):
         found.add(path.rstrip("/"))
@@ -61,8 +61,8 @@ def _prefix(root: str) -> str:
     return "" if is_top else os.fsdecode(run_git(root, "rev-parse", "--show-prefix")).removesuffix("\n")
 
 
-def _raw(root: str, prefix: str, *arguments: str) -> Differences:
-    found, fields = Differences(), _fields(run_git(root, *arguments))
+def _raw(root: str, prefix: str, *arguments: str) -> ChangedPaths:
+    found, fields = ChangedPaths(), _fields(run_git(root, *arguments))
     for header, path in zip(fields[::2], fields[1::2], strict=True):
         old_mode, new_mode, *_ = header.removeprefix(":").split()
         found.add(posixpath.relpath(f"/{path}", f"/{prefix}") if prefix else path, old_mode, new_mode)

@@ -111,7 +111,7 @@ def indexed_files(paths: Collection[str], exclude: Sequence[str]) -> list[str]:
             data[path[:cut]].add(path)
     # A data set is no configuration, so the fullest folders are the first to be left out.
     room = MOST_DATA_FILES
-    for _, files in sorted(data.items(), key=lambda entry: (len(entry[1]), entry[0])):
+    for _, _, files in sorted((len(files), folder, files) for folder, files in data.items()):
         room -= len(files)
         kept.update(files if room >= 0 else ())
     return sorted(filterfalse(is_excluded, kept))

@@ -14,6 +14,11 @@ def checkout_of(folder: Path) -> Path | None:
     return next((top for top in (folder, *folder.parents) if (top / ".git").exists()), None)
 
 
+def repository_prefix(root: Path) -> str:
+    """The project's folder within its repository, such as `backend/`. CI providers expect paths to start with it."""
+    return "".join(f"{part}/" for part in root.relative_to(checkout_of(root) or root).parts)
+
+
 def git_environment(root: str) -> dict[str, str] | None:
     """The environment for running git in `root`; None when this process's own will do."""
     if not any(map(os.environ.get, _LOCATING)):

@@ -134,15 +134,15 @@ class DiskTree:
                 self._absent.add(path)
                 continue
             stamp = (status.st_mtime_ns, status.st_ctime_ns, status.st_size)
-            known = remembered.get(path)
-            if known is None or known[0] != stamp:
+            known_stamp, key = remembered.get(path) or (None, "")
+            if known_stamp != stamp:
                 if not stat.S_ISREG(status.st_mode):
                     self._note_link(path)
                     continue
-                known = (stamp, self._key(path, stamp))
-            self.keys[path] = known[1]
-            if started - stamp[1] > (_FINE_TICK_NS if stamp[1] % _SECOND_NS else _COARSE_TICK_NS):
-                self.stamps[path] = known
+                key = self._key(path, stamp, status.st_size)
+            self.keys[path] = key
+            if started - status.st_ctime_ns > (_FINE_TICK_NS if status.st_ctime_ns % _SECOND_NS else _COARSE_TICK_NS):
+                self.stamps[path] = stamp, key
 
     def _note_link(self, path: str) -> None:
         target = os.path.relpath(os.path.realpath(f"{self.root}/{path}"), self.root).replace(os.sep, "/")
@@ -153,9 +153,9 @@ class DiskTree:
     def paths(self) -> list[str]:
         return os.fsdecode(self._listing).split("\0")[:-1]
 
-    def _key(self, path: str, stamp: Stamp) -> str:
+    def _key(self, path: str, stamp: Stamp, size: int) -> str:
         try:
-            return content_key(self.read(path)) if stamp[2] <= self._most_bytes else f"{_UNREAD} {stamp}"
+            return content_key(self.read(path)) if size <= self._most_bytes else f"{_UNREAD} {stamp}"
         except OSError:
             return f"{_UNREAD} {stamp}"
 
@@ -241,14 +241,14 @@ class RevisionTree:
         self.paths = revision.paths
         self.unlisted = [path for path in present.unlisted if path in present.keys and path not in revision.keys]
         lacking = [path for path, key in present.keys.items() if key == _NOT_FETCHED and path in revision.keys]
-        self._borrowed = {path: present.keys[path] for path in (*self.unlisted, *lacking)}
-        self.keys = dict(sorted((revision.keys | self._borrowed).items())) if self._borrowed else revision.keys
+        self._from_present = {path: present.keys[path] for path in (*self.unlisted, *lacking)}
+        self.keys = dict(sorted((revision.keys | self._from_present).items())) if self._from_present else revision.keys
 
     def read(self, path: str) -> bytes:
-        return (self._present if path in self._borrowed else self._revision).read(path)
+        return (self._present if path in self._from_present else self._revision).read(path)
 
     def prefetch(self, paths: Iterable[str]) -> None:
-        self._revision.prefetch(path for path in paths if path not in self._borrowed)
+        self._revision.prefetch(path for path in paths if path not in self._from_present)
 
 
 def commit_tree(root: str, settings: Settings, commit: str) -> GitTree:

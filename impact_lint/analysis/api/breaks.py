@@ -17,10 +17,8 @@ from impact_lint.analysis.evidence import Problem, place_of
 from impact_lint.analysis.exports import module_file
 from impact_lint.analysis.public_modules import SCRIPTS, metadata_texts
 from impact_lint.errors import ImpactLintError
-from impact_lint.graph.nodes import path_of
+from impact_lint.graph.nodes import member_of, node_of, path_of
 from impact_lint.index.index import Index
-
-__all__ = ["Break", "Comparison", "ContractChange", "StaleUse", "compare", "compare_snapshot", "find_breaks"]
 
 
 @dataclass(frozen=True)
@@ -66,7 +64,7 @@ class ContractChange:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ApiComparison:
     breaks: list[Break]
     internal_breaks: list[Break]
     """The changes to symbols that are not public, where they leave stale uses."""
@@ -75,18 +73,15 @@ class Comparison:
     """The files whose API could not be compared."""
 
 
-def find_breaks(old: Index, new: Index, modules: Collection[str] | None = None) -> list[Break]:
-    return compare(old, new, modules).breaks
-
-
-def compare(old: Index, new: Index, modules: Collection[str] | None = None) -> Comparison:
+def compare(old: Index, new: Index, modules: Collection[str] | None = None) -> ApiComparison:
     """Reads only the changed files, and those that a difference in them leads to."""
     key = ("api comparison", id(old), None if modules is None else frozenset(modules))
     # The entry holds on to `old`, so that no other index can come to have its id.
-    return new.once(key, lambda: (old, _compare(old, new, modules)))[1]
+    _, comparison = new.once(key, lambda: (old, _compare(old, new, modules)))
+    return comparison
 
 
-def _compare(old: Index, new: Index, modules: Collection[str] | None) -> Comparison:
+def _compare(old: Index, new: Index, modules: Collection[str] | None) -> ApiComparison:
     after = Describer(new, modules)
     before = Describer(old, modules, twin=after)
     changed = changed_files(old, new)
@@ -94,14 +89,14 @@ def _compare(old: Index, new: Index, modules: Collection[str] | None) -> Compari
     suspects = Suspects(before, after, changed)
     local = Differences(before, after, private=True).of(suspects.local())
     public = Differences(before, after).of(suspects.public(local))
-    teller = _Teller(before, after, changed)
-    breaks, internal = teller.breaks(public, local)
+    builder = _BreakBuilder(before, after, changed)
+    breaks, internal = builder.breaks(public, local)
     unread = {path: f"in the earlier state {old.problems[path]}" for path in changed if path in old.problems}
     unread |= {path: new.problems[path] for path in changed if path in new.problems}
-    return Comparison(breaks, internal, teller.contract_changes(public), _problems(after, unread))
+    return ApiComparison(breaks, internal, builder.contract_changes(public), _problems(after, unread))
 
 
-def compare_snapshot(snapshot: Snapshot, new: Index, modules: Collection[str] | None = None) -> Comparison:
+def compare_snapshot(snapshot: Snapshot, new: Index, modules: Collection[str] | None = None) -> ApiComparison:
     after = Describer(new, modules)
     if modules and not any(map(after.surface.modules.covers, snapshot.modules)) and any(after.surface.exports()):
         raise ImpactLintError(
@@ -109,8 +104,12 @@ def compare_snapshot(snapshot: Snapshot, new: Index, modules: Collection[str] | 
         )
     snapshot = snapshot.within(after.surface.modules.covers)
     public = snapshot_differences(snapshot, after, modules)
-    teller = _Teller(snapshot, after, [])
-    return Comparison(teller.breaks(public, [])[0], [], teller.contract_changes(public), _problems(after, new.problems))
+    builder = _BreakBuilder(snapshot, after, [])
+    return ApiComparison(*builder.breaks(public, []), builder.contract_changes(public), _problems(after, new.problems))
+
+
+def count_stale_uses(breaks: Sequence[Break]) -> int:
+    return len({(use.path, use.line) for found in breaks for use in found.stale_uses})
 
 
 def _problems(describer: Describer, unread: dict[str, str]) -> list[Problem]:
@@ -119,7 +118,7 @@ def _problems(describer: Describer, unread: dict[str, str]) -> list[Problem]:
     return [Problem(path, unread[path]) for path in sorted(in_scope) if not layout.is_auxiliary(path)]
 
 
-class _Teller:
+class _BreakBuilder:
     """Turns differences into what is reported."""
 
     def __init__(self, old: Release, new: Describer, changed: list[str]) -> None:
@@ -145,8 +144,8 @@ class _Teller:
         old, new = difference.old, difference.new
         if not (old and new and old.role == Role.CLASS):
             return []
-        bases = tuple(f"{base}." for base in old.bases if base not in new.bases)
-        keys = [key for key, found in others.items() if key[0].startswith(bases) and new.node in found.owners]
+        bases = tuple(member_of(base, "") for base in old.bases if base not in new.bases)
+        keys = [(was, now) for (was, now), one in others.items() if was.startswith(bases) and new.node in one.owners]
         return [others.pop(key) for key in keys]
 
     def _break(self, difference: Difference, stale_uses: list[StaleUse]) -> Break:
@@ -184,7 +183,7 @@ class _Teller:
         lost = next(export for export in difference.lost if export.dotted == difference.names[0])
         path = module_file(index, lost.module) or (self._earlier and module_file(self._earlier, lost.module))
         path = path or path_of(lost.node) or f"{lost.module.replace('.', '/')}.py"
-        return path, place_of(index, f"{path}|{lost.name}").line
+        return path, place_of(index, node_of(path, lost.name)).line
 
     def _successor(self, difference: Difference) -> str:
         if difference.new or not difference.old or not isinstance(self._old, Describer):

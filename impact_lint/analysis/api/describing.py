@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from impact_lint.analysis.api.shapes import Export, Role, Script, Shape
 from impact_lint.analysis.exports import bound_node
-from impact_lint.analysis.naming import container_of, last_part
+from impact_lint.analysis.naming import container_of, last_part, parent_of
 from impact_lint.analysis.surface import kind_of, surface_of, visible_members
-from impact_lint.graph.nodes import name_of, node_of, path_of
+from impact_lint.graph.nodes import is_member, is_module, member_of, name_of, node_of, path_of
 from impact_lint.index.index import Index
 from impact_lint.syntax.extract import UnparsableError, parse
 from impact_lint.syntax.records import Definition, Flag, Kind
@@ -57,7 +57,9 @@ class Describer:
         return [Export(modules[path], name, node) for path, name in self.surface.export_sites(node)]
 
     def scripts(self) -> list[Script]:
-        return [Script(*entry[:4], entry.node or "") for entry in self.surface.entry_points]
+        return [
+            Script(one.group, one.name, one.reference, one.folder, one.node or "") for one in self.surface.entry_points
+        ]
 
     def version(self, path: str) -> str:
         """What the metadata states, or else the `__version__` of the package."""
@@ -101,9 +103,8 @@ class Describer:
         if target == shape.node or kind_of(self.index, target) not in (Kind.FUNCTION, Kind.CLASS):
             return shape
         aliased = self.shape(target)
-        is_member = "." in name_of(shape.node)
         # A function that moves into or out of a class gains or loses a bound first argument.
-        if aliased is None or (aliased.role in Role.CALLED and is_member != ("." in name_of(target))):
+        if aliased is None or (aliased.role in Role.CALLED and is_member(shape.node) != is_member(target)):
             return shape
         return aliased._replace(node=shape.node, symbol=shape.symbol)
 
@@ -122,13 +123,13 @@ class Describer:
         if not _DOTTED_NAME(text) or text in ("None", "True", "False"):
             return None
         index, path = self.index, path_of(scope)
-        sibling = node_of(path, f"{name_of(scope).rpartition('.')[0]}.{text}")
+        sibling = node_of(path, f"{parent_of(name_of(scope))}.{text}")
         if sibling != scope and index.definition(sibling):
             return sibling
         if "." not in text:
             return bound_node(index, path, text)
         found = index.resolver.find(f"{index.layout.modules[path]}.{text}")
-        return next((node for node in found if node[-1] != "|"), None)
+        return next((node for node in found if not is_module(node)), None)
 
     def _meaning(self, scope: str, text: str) -> str:
         """An expression, with a constant replaced by its value and any other name by its last part."""
@@ -155,10 +156,7 @@ class Describer:
         visible = visible_members(self.index, node)
         return shape._replace(
             parameters=self._constructor(node),
-            bases=(
-                *(base for base in classes.mro(node) if base != node),
-                *sorted(self.index.resolver.classes.external_bases(node)),
-            ),
+            bases=(*(base for base in classes.mro(node) if base != node), *sorted(classes.external_bases(node))),
             members=dict(sorted(visible.items())),
             hidden={name: member for name, member in classes.members(node).items() if name not in visible},
             order=tuple(self._enum_values(node)),
@@ -168,9 +166,10 @@ class Describer:
         lineage = self.index.resolver.classes.mro(node)
         foreign = set(map(last_part, self.index.resolver.classes.external_bases(node)))
         for at, ancestor in enumerate(lineage):
-            if Trait.RECORD in self.declaration(ancestor).traits and not self.index.definition(f"{ancestor}.__init__"):
+            init, new = member_of(ancestor, "__init__"), member_of(ancestor, "__new__")
+            if Trait.RECORD in self.declaration(ancestor).traits and not self.index.definition(init):
                 return self._fields([base for base in lineage[at:] if Trait.RECORD in self.declaration(base).traits])
-            for method in (f"{ancestor}.__init__", f"{ancestor}.__new__"):
+            for method in (init, new):
                 if definition := self.index.definition(method):
                     return self._called_with(method, definition)
         if "NamedTuple" in foreign:
@@ -200,7 +199,8 @@ class Describer:
         values: dict[str, str] = {}
         for qualified, declared in self.declarations(path_of(node)).items():
             owner, _, name = qualified.rpartition(".")
-            if owner == name_of(node) and name[0] != "_" and kind_of(self.index, f"{node}.{name}") == Kind.VARIABLE:
+            is_member_name = owner == name_of(node) and name[0] != "_"
+            if is_member_name and kind_of(self.index, member_of(node, name)) == Kind.VARIABLE:
                 values[name] = _enum_value(declared.value, list(values.values()), bases)
         return values
 
@@ -215,12 +215,12 @@ def _enum_value(text: str, earlier: list[str], bases: Collection[str]) -> str:
 
 
 def _role(definition: Definition) -> str:
-    is_member = "." in definition.name
+    is_in_class = "." in definition.name
     if definition.kind == Kind.CLASS:
         return Role.CLASS
     if definition.kind != Kind.FUNCTION:
-        return Role.ATTRIBUTE if is_member else Role.VARIABLE
-    if not is_member:
+        return Role.ATTRIBUTE if is_in_class else Role.VARIABLE
+    if not is_in_class:
         return Role.FUNCTION
     roles = {Flag.PROPERTY: Role.PROPERTY, Flag.STATIC: Role.STATIC_METHOD, Flag.CLASS_METHOD: Role.CLASS_METHOD}
     return next((role for flag, role in roles.items() if definition.flags & flag), Role.METHOD)

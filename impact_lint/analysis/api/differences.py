@@ -11,7 +11,7 @@ from impact_lint.analysis.api.shapes import Export, Release, Role, Shape
 from impact_lint.analysis.naming import last_part
 from impact_lint.analysis.public_modules import SCRIPTS
 from impact_lint.analysis.surface import name_rank
-from impact_lint.graph.nodes import name_of, path_of
+from impact_lint.graph.nodes import is_node, member_of, name_of, path_of
 from impact_lint.syntax.signatures import Trait
 
 _CONSTRUCTORS = ("__init__", "__new__")
@@ -126,27 +126,27 @@ class Differences:
         before, after = (
             (old.hidden | old.members, new.hidden | new.members) if self._private else (old.members, new.members)
         )
-        lost_bases = tuple(f"{base}." for base in old.bases if not self._private and self._is_lost(base, old, new))
+        lost = [] if self._private else [base for base in old.bases if self._is_lost(base, old, new)]
+        in_old, in_new, *in_lost = (member_of(node, "") for node in (old.node, new.node, *lost))
         for name in sorted({*before, *after}):
             dotted = f"{class_name}.{name}"
             earlier = self._old.shape(before[name]) if name in before else None
             later = self._new.shape(after[name]) if name in after else None
             if earlier and later:
-                is_inherited = not (earlier.node.startswith(f"{old.node}.") or later.node.startswith(f"{new.node}."))
+                is_inherited = not (earlier.node.startswith(in_old) or later.node.startswith(in_new))
                 if not (is_inherited and self._private and earlier.node == later.node):
                     self._pair(earlier, later, dotted, new.node, is_inherited=is_inherited)
             elif later and Trait.ABSTRACT in later.traits:
                 fault = Fault("is a new abstract method", f"Implement `{name}` in each subclass.")
-                is_inherited = not later.node.startswith(f"{new.node}.")
-                self._note(Difference(None, later, [fault]), dotted, is_inherited=is_inherited)
-            elif earlier and not earlier.node.startswith(lost_bases) and not self._survives(earlier, new, name):
-                is_inherited = not earlier.node.startswith(f"{old.node}.")
+                self._note(Difference(None, later, [fault]), dotted, is_inherited=not later.node.startswith(in_new))
+            elif earlier and not earlier.node.startswith(tuple(in_lost)) and not self._survives(earlier, new, name):
+                is_inherited = not earlier.node.startswith(in_old)
                 difference = Difference(earlier, None, [_removal(earlier, is_unexported=False)])
                 self._note(difference, dotted, is_inherited=is_inherited).owners.add(new.node)
 
     def _survives(self, member: Shape, owner: Shape, name: str) -> bool:
         """Whether something that the index does not list as a member may still answer to the name."""
-        fallback = self._new.shape(owner.members.get("__getattr__", "|"))
+        fallback = self._new.shape(owner.members.get("__getattr__", ""))
         if (fallback and name in fallback.quoted) or any(
             path_of(base) in self._new.index.problems for base in owner.bases
         ):
@@ -157,7 +157,7 @@ class Differences:
 
     def _lost_bases(self, old: Shape, new: Shape) -> Iterator[Fault]:
         lost = [base for base in old.bases if self._is_lost(base, old, new)]
-        shapes = [shape for base in lost if "|" in base and (shape := self._old.shape(base))]
+        shapes = [shape for base in lost if is_node(base) and (shape := self._old.shape(base))]
         for base in lost:
             if not any(base in shape.bases for shape in shapes):
                 name = name_of(base).removeprefix("builtins.")
@@ -166,7 +166,7 @@ class Differences:
     def _is_lost(self, base: str, old: Shape, new: Shape) -> bool:
         if base in new.bases or "?" in (base, *new.bases):
             return False
-        if "|" not in base:
+        if not is_node(base):
             return not foreign.descends(_foreign_bases(new), base) and not any(
                 last_part(name_of(other)) == last_part(base) for other in new.bases
             )
@@ -186,16 +186,12 @@ def _needs_arguments(shape: Shape) -> bool:
 
 
 def _foreign_bases(shape: Shape) -> list[str]:
-    return [base for base in shape.bases if "|" not in base]
+    return [base for base in shape.bases if not is_node(base)]
 
 
 def _removal(old: Shape | None, *, is_unexported: bool) -> Fault:
     was_deprecated = old is not None and Trait.DEPRECATED in old.traits
     if is_unexported:
-        return Fault(
-            "is no longer exported",
-            "Stop importing it from there, or export it again (`__all__`, or `import x as x`).",
-            True,
-            was_deprecated,
-        )
+        advice = "Stop importing it from there, or export it again (`__all__`, or `import x as x`)."
+        return Fault("is no longer exported", advice, True, was_deprecated)
     return Fault("was removed", "Stop using it.", True, was_deprecated)

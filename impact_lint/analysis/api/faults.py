@@ -9,6 +9,7 @@ from impact_lint.syntax.signatures import Parameter, Passing, Trait
 
 _BY_POSITION = (Passing.POSITIONAL, Passing.EITHER)
 _BY_KEYWORD = (Passing.EITHER, Passing.KEYWORD)
+_VARIADIC = (Passing.REST, Passing.REST_BY_KEYWORD)
 _MOST_NAMES = 4
 _LITERAL_STARTS = (*"0123456789-'\"([{", "None", "True", "False")
 
@@ -33,7 +34,7 @@ def takes(parameters: Sequence[Parameter], passing: str) -> bool:
 
 
 def is_required(parameter: Parameter) -> bool:
-    return not parameter.default and parameter.passing not in (Passing.REST, Passing.REST_BY_KEYWORD)
+    return not parameter.default and parameter.passing not in _VARIADIC
 
 
 def kind_faults(old: Shape, new: Shape) -> Iterator[Fault]:
@@ -86,19 +87,17 @@ def _role_migration(old: Shape, new: Shape) -> str:
 
 def counterparts(old: Sequence[Parameter], new: Sequence[Parameter]) -> dict[str, Parameter]:
     """For each old parameter, the new one that takes its place: by name, or else by position."""
-    named = {entry.name: entry for entry in new if entry.passing not in (Passing.REST, Passing.REST_BY_KEYWORD)}
+    named = {entry.name: entry for entry in new if entry.passing not in _VARIADIC}
     before = {entry.name for entry in old}
-    found = {entry.name: named[entry.name] for entry in old if entry.name in named and entry.passing[0] != "*"}
+    found = {one.name: named[one.name] for one in old if one.name in named and one.passing not in _VARIADIC}
     for earlier, later in zip(positional(old), positional(new), strict=False):
         if earlier.name not in found and later.name not in before:
             found[earlier.name] = later
     lost = [entry for entry in keywords(old).values() if entry.name not in found]
     added = [entry for entry in keywords(new).values() if entry.name not in before and entry not in found.values()]
-    if len(lost) == len(added) == 1 and (lost[0].meaning, lost[0].annotation) == (
-        added[0].meaning,
-        added[0].annotation,
-    ):
-        found[lost[0].name] = added[0]
+    match lost, added:
+        case [gone], [fresh] if (gone.meaning, gone.annotation) == (fresh.meaning, fresh.annotation):
+            found[gone.name] = fresh
     return found
 
 
@@ -148,7 +147,7 @@ def _named(names: Sequence[str]) -> str:
 
 def _dropped(parameter: Parameter, before: Sequence[Parameter], new: Shape) -> Iterator[Fault]:
     after, name = new.parameters or (), parameter.name
-    if parameter.passing[0] == "*":
+    if parameter.passing in _VARIADIC:
         if not takes(after, parameter.passing):
             what = "positional" if parameter.passing == Passing.REST else "keyword"
             yield Fault(f"`{parameter.passing}{name}` was removed", f"Stop passing extra {what} arguments.")

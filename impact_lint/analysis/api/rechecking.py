@@ -1,12 +1,13 @@
 """Compares with a snapshot at the cost of what changed since the last such comparison."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from typing import Any
 
 from impact_lint.analysis.api.describing import Describer
 from impact_lint.analysis.api.differences import Difference, Differences
 from impact_lint.analysis.api.snapshot import Snapshot
 from impact_lint.analysis.api.suspects import outline
-from impact_lint.graph.nodes import node_of, path_of
+from impact_lint.graph.nodes import breadth_first, node_of, path_of
 from impact_lint.index.index import Index
 from impact_lint.source.trees import content_key
 
@@ -15,11 +16,11 @@ def snapshot_differences(snapshot: Snapshot, new: Describer, modules: Collection
     """The cache keeps which modules differed, with the key of every file and the outline of those that were read."""
     index, differences = new.index, Differences(snapshot, new)
     row, valid_for = f"snapshot comparison {sorted(modules or ())}", (snapshot.identity, index.layout.modules)
-    stored = index.tables.results.get(row)
-    if stored is None or stored[0] != valid_for:
+    stored: Any = index.tables.results.get(row) or (None, {}, {}, [])
+    stored_for, keys, outlines, differing = stored
+    if stored_for != valid_for:
         edited, outlines, exports = list(index.layout.modules), {}, snapshot.exports
     else:
-        _, keys, outlines, differing = stored
         edited = [path for path in index.layout.modules if keys[path] != index.keys[path]]
         reshaped = [path for path in edited if path not in outlines or outlines[path] != _digest(new, path)]
         suspects = {*differing, *(index.layout.modules[path] for path in _dependents(index, reshaped))}
@@ -36,11 +37,7 @@ def _digest(describer: Describer, path: str) -> str:
     return content_key(ascii(outline(describer, path)).encode())
 
 
-def _dependents(index: Index, paths: list[str]) -> list[str]:
-    """The files, and those that import them at any depth."""
-    found, seen = list(paths), {*paths, *index.layout.test_files}
-    for path in found:
-        fresh = {path_of(user) for user, _, _ in index.users(node_of(path))} - seen
-        seen |= fresh
-        found += fresh & index.layout.modules.keys()
-    return found
+def _dependents(index: Index, paths: list[str]) -> Iterator[str]:
+    """The files, and the source files that import them at any depth."""
+    sources = index.layout.modules.keys() - index.layout.test_files
+    return breadth_first(paths, lambda path: {path_of(user) for user, _, _ in index.users(node_of(path))} & sources)

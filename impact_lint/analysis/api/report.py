@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from impact_lint.analysis.api.breaks import Break, Comparison, ContractChange, compare, compare_snapshot
+from impact_lint.analysis.api.breaks import ApiComparison, Break, ContractChange, compare, compare_snapshot
 from impact_lint.analysis.api.describing import Describer
 from impact_lint.analysis.api.snapshot import read_snapshot
 from impact_lint.analysis.api.versions import MAJOR, MINOR, NO_BUMP
@@ -64,7 +64,7 @@ class ApiReport(Answer):
 def api_report(index: Index, base: str | None = None, snapshot: str | None = None) -> ApiReport:
     if base is not None and snapshot is not None:
         raise ImpactLintError("Compare with either a base revision or a snapshot, not both.")
-    comparison, compared_with, is_same = Comparison([], [], [], []), "", False
+    comparison, compared_with, is_same = ApiComparison([], [], [], []), "", False
     if base is not None:
         commit = merge_base(index.root, base)
         old = index_at(index, commit_tree(index.root, index.settings, commit))

@@ -13,9 +13,10 @@ from impact_lint.analysis.api.describing import Describer
 from impact_lint.analysis.api.lookup import look_up
 from impact_lint.analysis.api.shapes import Export, Script, Shape
 from impact_lint.analysis.exports import bound_node
+from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.analysis.public_modules import own_distributions
 from impact_lint.errors import ImpactLintError
-from impact_lint.graph.nodes import name_of, path_of
+from impact_lint.graph.nodes import member_of, name_of, path_of
 from impact_lint.index.index import Index
 from impact_lint.source.atomic import write_atomically
 from impact_lint.source.trees import content_key
@@ -72,7 +73,7 @@ class Snapshot:
 
 def _inherited(shape: Shape, shapes: dict[str, Shape]) -> dict[str, str]:
     bases = [shapes[base] for base in reversed(shape.bases) if base in shapes]
-    return {name: node for base in bases for name, node in base.members.items() if node == f"{base.node}.{name}"}
+    return {name: node for base in bases for name, node in base.members.items() if node == member_of(base.node, name)}
 
 
 def _without_inherited(shape: Shape, shapes: dict[str, Shape]) -> Shape:
@@ -153,7 +154,7 @@ def read_snapshot(root: str, file: str = DEFAULT_SNAPSHOT) -> Snapshot:
             raise ImpactLintError(f"The API snapshot {file} has format {version}, from a later impact-lint. Upgrade.")
         return Snapshot(
             dict(plain["modules"]),
-            [Export(*_texts(name.rpartition(".")[::2]), *_texts([node])) for name, node in plain["exports"].items()],
+            [Export(*_texts([parent_of(name), last_part(name), node])) for name, node in plain["exports"].items()],
             {node: _revive_shape(node, row) for node, row in plain["symbols"].items()},
             [Script(**row) for row in plain["entry_points"].values()],
             dict(zip(plain["versions"], _texts(plain["versions"].values()), strict=True)),

@@ -12,16 +12,16 @@ def _release(version: str) -> tuple[int, int] | None:
 
 def needed_bump(version: str) -> str:
     """Before 1.0 the minor version is the one that may break."""
-    release = _release(version)
-    return MINOR if release and release[0] == 0 else MAJOR
+    major, _ = _release(version) or (None, None)
+    return MINOR if major == 0 else MAJOR
 
 
 def next_version(version: str) -> str:
     """The first that may carry a break; empty when the version is unknown."""
-    release = _release(version)
-    if release is None:
+    if (release := _release(version)) is None:
         return ""
-    return f"{release[0] + 1}.0.0" if release[0] else f"0.{release[1] + 1}.0"
+    major, minor = release
+    return f"{major + 1}.0.0" if major else f"0.{minor + 1}.0"
 
 
 def is_bumped(old: str, new: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Final
 
-from impact_lint.analysis.api.breaks import Comparison as ApiComparison
+from impact_lint.analysis.api.breaks import ApiComparison
 from impact_lint.analysis.blast import SPLIT, Blast
 from impact_lint.analysis.change.changes import ChangeSet
 from impact_lint.analysis.change.complexity import NESTING, PERFORMANCE, PUBLIC_TYPE, SECURITY, STANDARD, Complexity

@@ -10,19 +10,10 @@ from impact_lint.analysis.change.import_effects import import_effect
 from impact_lint.analysis.change.matching import pair_up
 from impact_lint.analysis.change.names import reexport_changes, seed_outside_users
 from impact_lint.analysis.change.readers import is_named, module_listers, readers_of
-from impact_lint.analysis.change.records import (
-    ONLY_IMPORTS,
-    READ_AS_A_FILE,
-    Affects,
-    Category,
-    Change,
-    FileChange,
-    Seeds,
-    Status,
-)
+from impact_lint.analysis.change.records import Affects, Category, Change, FileChange, Seeds, Status
 from impact_lint.analysis.change.seeding import seed_change, why_everything
 from impact_lint.analysis.change.symbols import SymbolComparer, describe
-from impact_lint.analysis.change.versions import Version
+from impact_lint.analysis.change.versions import Version, import_key
 from impact_lint.analysis.targets import target_of
 from impact_lint.graph.nodes import Link, node_of, path_of
 from impact_lint.index.index import Index
@@ -32,7 +23,7 @@ from impact_lint.source.trees import content_of
 from impact_lint.syntax.extract import UNPARSABLE, warns_on_compiling, why_uncompilable
 from impact_lint.syntax.records import Kind
 
-Pair = tuple[Version | None, Version | None]
+VersionPair = tuple[Version | None, Version | None]
 _TEXT_IN_PYTHON = re.compile(r"\{\{|\{%|(^|/)(docs?|\w*templates?)/")
 
 
@@ -42,7 +33,7 @@ class ChangeSet:
     changes: list[Change]
     files: list[FileChange]
     seeds: Seeds
-    versions: list[Pair]
+    versions: list[VersionPair]
     """Each changed Python file that parses, before and after."""
     broken: dict[str, str]
     """Why each changed file that Python would refuse is refused. A sample that tests only read is not among them."""
@@ -115,9 +106,7 @@ def find_changes(comparison: Comparison) -> ChangeSet:
         assert version is not None
         files.append(_judge_source(comparison, old, new, by_path.get(version.path, []), seeds))
         if old and new and version.path not in by_path and _links_of(old) == _links_of(new):
-            changes.append(
-                describe(old.module if old else None, version.module, Category.COSMETIC, "comments or layout")
-            )
+            changes.append(describe(old.module, new.module, Category.COSMETIC, "comments or layout"))
     changes += [change for old, new in pairs if old and new for change in reexport_changes(old, new)]
     for path in sorted(unparsable):
         change, file = _judge_unparsable(comparison, path, refused.get(path, ""), seeds)
@@ -179,7 +168,7 @@ def _readers(comparison: Comparison, path: str, status: str) -> set[str]:
     return found if status == Status.MODIFIED else found | module_listers(index, path)
 
 
-def _pair_files(comparison: Comparison, paths: list[str]) -> list[Pair]:
+def _pair_files(comparison: Comparison, paths: list[str]) -> list[VersionPair]:
     olds = {path: Version.read(comparison.old, path) for path in paths if path in comparison.old.keys}
     news = {path: Version.read(comparison.new, path) for path in paths if path in comparison.new.keys}
     removed = [version.module for path, version in olds.items() if path not in news]
@@ -205,33 +194,33 @@ def _judge_source(
     if not meaningful and old and new and _links_of(old) == _links_of(new):
         edit = "its mode" if path in comparison.modes else "comments, docstrings or layout"
         if readers:
-            return FileChange(path, status, Affects.CODE, f"changes only {edit}, {READ_AS_A_FILE}")
+            reason = f"changes only {edit}, but code has it at hand as a file"
+            return FileChange(path, status, Affects.CODE, reason, _has_no_changed_symbol=True)
         return FileChange(path, status, Affects.NOTHING, f"changes only {edit}")
     if reason := next(filter(None, (why_everything(comparison, change) for change in meaningful)), ""):
         return FileChange(path, status, Affects.EVERYTHING, reason, previous)
     if path.rpartition("/")[2] == "setup.py" and version.index.layout.is_auxiliary(path):
         return FileChange(path, status, Affects.EVERYTHING, "may set the dependencies", previous)
-    return FileChange(path, status, Affects.CODE, "changes code" if meaningful else ONLY_IMPORTS, previous)
+    reason = "changes code" if meaningful else "changes only what it imports or exports"
+    return FileChange(path, status, Affects.CODE, reason, previous, _has_no_changed_symbol=not meaningful)
 
 
 def _links_of(version: Version) -> tuple[object, ...]:
-    return version.outline.bindings, version.outline.exports, {entry[2:] for entry in version.facts.imports}
+    return version.outline.bindings, version.outline.exports, set(map(import_key, version.facts.imports))
 
 
 def _judge_unparsable(comparison: Comparison, path: str, refusal: str, seeds: Seeds) -> tuple[Change, FileChange]:
     old, new = comparison.old, comparison.new
-    nodes = []
-    for index, side in ((new, seeds.new), (old, seeds.old)):
-        nodes.append(node_of(path) if path in index.keys else "")
-        side.update(nodes_of(index, nodes[-1]) if nodes[-1] else ())
-    status = Status.MODIFIED if all(nodes) else Status.ADDED if nodes[0] else Status.REMOVED
+    node, old_node = (node_of(path) if path in index.keys else "" for index in (new, old))
+    seeds.new.update(nodes_of(new, node) if node else ())
+    seeds.old.update(nodes_of(old, old_node) if old_node else ())
+    status = Status.MODIFIED if node and old_node else Status.ADDED if node else Status.REMOVED
     seeds.new |= _readers(comparison, path, status)
     reason = refusal or new.problems.get(path) or "did not parse before"
-    category = Category.LOGIC if all(nodes) else status
-    module = (new if nodes[0] else old).dotted(node_of(path))
-    return Change(module, category, Kind.MODULE, path, 1, "", reason, *nodes), FileChange(
-        path, status, Affects.CODE, reason
-    )
+    category = Category.LOGIC if status == Status.MODIFIED else status
+    module = (new if node else old).dotted(node_of(path))
+    change = Change(module, category, Kind.MODULE, path, 1, "", reason, node, old_node)
+    return change, FileChange(path, status, Affects.CODE, reason)
 
 
 def _join_moves(comparison: Comparison, files: list[FileChange]) -> list[FileChange]:

@@ -7,9 +7,9 @@ from functools import cached_property
 from impact_lint.errors import GitError, ImpactLintError
 from impact_lint.index.index import Index
 from impact_lint.index.loading import index_at
-from impact_lint.reach.upkeep import borrow_reach
+from impact_lint.reach.cache import reuse_reach
 from impact_lint.source.ci import default_base
-from impact_lint.source.differences import Differences, committed_differences, staged_differences, working_differences
+from impact_lint.source.differences import ChangedPaths, committed_differences, staged_differences, working_differences
 from impact_lint.source.git import run_git
 from impact_lint.source.revisions import merge_base, resolve_commit
 from impact_lint.source.trees import BufferTree, GitTree, Tree, commit_tree, content_key, content_of, staged_tree
@@ -48,7 +48,7 @@ class Comparison:
     @cached_property
     def old(self) -> Index:
         old = index_at(self.new, self.old_tree)
-        borrow_reach(old, self.new)
+        reuse_reach(old, self.new)
         return old
 
 
@@ -97,11 +97,11 @@ def _compare_commit(index: Index, ref: str) -> Comparison:
         name, old_tree = f"its parent ({parent[:_SHORT_ID]})", commit_tree(root, settings, parent)
         found = committed_differences(root, parent, new)
     else:
-        name, old_tree, found = "an empty project", GitTree(root, settings, {}), Differences(set(new_tree.paths))
+        name, old_tree, found = "an empty project", GitTree(root, settings, {}), ChangedPaths(set(new_tree.paths))
     return _of_revisions(Revisions(name, f"commit {new[:_SHORT_ID]}", parent, False), old_tree, new_tree, found, index)
 
 
-def _of_revisions(revisions: Revisions, old: GitTree, new: GitTree, found: Differences, index: Index) -> Comparison:
+def _of_revisions(revisions: Revisions, old: GitTree, new: GitTree, found: ChangedPaths, index: Index) -> Comparison:
     paths = found.inside | {path for path, blob in new.blobs.items() if old.blobs.get(path, blob) != blob}
     return Comparison(
         replace(revisions, same=not paths), sorted(paths), found.modes, sorted(found.outside), old, new, index

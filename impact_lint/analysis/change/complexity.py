@@ -8,7 +8,7 @@ from typing import Final
 
 from impact_lint.analysis.change.changes import ChangeSet
 from impact_lint.analysis.change.records import Category, Change
-from impact_lint.analysis.change.versions import Symbol
+from impact_lint.analysis.change.versions import SymbolVersion as Symbol
 from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.analysis.surface import is_public
 from impact_lint.syntax.records import Flag, Kind

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from impact_lint.analysis.change.mentions import definitions_spelling
 from impact_lint.analysis.change.names import importers_of
 from impact_lint.analysis.change.records import Seeds
-from impact_lint.analysis.change.versions import Symbol
+from impact_lint.analysis.change.versions import SymbolVersion as Symbol
 from impact_lint.analysis.consumers import likely_users
 from impact_lint.analysis.evidence import is_code
 from impact_lint.analysis.naming import last_part, parent_of

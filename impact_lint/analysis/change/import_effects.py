@@ -7,11 +7,10 @@ from operator import itemgetter
 from impact_lint.analysis.change.mentions import definitions_spelling
 from impact_lint.analysis.change.names import is_missing, stems_of
 from impact_lint.analysis.change.records import Seeds
-from impact_lint.analysis.change.versions import Version, may_register
-from impact_lint.analysis.evidence import is_code
-from impact_lint.analysis.import_time import at_import
-from impact_lint.graph.nodes import Link, name_of, node_of, path_of
+from impact_lint.analysis.change.versions import Version, import_key, may_register
+from impact_lint.graph.nodes import Link, breadth_first, is_code, is_module, node_of, path_of
 from impact_lint.index.index import Index
+from impact_lint.reach.import_time import at_import
 from impact_lint.source.layout import folders_above, stem_of
 from impact_lint.syntax.records import MAIN, Definition, Flag, Import, Kind
 
@@ -31,9 +30,9 @@ def import_effect(old: Version, new: Version, seeds: Seeds) -> str:
         kept = {module for entry in _run_at_import(other).values() for module in _loads(other, entry)}
         for entry in _run_at_import(version).values():
             for module in sorted(_loads(version, entry) - kept):
-                if _is_for_effect(version, entry, module, is_lost=version is old) and not _runs(other, module):
+                if _is_for_effect(version, entry, module, is_lost=version is old) and not _imports(other, module):
                     return f"{verb} imports {version.index.layout.modules.get(module, module)}, which acts at import"
-                if _has_statements(version.index, module) and not _runs(other, module):
+                if _has_statements(version.index, module) and not _imports(other, module):
                     seeds.new.add(new.module.node)
                 if version is old and module in new.index.layout.modules:
                     seeds.new.update(_users_that_do_not_import(new.index, module))
@@ -50,22 +49,22 @@ def _users_that_do_not_import(index: Index, module: str) -> Iterator[str]:
 
 def _reordered(old: Version, new: Version) -> str:
     """Of two modules that act at import, or of one and a statement of the file, another now runs first."""
-    was, now = ([key for _, key in _steps(version)] for version in (old, new))
+    was, now = (_steps(version) for version in (old, new))
     if [key for key in was if key in now] == [key for key in now if key in was]:
         return ""
     before, after = (list(dict.fromkeys(_effects(version))) for version in (old, new))
     common = set(before) & set(after)
     pairs = zip(*([effect for effect in side if effect in common] for side in (before, after)), strict=True)
-    moved = next((sorted(pair) for pair in pairs if pair[0] != pair[1]), None)
+    moved = next((sorted((first, second)) for first, second in pairs if first != second), None)
     names = [new.index.layout.modules.get(effect, effect) for effect in moved or ()]
     return f"changes the order of {' and '.join(names)}, which act at import" if moved else ""
 
 
-def _steps(version: Version) -> list[tuple[int, object]]:
+def _steps(version: Version) -> list[object]:
     """The file's imports and its statements that bind no name, by line."""
     imports = [(entry.line, key) for key, entry in _run_at_import(version).items()]
     statements = [(found.line, found.name) for found in version.facts.definitions.values() if _is_statement(found)]
-    return sorted([*imports, *statements], key=itemgetter(0))
+    return [step for _line, step in sorted([*imports, *statements], key=itemgetter(0))]
 
 
 def _effects(version: Version) -> Iterator[str]:
@@ -84,7 +83,7 @@ def _effects(version: Version) -> Iterator[str]:
                 if _acts_at_import(index, file):
                     yield file
 
-    for _, step in _steps(version):
+    for step in _steps(version):
         if isinstance(step, str):
             yield "the file's own code"
         elif isinstance(step, tuple):
@@ -120,7 +119,7 @@ def _is_statement(definition: Definition) -> bool:
 
 
 def _run_at_import(version: Version) -> dict[tuple[object, ...], Import]:
-    return {entry[2:]: entry for entry in version.facts.imports if not entry.owner and not entry.type_checking}
+    return {import_key(one): one for one in version.facts.imports if not one.owner and not one.type_checking}
 
 
 def _is_starred(version: Version, name: str) -> bool:
@@ -140,11 +139,11 @@ def _is_for_effect(version: Version, entry: Import, module: str, *, is_lost: boo
     index, name = version.index, entry.alias or entry.name or entry.module.partition(".")[0]
     if name in (version.facts.exports or ()) or definitions_spelling(version.facts, [name], bare=True):
         return False
-    is_module = not entry.name or stem_of(module).endswith(f"/{entry.name}")
+    names_module = not entry.name or stem_of(module).endswith(f"/{entry.name}")
     if module not in index.layout.modules:
-        return is_module and module.partition(".")[0] not in sys.stdlib_module_names
+        return names_module and module.partition(".")[0] not in sys.stdlib_module_names
     registers = any(may_register(found) or found.bases for found in index.facts(module).definitions.values())
-    return (is_module or is_lost) and (registers or _has_statements(index, module))
+    return (names_module or is_lost) and (registers or _has_statements(index, module))
 
 
 def _has_statements(index: Index, module: str) -> bool:
@@ -152,12 +151,10 @@ def _has_statements(index: Index, module: str) -> bool:
     return any(map(_is_statement, definitions))
 
 
-def _runs(version: Version, module: str) -> bool:
+def _imports(version: Version, module: str) -> bool:
     """Whether importing the file runs another of the project's, at any depth."""
-    pending, seen = [node_of(module)], {node_of(module)}
-    while pending and version.module.node not in seen:
-        users = version.index.users(pending.pop())
-        importers = {source for source, link, _ in users if link & Link.RUNS and not name_of(source)} - seen
-        seen |= importers
-        pending += importers
-    return version.module.node in seen
+
+    def importers(node: str) -> Iterator[str]:
+        return (user for user, link, _ in version.index.users(node) if link & Link.RUNS and is_module(user))
+
+    return version.module.node in breadth_first([node_of(module)], importers)

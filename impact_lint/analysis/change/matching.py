@@ -1,10 +1,10 @@
 """Pairs what was removed with what was added, to tell moves and renames."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
-from impact_lint.analysis.change.versions import Symbol
+from impact_lint.analysis.change.versions import SymbolVersion
 from impact_lint.analysis.naming import parent_of
 from impact_lint.syntax.records import Kind
 
@@ -16,16 +16,16 @@ _FEWEST_TELLING_TOKENS = 60
 """Two short functions look alike whatever they do."""
 
 
-def pair_up(removed: Sequence[Symbol], added: Sequence[Symbol]) -> dict[Symbol, Symbol]:
+def pair_up(removed: Sequence[SymbolVersion], added: Sequence[SymbolVersion]) -> dict[SymbolVersion, SymbolVersion]:
     """The successor of each removed symbol or module that has one, from the surest evidence down."""
     code = cache(code_of)
-    pairs: dict[Symbol, Symbol] = {}
+    pairs: dict[SymbolVersion, SymbolVersion] = {}
 
-    def unpaired() -> tuple[list[Symbol], list[Symbol]]:
+    def unpaired() -> tuple[list[SymbolVersion], list[SymbolVersion]]:
         taken = set(pairs.values())
         return [old for old in removed if old not in pairs], [new for new in added if new not in taken]
 
-    def pair_by(key: Callable[[Symbol], object]) -> None:
+    def pair_by(key: Callable[[SymbolVersion], object]) -> None:
         olds, news = unpaired()
         rivals = Counter(map(key, olds)) + Counter(map(key, news))
         successors = {key(new): new for new in news}
@@ -42,7 +42,7 @@ def pair_up(removed: Sequence[Symbol], added: Sequence[Symbol]) -> dict[Symbol, 
     return pairs
 
 
-def code_of(symbol: Symbol) -> tuple[object, ...]:
+def code_of(symbol: SymbolVersion) -> tuple[object, ...]:
     """The tokens of a symbol and its members, with its own name left open."""
     tokens: list[object] = [symbol.definition.kind]
     for part in symbol.with_members():
@@ -58,23 +58,23 @@ def code_of(symbol: Symbol) -> tuple[object, ...]:
     return tuple(tokens)
 
 
-def _label(symbol: Symbol) -> str:
+def _label(symbol: SymbolVersion) -> str:
     return symbol.short_name or symbol.version.path.rpartition("/")[2]
 
 
-def _home(symbol: Symbol) -> tuple[str, str]:
+def _home(symbol: SymbolVersion) -> tuple[str, str]:
     path = symbol.version.path
     return (path, parent_of(symbol.name)) if symbol.name else (path.rpartition("/")[0], "")
 
 
 def _most_similar(
-    olds: Sequence[Symbol], news: Sequence[Symbol], code: Callable[[Symbol], tuple[object, ...]]
-) -> Iterator[tuple[Symbol, Symbol]]:
+    olds: Sequence[SymbolVersion], news: Sequence[SymbolVersion], code: Callable[[SymbolVersion], tuple[object, ...]]
+) -> list[tuple[SymbolVersion, SymbolVersion]]:
     @cache
-    def phrases(symbol: Symbol) -> Counter[tuple[object, ...]]:
+    def phrases(symbol: SymbolVersion) -> Counter[tuple[object, ...]]:
         return Counter(zip(*(code(symbol)[start:] for start in range(4)), strict=False))
 
-    scored = []
+    scores = {}
     for old in olds:
         for new in news:
             kind, is_namesake = old.definition.kind, _label(old) == _label(new)
@@ -83,6 +83,5 @@ def _most_similar(
                 total = phrases(old).total() + phrases(new).total()
                 score = 2 * (phrases(old) & phrases(new)).total() / max(total, 1)
                 if score >= (_SIMILAR_WITH_SAME_NAME if is_namesake else _SIMILAR_WITH_NEW_NAME):
-                    scored.append((score, old, new))
-    for _, old, new in sorted(scored, key=lambda entry: -entry[0]):
-        yield old, new
+                    scores[old, new] = score
+    return sorted(scores, key=scores.__getitem__, reverse=True)

@@ -1,39 +1,30 @@
 """The blast radius of a change. Dependents of code that is gone come from the old index."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from impact_lint.analysis.blast import Blast, recommend, risk_factors, subsystem_of
+from impact_lint.analysis.blast import Blast, assemble, risk_factors
 from impact_lint.analysis.change.changes import ChangeSet
 from impact_lint.analysis.change.readers import name_hubs
 from impact_lint.analysis.change.records import Affects
 from impact_lint.analysis.consumers import Consumer, describe_consumers, find_consumers
-from impact_lint.analysis.evidence import place_of, problems_of
+from impact_lint.analysis.evidence import place_of
 from impact_lint.analysis.radius import radius_files, radius_of
-from impact_lint.analysis.risk import assess_risk
 from impact_lint.analysis.targets import Target, target_of
 from impact_lint.analysis.testing import AffectedTest, tested_among
-from impact_lint.graph.nodes import path_of
+from impact_lint.graph.nodes import is_module, path_of
 from impact_lint.index.index import Index
 from impact_lint.source.file_kinds import is_template
 
 
 def change_blast(
-    found: ChangeSet,
-    depth: int | None,
-    tests: Sequence[AffectedTest] = (),
-    *,
-    stale_uses: int = 0,
-    breaks: int = 0,
-    complexity: int = 0,
+    found: ChangeSet, depth: int | None, tests: Sequence[AffectedTest], *, stale_uses: int, breaks: int, complexity: int
 ) -> Blast:
     index, gone = found.comparison.new, found.old_nodes
     targets = _targets(found)
     nodes = {node for target in targets for node in target.nodes}
     reached = find_consumers(index, nodes, depth)
     consumers = describe_consumers(index, reached)
-    possible = describe_consumers(index, find_consumers(index, nodes, depth, possible=True))
     orphans: set[str] = set()
     if gone:
         old = found.comparison.old
@@ -46,19 +37,11 @@ def change_blast(
     radius = radius_of(index, len(own), len(others))
     factors = risk_factors(index, nodes, radius)
     if gone:
-        before = risk_factors(found.comparison.old, gone, radius)
-        protected = [*factors.protected, *before.protected]
-        factors = replace(factors, is_public=factors.is_public or before.is_public, protected=protected)
+        factors = factors.merged(risk_factors(found.comparison.old, gone, radius))
     factors = replace(factors, stale_uses=stale_uses, breaks=breaks, complexity=complexity)
-    risk = assess_risk(factors, index.settings)
-    code = [node for node in (*nodes, *reached, *orphans) if index.definition(node) and node[-1] != "|"]
-    untested = sorted(set(map(path_of, code)) & (own | others) - set(map(path_of, tested_among(index, code))))
-    parts = dict(Counter(subsystem_of(index, path) for path in sorted(own | others)).most_common())
-    recommendation = recommend(index, factors, risk, len(untested))
-    return Blast(
-        targets, depth, factors.is_public, risk, recommendation, radius,
-        consumers, possible, list(tests), untested, parts, problems_of(index),
-    )  # fmt: skip
+    code = [node for node in (*nodes, *reached, *orphans) if index.definition(node) and not is_module(node)]
+    untested = set(map(path_of, code)) & (own | others) - set(map(path_of, tested_among(index, code)))
+    return assemble(index, targets, depth, factors, consumers, tests, own | others, untested)
 
 
 def _targets(found: ChangeSet) -> list[Target]:

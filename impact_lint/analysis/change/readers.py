@@ -19,7 +19,7 @@ _FOR_EVERY_TEMPLATE = (FOREIGN_VIEWS, GENERIC_VIEW)
 def name_hubs(index: Index, path: str) -> set[str]:
     """The nodes at which code that names a file meets it."""
     nodes = [*file_hubs(path), *([node_of(path)] if is_template(path) else [])]
-    return {node for node in nodes if any(user[0] not in nodes for user in incoming(index, node))}
+    return {node for node in nodes if any(user not in nodes for user, _, _ in incoming(index, node))}
 
 
 def is_named(index: Index, path: str) -> bool:

@@ -3,9 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Final
 
-ONLY_IMPORTS: Final = "changes only what it imports or exports"
-READ_AS_A_FILE: Final = "but code has it at hand as a file"
-
 
 class Category:
     COSMETIC: Final = "cosmetic"
@@ -62,6 +59,12 @@ class FileChange:
     affects: str
     reason: str
     previous: str = ""
+    _has_no_changed_symbol: bool = False
+
+    @property
+    def is_unexplained(self) -> bool:
+        """Whether the list of changed symbols does not show the file's effect."""
+        return self._has_no_changed_symbol or self.affects == Affects.EVERYTHING or not self.path.endswith(".py")
 
 
 @dataclass

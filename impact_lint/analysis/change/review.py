@@ -58,7 +58,7 @@ class Review(Assessment):
 
     @property
     def stale_uses(self) -> int:
-        return _stale_uses(self.breaks)
+        return api.count_stale_uses(self.breaks)
 
 
 def review(
@@ -74,7 +74,7 @@ def review(
         found,
         depth,
         selection.tests,
-        stale_uses=_stale_uses(breaks),
+        stale_uses=api.count_stale_uses(breaks),
         breaks=len(compared.breaks),
         complexity=max((file.score for file in scores), default=0),
     )
@@ -94,10 +94,6 @@ def review(
         broken_files=[Problem(*entry) for entry in found.broken.items()],
         _index=new,
     )
-
-
-def _stale_uses(breaks: Sequence[api.Break]) -> int:
-    return len({(use.path, use.line) for entry in breaks for use in entry.stale_uses})
 
 
 def _review_file(found: ChangeSet, blast: Blast, file: Complexity) -> FileReview:

@@ -1,6 +1,6 @@
 """Classes each changed symbol by comparing syntax trees."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
@@ -9,12 +9,12 @@ from impact_lint.analysis.change.matching import code_of, pair_up
 from impact_lint.analysis.change.mentions import definitions_spelling
 from impact_lint.analysis.change.names import rebound_names
 from impact_lint.analysis.change.records import Category, Change, Seeds
-from impact_lint.analysis.change.versions import Symbol, Version, may_register
+from impact_lint.analysis.change.versions import SymbolVersion, Version, may_register
 from impact_lint.analysis.naming import parent_of
 from impact_lint.syntax.records import Flag, Kind
 
 
-def describe(old: Symbol | None, new: Symbol | None, category: str, detail: str = "") -> Change:
+def describe(old: SymbolVersion | None, new: SymbolVersion | None, category: str, detail: str = "") -> Change:
     shown = new or old
     assert shown is not None
     previous = (
@@ -29,8 +29,8 @@ def describe(old: Symbol | None, new: Symbol | None, category: str, detail: str 
 class SymbolComparer:
     def __init__(self, seeds: Seeds) -> None:
         self._seeds = seeds
-        self._removed: list[Symbol] = []
-        self._added: list[Symbol] = []
+        self._removed: list[SymbolVersion] = []
+        self._added: list[SymbolVersion] = []
         self._rebound: dict[str, str] = {}
 
     def compare(self, pairs: Sequence[tuple[Version | None, Version | None]]) -> Iterator[Change]:
@@ -40,10 +40,10 @@ class SymbolComparer:
                 yield from self._compare_files(old, new)
             elif old:
                 yield describe(old.module, None, Category.REMOVED)
-                self._removed += _named(old.module.members())
+                self._removed += _named(old.module.members().values())
             elif new:
                 yield describe(None, new.module, Category.ADDED)
-                self._added += _named(new.module.members())
+                self._added += _named(new.module.members().values())
         yield from self._settle_removed_and_added()
 
     def _compare_files(self, old: Version, new: Version) -> Iterator[Change]:
@@ -54,12 +54,12 @@ class SymbolComparer:
         yield from self._compare(old.module, new.module)
         self._rebound = {}
 
-    def _compare(self, old: Symbol, new: Symbol) -> Iterator[Change]:
+    def _compare(self, old: SymbolVersion, new: SymbolVersion) -> Iterator[Change]:
         if verdict := next(self._verdicts(old, new), None):
             yield describe(old, new, *verdict)
         yield from self._compare_members(old, new)
 
-    def _compare_members(self, old: Symbol, new: Symbol) -> Iterator[Change]:
+    def _compare_members(self, old: SymbolVersion, new: SymbolVersion) -> Iterator[Change]:
         olds, news = old.members(), new.members()
         displaced = set() if new.name else _displaced(olds, news)
         for name, member in news.items():
@@ -72,7 +72,7 @@ class SymbolComparer:
             yield from changes
         self._removed += [member for name, member in olds.items() if name not in news]
 
-    def _verdicts(self, old: Symbol, new: Symbol) -> Iterator[tuple[str, str]]:
+    def _verdicts(self, old: SymbolVersion, new: SymbolVersion) -> Iterator[tuple[str, str]]:
         before, after, kind = old.fingerprint, new.fingerprint, new.definition.kind
         if old.definition.kind != kind:
             yield Category.SIGNATURE, f"was a {old.definition.kind}"
@@ -98,7 +98,7 @@ class SymbolComparer:
     def _settle_removed_and_added(self) -> Iterator[Change]:
         while self._removed or self._added:
             removed, added, self._removed, self._added = self._removed, self._added, [], []
-            successors = pair_up(_named(dict(enumerate(removed))), _named(dict(enumerate(added))))
+            successors = pair_up(_named(removed), _named(added))
             for old, new in successors.items():
                 is_in_place = (old.version.path, parent_of(old.name)) == (new.version.path, parent_of(new.name))
                 is_edited = code_of(old) != code_of(new)
@@ -114,7 +114,7 @@ class SymbolComparer:
                     yield _lone(None, new)
 
 
-def _lone(old: Symbol | None, new: Symbol | None) -> Change:
+def _lone(old: SymbolVersion | None, new: SymbolVersion | None) -> Change:
     """A statement has no name to add or remove: it is part of its module's logic."""
     change = describe(old, new, Category.ADDED if new else Category.REMOVED)
     return (
@@ -122,11 +122,11 @@ def _lone(old: Symbol | None, new: Symbol | None) -> Change:
     )
 
 
-def _named(symbols: Mapping[str, Symbol] | Mapping[int, Symbol]) -> list[Symbol]:
-    return [symbol for symbol in symbols.values() if symbol.definition.kind != Kind.STATEMENT]
+def _named(symbols: Iterable[SymbolVersion]) -> list[SymbolVersion]:
+    return [symbol for symbol in symbols if symbol.definition.kind != Kind.STATEMENT]
 
 
-def _displaced(olds: Mapping[str, Symbol], news: Mapping[str, Symbol]) -> set[str]:
+def _displaced(olds: Mapping[str, SymbolVersion], news: Mapping[str, SymbolVersion]) -> set[str]:
     """Of the members whose order matters, the fewest that explain a new order."""
     common = [
         name
@@ -141,12 +141,12 @@ def _displaced(olds: Mapping[str, Symbol], news: Mapping[str, Symbol]) -> set[st
     return {name for tag, _, _, first, last in edits if tag != "equal" for name in after[first:last]}
 
 
-def _in_order(members: Mapping[str, Symbol]) -> list[str]:
+def _in_order(members: Mapping[str, SymbolVersion]) -> list[str]:
     placed = ((node.lineno, name) for name, member in members.items() for node in member.fingerprint.statements)
     return [name for _, name in sorted(placed)]
 
 
-def _is_order_bound(symbol: Symbol) -> bool:
+def _is_order_bound(symbol: SymbolVersion) -> bool:
     definition = symbol.definition
     if definition.kind == Kind.VARIABLE:
         return bool(parent_of(symbol.name) or definition.flags & Flag.COMPUTED)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 from impact_lint.analysis.naming import last_part, parent_of
@@ -11,6 +12,8 @@ from impact_lint.syntax.fingerprints import Fingerprint, Outline, outline
 from impact_lint.syntax.records import Definition, FileFacts, Flag, Kind
 
 _EXPLAINS_DECORATOR = Flag.PROPERTY | Flag.STATIC | Flag.CLASS_METHOD | Flag.ABSTRACT | Flag.CONTEXT_MANAGER
+import_key = attrgetter("level", "module", "name", "alias", "type_checking", "is_optional")
+"""What identifies an `Import` wherever in the file it stands."""
 
 
 @dataclass(eq=False)
@@ -27,11 +30,11 @@ class Version:
         return Version(index, path, facts, outline(index.source(path), facts))
 
     @property
-    def module(self) -> "Symbol":
-        return Symbol(self, "")
+    def module(self) -> "SymbolVersion":
+        return SymbolVersion(self, "")
 
 
-class Symbol(NamedTuple):
+class SymbolVersion(NamedTuple):
     version: Version
     name: str
 
@@ -55,15 +58,15 @@ class Symbol(NamedTuple):
     def fingerprint(self) -> Fingerprint:
         return self.version.outline.symbols[self.name]
 
-    def members(self) -> dict[str, "Symbol"]:
+    def members(self) -> dict[str, "SymbolVersion"]:
         """What a class or the module defines directly, by short name."""
         if self.definition.kind not in (Kind.MODULE, Kind.CLASS):
             return {}
         version = self.version
         names = (name for name in version.outline.symbols if name and name in version.facts.definitions)
-        return {last_part(name): Symbol(version, name) for name in names if parent_of(name) == self.name}
+        return {last_part(name): SymbolVersion(version, name) for name in names if parent_of(name) == self.name}
 
-    def with_members(self) -> Iterator["Symbol"]:
+    def with_members(self) -> Iterator["SymbolVersion"]:
         yield self
         for member in self.members().values():
             yield from member.with_members()

@@ -7,7 +7,7 @@ from grimp import ImportGraph
 Pair = tuple[str, str]
 
 
-def tangles(graph: ImportGraph, modules: Collection[str]) -> Iterator[list[str]]:
+def strong_components(graph: ImportGraph, modules: Collection[str]) -> Iterator[list[str]]:
     """Each group of modules that all import one another, at any remove, and hold one of `modules`."""
     placed: set[str] = set()
     for module in sorted(modules):
@@ -23,16 +23,16 @@ def cycle_breakers(weights: dict[Pair, int]) -> list[Pair]:
     """A light set of edges without which the rest have no cycle."""
     # Grimp breaks cycles among one package's children, so each name is given a place in such a package.
     names = sorted({name for pair in weights for name in pair})
-    children = {name: f"tangle.m{position:06}" for position, name in enumerate(names)}
+    children = {name: f"component.m{position:06}" for position, name in enumerate(names)}
     graph, pairs = ImportGraph(), {}
-    for module in ("tangle", *children.values()):
+    for module in ("component", *children.values()):
         graph.add_module(module)
     for (source, target), weight in sorted(weights.items()):
         for copy in range(weight):
             importer = f"{children[source]}.i{copy}"
             graph.add_import(importer=importer, imported=children[target])
             pairs[importer, children[target]] = source, target
-    return sorted({pairs[found] for found in graph.nominate_cycle_breakers("tangle")})
+    return sorted({pairs[found] for found in graph.nominate_cycle_breakers("component")})
 
 
 def shortest_loop(graph: ImportGraph, breakers: Collection[Pair]) -> list[str]:

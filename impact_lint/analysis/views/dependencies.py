@@ -8,7 +8,7 @@ from grimp import ImportGraph
 
 from impact_lint.analysis.evidence import Answer, Problem, unread_files
 from impact_lint.analysis.targets import Target
-from impact_lint.analysis.views.cycles import Pair, cycle_breakers, shortest_loop, tangles
+from impact_lint.analysis.views.cycles import Pair, cycle_breakers, shortest_loop, strong_components
 from impact_lint.analysis.views.folding import fold
 from impact_lint.analysis.views.scope import files_in, scope_name
 from impact_lint.index.imports import import_graph
@@ -101,15 +101,14 @@ def _dependencies(index: Index, target: Target | None) -> Dependencies:
     inside = {layout.modules[path]: path for path in files}
     paths = {layout.modules[path]: path for path in layout.source_files} | inside
     graph = _among(import_graph(index, implied=False), paths)
-    pairs = [pair for pair in _pairs(graph, paths) if pair[0] in inside or pair[1] in inside]
-    imports = {pair: ModuleImport(*pair, paths[pair[0]], _first_line(graph, pair)) for pair in pairs}
+    pairs = [pair for pair in _pairs(graph, paths) if not inside.keys().isdisjoint(pair)]
     modules = [coupling(graph, name, path) for name, path in sorted(inside.items())]
     at_run_time = _among(import_graph(index, type_checking=False, implied=False), paths)
-    cycles = [_cycle(at_run_time, tangle, paths) for tangle in tangles(at_run_time, inside)]
+    cycles = [_cycle(at_run_time, component, paths) for component in strong_components(at_run_time, inside)]
     return Dependencies(
         scope_name(target),
         modules,
-        list(imports.values()),
+        [_module_import(graph, paths, *pair) for pair in pairs],
         sorted(_warnings(modules, index.settings.coupling_warning), key=lambda warning: -warning.value),
         sorted(cycles, key=lambda cycle: -len(cycle.modules)),
         *_packages(inside, pairs),
@@ -140,9 +139,10 @@ def _pairs(graph: ImportGraph, modules: Collection[str]) -> Iterator[Pair]:
                 yield importer, imported
 
 
-def _first_line(graph: ImportGraph, pair: Pair) -> int:
-    details = graph.get_import_details(importer=pair[0], imported=pair[1])
-    return min((detail["line_number"] for detail in details), default=1)
+def _module_import(graph: ImportGraph, paths: dict[str, str], importer: str, imported: str) -> ModuleImport:
+    details = graph.get_import_details(importer=importer, imported=imported)
+    line = min((detail["line_number"] for detail in details), default=1)
+    return ModuleImport(importer, imported, paths[importer], line)
 
 
 def _warnings(modules: list[Coupling], limit: int) -> Iterator[CouplingWarning]:
@@ -154,12 +154,9 @@ def _warnings(modules: list[Coupling], limit: int) -> Iterator[CouplingWarning]:
 
 def _cycle(graph: ImportGraph, modules: list[str], paths: dict[str, str]) -> Cycle:
     # A package's imports of its own modules are its interface, and the last ones to give up.
-    weights = {
-        pair: _RE_EXPORT_WEIGHT if pair[1].startswith(f"{pair[0]}.") else 1 for pair in _pairs(graph, set(modules))
-    }
-    breakers = cycle_breakers(weights)
-    imports = [ModuleImport(*pair, paths[pair[0]], _first_line(graph, pair)) for pair in breakers]
-    return Cycle(modules, shortest_loop(graph, breakers), imports)
+    pairs = _pairs(graph, set(modules))
+    breakers = cycle_breakers({(by, of): _RE_EXPORT_WEIGHT if of.startswith(f"{by}.") else 1 for by, of in pairs})
+    return Cycle(modules, shortest_loop(graph, breakers), [_module_import(graph, paths, *pair) for pair in breakers])
 
 
 def _packages(inside: Collection[str], pairs: list[Pair]) -> tuple[list[Package], list[PackageImport]]:

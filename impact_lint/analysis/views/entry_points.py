@@ -1,15 +1,15 @@
 """The places from which to start reading a project."""
 
 from collections.abc import Iterator, Sequence
-from itertools import compress
 
+from impact_lint.analysis.naming import container_of
 from impact_lint.analysis.public_modules import SCRIPTS, entry_points
 from impact_lint.analysis.surface import is_public
 from impact_lint.analysis.views.calls import call_sites
 from impact_lint.analysis.views.measures import symbols_in
-from impact_lint.graph.nodes import ENTRY, name_of, node_of, path_of
+from impact_lint.graph.nodes import ENTRY, is_member, name_of, path_of, without_instances
 from impact_lint.index.index import Index
-from impact_lint.reach.callees import callees
+from impact_lint.reach.callees import callees, targets_of
 from impact_lint.syntax.records import MAIN, Kind
 
 _MOST_COMPARED = 100
@@ -42,18 +42,10 @@ def _tiers(index: Index, files: Sequence[str]) -> Iterator[list[str]]:
     yield scripts
     mains = [node for node in symbols_in(index, files, Kind.STATEMENT) if _starts_program(node)]
     yield [node for node in mains if not any(callee.node in scripts for callee in callees(index, node))]
-    sources = index.layout.source_files
-    yield _with_methods(index, _targets(index, {route.node for path in sources for route in index.links(path).routes}))
-    yield _with_methods(index, _targets(index, {ENTRY}))
+    routes = {route.node for path in index.layout.source_files for route in index.links(path).routes}
+    yield _with_methods(index, targets_of(index, routes))
+    yield _with_methods(index, targets_of(index, {ENTRY}))
     yield [node for node in symbols_in(index, files, Kind.FUNCTION) if is_public(index, node)]
-
-
-def _targets(index: Index, nodes: set[str]) -> set[str]:
-    """Where the edges that source files make lead from the nodes."""
-    numbers, found = set(map(index.numbering.find, nodes)), set[int]()
-    for made in map(index.adjacency.of_file, index.layout.source_files if nodes else ()):
-        found.update(compress(made.targets, map(numbers.__contains__, made.sources)))
-    return set(map(index.numbering.names.__getitem__, found))
 
 
 def _starts_program(node: str) -> bool:
@@ -61,12 +53,7 @@ def _starts_program(node: str) -> bool:
 
 
 def _with_methods(index: Index, nodes: set[str]) -> list[str]:
-    named = {node.removesuffix("()") for node in nodes}
+    named = set(map(without_instances, nodes))
     paths = sorted(index.layout.modules.keys() & set(map(path_of, named)))
     functions = symbols_in(index, paths, Kind.FUNCTION)
-    return [node for node in functions if node in named or _class_of(node) in named]
-
-
-def _class_of(function: str) -> str | None:
-    owner = name_of(function).rpartition(".")[0]
-    return node_of(path_of(function), owner) if owner else None
+    return [node for node in functions if node in named or (is_member(node) and container_of(node) in named)]

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from impact_lint.analysis.blast import risk_factors
-from impact_lint.analysis.radii import consumer_graph
 from impact_lint.analysis.radius import Radius, radius_of
 from impact_lint.analysis.risk import LEVELS, Risk, assess_risk
 from impact_lint.analysis.targets import Target, target_of
-from impact_lint.graph.nodes import name_of, node_of
+from impact_lint.graph.nodes import is_member, node_of
 from impact_lint.index.index import Index
+from impact_lint.reach.consumer_graph import consumer_graph
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,13 @@ def _exposure(index: Index, node: str, consumer_files: int) -> Exposure:
 
 def riskiest_symbols(index: Index, files: Sequence[str], count: int) -> list[Target]:
     """Module-level symbols, by risk and then by radius. A class stands for its members."""
-    best: list[tuple[tuple[int, int], Target]] = []
+    best: dict[str, tuple[int, int]] = {}
     for path in sorted(files, key=lambda path: module_exposure(index, path).rank, reverse=True):
         # No symbol outranks its module.
-        if len(best) == count and module_exposure(index, path).rank <= best[-1][0]:
+        if len(best) == count and module_exposure(index, path).rank <= min(best.values()):
             break
-        nodes = [node for node in index.symbols(path) if "." not in name_of(node)]
+        nodes = [node for node in index.symbols(path) if not is_member(node)]
         reached = consumer_graph(index).files_of(nodes, index.settings.depth)
-        best += [(_exposure(index, node, reached.get(node, 0)).rank, target_of(index, node)) for node in nodes]
-        best = sorted(best, key=lambda entry: entry[0], reverse=True)[:count]
-    return [target for _, target in best]
+        best |= {node: _exposure(index, node, reached.get(node, 0)).rank for node in nodes}
+        best = {node: best[node] for node in sorted(best, key=best.__getitem__, reverse=True)[:count]}
+    return [target_of(index, node) for node in best]

@@ -120,14 +120,14 @@ def _coupling(index: Index, files: Sequence[str]) -> _Measured:
 def _complexity(index: Index, files: Sequence[str]) -> _Measured:
     branches = {node: found.branches for node, found in symbols_in(index, files, Kind.FUNCTION).items()}
     mean = sum(branches.values()) / max(len(branches), 1)
-    tangled = {node: count for node, count in branches.items() if count > _MANY_BRANCHES}
+    branchy = {node: count for node, count in branches.items() if count > _MANY_BRANCHES}
     return _Measured(
         100 - 3 * mean,
         mean,
         f"{mean:.1f} branches per function",
-        f"{counted(len(tangled), 'function')} with over {_MANY_BRANCHES} branches",
+        f"{counted(len(branchy), 'function')} with over {_MANY_BRANCHES} branches",
         "Split the most branching functions into named steps, and return early.",
-        _worst_in_each_file(index, tangled, "branch point"),
+        _worst_in_each_file(index, branchy, "branch point"),
     )
 
 

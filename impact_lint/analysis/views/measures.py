@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from impact_lint.analysis.radii import consumer_graph
 from impact_lint.analysis.surface import is_public
 from impact_lint.analysis.testing import coverage_gaps, tested_among
 from impact_lint.graph.nodes import node_of, path_of
 from impact_lint.index.index import Index
+from impact_lint.reach.consumer_graph import consumer_graph
 from impact_lint.syntax.records import Flag, Kind, Symbol
 
 _CODE = (Kind.FUNCTION, Kind.CLASS)

@@ -70,13 +70,9 @@ def overview(index: Index, target: Target | None) -> Overview:
     )
 
 
-def project_name(index: Index) -> str:
-    return os.path.basename(index.root)
-
-
 def _summary(index: Index, files: Sequence[str]) -> Summary:
     return Summary(
-        project_name(index),
+        os.path.basename(index.root),
         mode(index.layout.distribution_of(path).kind for path in files),
         len(files),
         sum(index.outline(path).line_count for path in files),

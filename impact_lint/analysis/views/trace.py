@@ -8,7 +8,7 @@ from grimp import ImportGraph
 from impact_lint.analysis.evidence import Answer, Problem, place_of, unread_files
 from impact_lint.analysis.targets import Target
 from impact_lint.analysis.views.calls import CallSite, call_sites, every_use, starting_points
-from impact_lint.analysis.views.cycles import tangles
+from impact_lint.analysis.views.cycles import strong_components
 from impact_lint.errors import ImpactLintError
 from impact_lint.graph.nodes import path_of
 from impact_lint.index.index import Index
@@ -120,7 +120,7 @@ def _loops(calls: list[tuple[str, str]]) -> dict[str, str]:
     graph = ImportGraph()
     for caller, callee in calls:
         graph.add_import(importer=names[caller], imported=names[callee])
-    loops = {name: tangle[0] for tangle in tangles(graph, names.values()) for name in tangle}
+    loops = {name: component[0] for component in strong_components(graph, names.values()) for name in component}
     return {node: loops[name] for node, name in names.items() if name in loops}
 
 

@@ -9,11 +9,10 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from impact_lint.analysis.blast import Blast
-from impact_lint.analysis.views.atlas import MappedFile, atlas
-from impact_lint.analysis.views.overview import Overview, project_name
+from impact_lint.analysis.views.overview import Overview
+from impact_lint.analysis.views.project_map import MappedFile
 from impact_lint.analysis.wording import counted, first_few
 from impact_lint.graph.nodes import path_of
-from impact_lint.index.index import Index
 from impact_lint.report.dependencies import graph_verdict
 from impact_lint.report.diagrams import blast_diagram
 from impact_lint.report.document import MOST_ENTRIES, Block, Document, Heading, Line
@@ -35,13 +34,13 @@ class _Section:
     blocks: list[Block] = field(default_factory=list)
 
 
-def render_html(answer: Overview | Blast, index: Index, document: Document = ()) -> str:
+def render_html(answer: Overview | Blast, files: Sequence[MappedFile], name: str, document: Document = ()) -> str:
     """The page for an overview, or for a plan or review together with its document."""
     if isinstance(answer, Overview):
         template, context = "overview.html", _overview_context(answer)
     else:
-        template, context = "impact.html", _impact_context(answer, index, document)
-    data = _map_data(atlas(index), _impact_depths(answer) if isinstance(answer, Blast) else None)
+        template, context = "impact.html", _impact_context(answer, name, document)
+    data = _map_data(files, _impact_depths(answer) if isinstance(answer, Blast) else None)
     data["scope"] = answer.scope if isinstance(answer, Overview) else ""
     page = _environment().get_template(template).render(context, data=data, width=WIDTH, height=HEIGHT)
     # As ASCII, the page survives whatever encoding standard output has.
@@ -74,11 +73,11 @@ def _overview_context(overview: Overview) -> dict[str, Any]:
     }
 
 
-def _impact_context(blast: Blast, index: Index, document: Document) -> dict[str, Any]:
+def _impact_context(blast: Blast, name: str, document: Document) -> dict[str, Any]:
     names = [target.name for target in blast.targets]
     diagram = blast_diagram(blast)
     return {
-        "title": project_name(index),
+        "title": name,
         "subtitle": f"The impact of changing {first_few(names, _TARGETS_IN_TITLE)}" if names else "",
         "blast": blast,
         "diagram": diagram,
@@ -132,7 +131,7 @@ def _map_data(files: Sequence[MappedFile], impact: dict[str, int] | None) -> dic
             "reason": file.exposure.risk.reason,
             "consumers": _file_set(file.consumers),
             "further": _file_set(file.further),
-            "reach": (file.consumers | file.further).bit_count(),
+            "reach": file.exposure.radius.consumer_files,
             "symbols": file.symbols,
             "tested": file.tested_functions,
             "gaps": file.gaps,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -10,14 +11,14 @@ from impact_lint.rules import options
 from impact_lint.rules.contract import ModulesRule
 from impact_lint.rules.findings import Finding, Message
 from impact_lint.rules.options import ImportPattern, Option, check
-from impact_lint.rules.rule import Scope, finding_at
+from impact_lint.rules.rule import CheckScope, finding_at
 
 if TYPE_CHECKING:
     from impact_lint.analysis.radius import Radius
     from impact_lint.analysis.risk import Risk
     from impact_lint.index.index import Index
-    from impact_lint.rules.edges import Import
-    from impact_lint.rules.gauge import Gauge
+    from impact_lint.reach.edge_filter import FileImport
+    from impact_lint.rules.radii import RadiusQuery
 
 EXCEEDED = Message("W7803", "blast-radius-exceeded", "A blast radius is over a limit of a blast_radius contract.")
 _ADVICE = (
@@ -41,37 +42,36 @@ class BlastRadius(ModulesRule):
     ignored_imports = Option[tuple[ImportPattern, ...]](options.import_patterns, ())
     unmatched_ignored_imports_alerting = Option(options.one_of(("error", "warn", "none")), "error")
 
-    def find(self, scope: Scope) -> Iterator[Finding]:
+    def find(self, scope: CheckScope) -> Iterator[Finding]:
         index = scope.index
         if self.unmatched_ignored_imports_alerting == "error" and (unmatched := self._unmatched(index)):
             raise ConfigurationError(f"Contract '{self.name}': {' '.join(unmatched)}")
         if paths := scope.among(self.files(index)):
             depth = self.depth if self.is_given("depth") else index.settings.depth
-            gauge = self.gauge(index, depth)
-            yield from self._check_change(scope, gauge) if self.base else self._check_code(paths, gauge)
+            query = self.radius_query(index, depth)
+            yield from self._check_change(scope, query) if self.base else self._check_code(paths, query)
 
-    def _check_code(self, paths: list[str], gauge: Gauge) -> Iterator[Finding]:
+    def _check_code(self, paths: list[str], query: RadiusQuery) -> Iterator[Finding]:
         from impact_lint.analysis.risk import LEVELS
 
-        radii = gauge.of_modules(paths) if self.level == "module" else gauge.of_symbols(paths)
+        radii = query.of_modules(paths) if self.level == "module" else query.of_symbols(paths)
         too_high = LEVELS[LEVELS.index(self.max_risk) + 1 :] if self.max_risk else ()
-        risks = {risky.node: risky.risk for risky in gauge.risky(radii, too_high[0])} if too_high else {}
+        risks = {risky.node: risky.risk for risky in query.risky(radii, too_high[0])} if too_high else {}
         for node, radius in radii.items():
             if excess := self._excess(radius, risks.get(node)):
                 predicate, amounts = excess
-                evidence = gauge.evidence_for(node)
-                yield finding_at(gauge.index, node, EXCEEDED, predicate, _ADVICE, evidence, amounts=amounts)
+                evidence = query.evidence_for(node)
+                yield finding_at(query.index, node, EXCEEDED, predicate, _ADVICE, evidence, amounts=amounts)
 
-    def _check_change(self, scope: Scope, gauge: Gauge) -> Iterator[Finding]:
+    def _check_change(self, scope: CheckScope, query: RadiusQuery) -> Iterator[Finding]:
         from impact_lint.rules.change import WHOLE_CHANGE, ChangedCode
 
         change = ChangedCode(scope.index, self.base, self)
-        if not scope.among(change.first_lines):
-            return
-        if excess := self._excess(*change.assess(gauge)):
-            text, advice = f"The change since {self.base} {excess[0]}", _CHANGE_ADVICE.format(base=self.base)
-            finding = Finding(EXCEEDED.name, WHOLE_CHANGE, "", 1, text, advice, change.evidence(gauge), "", excess[1])
-            yield from scope.spread(finding, list(change.first_lines.items()))
+        if scope.among(change.first_lines) and (excess := self._excess(*change.assess(query))):
+            predicate, amounts = excess
+            text, advice = f"The change since {self.base} {predicate}", _CHANGE_ADVICE.format(base=self.base)
+            finding = Finding(EXCEEDED.name, WHOLE_CHANGE, "", 1, text, advice, change.evidence(query), "", amounts)
+            yield from scope.locate(finding, list(change.first_lines.items()))
 
     def _excess(self, radius: Radius, risk: Risk | None) -> tuple[str, dict[str, float]] | None:
         """What is over which limit, in words and as amounts for the baseline."""
@@ -83,7 +83,7 @@ class BlastRadius(ModulesRule):
         if not (limits or risk):
             return None
         from impact_lint.analysis.risk import LEVELS
-        from impact_lint.rules.gauge import describe_radius
+        from impact_lint.rules.radii import describe_radius
 
         text = f"reaches {describe_radius(radius)}" + (f", over {' and '.join(limits)}" if limits else "")
         amounts: dict[str, float] = {"files": radius.files}
@@ -99,7 +99,7 @@ class BlastRadius(ModulesRule):
 
             yield from self.unread_before(index, changes_since(index, self.base).comparison.old, self.base)
 
-    def ignored(self, index: Index) -> frozenset[Import]:
+    def ignored(self, index: Index) -> frozenset[FileImport]:
         return frozenset(found for imports in self._matches(index).values() for found in imports)
 
     def warnings(self, index: Index) -> list[str]:
@@ -109,7 +109,21 @@ class BlastRadius(ModulesRule):
         unmatched = (pattern for pattern, imports in self._matches(index).items() if not imports)
         return [f"No matches for ignored import {pattern}. Correct or remove it." for pattern in unmatched]
 
-    def _matches(self, index: Index) -> dict[ImportPattern, set[Import]]:
-        from impact_lint.rules.edges import matching_imports
+    def _matches(self, index: Index) -> dict[ImportPattern, set[FileImport]]:
+        return {pattern: _matching_imports(index, pattern) for pattern in self.ignored_imports}
 
-        return {pattern: matching_imports(index, pattern) for pattern in self.ignored_imports}
+
+def _matching_imports(index: Index, pattern: ImportPattern) -> set[FileImport]:
+    modules = index.layout.modules
+
+    def find() -> set[FileImport]:
+        is_importer, is_imported = (re.compile(side.expression).fullmatch for side in pattern)
+        return {
+            (path, imported)
+            for path, module in modules.items()
+            if is_importer(module)
+            for imported, _, _ in index.links(path).imports
+            if is_imported(modules.get(imported, ""))
+        }
+
+    return index.cached(f"imports {pattern}", index.import_shape, find)

@@ -9,7 +9,7 @@ from impact_lint.rules import options
 from impact_lint.rules.contract import ContractRule
 from impact_lint.rules.findings import CONTRACT_BROKEN, Finding, Step
 from impact_lint.rules.options import Option, check
-from impact_lint.rules.rule import Scope
+from impact_lint.rules.rule import CheckScope
 
 if TYPE_CHECKING:
     from impact_lint.index.index import Index
@@ -37,7 +37,7 @@ class ChangeScope(ContractRule):
         if self.scope == ():
             yield "scope", "It must name at least one module, file or folder."
 
-    def find(self, scope: Scope) -> Iterator[Finding]:
+    def find(self, scope: CheckScope) -> Iterator[Finding]:
         from impact_lint.rules.change import ChangedCode
 
         change = ChangedCode(scope.index, self.base, self)
@@ -52,12 +52,12 @@ class ChangeScope(ContractRule):
         yield from super().unchecked(index)
         yield from self.unread_before(index, changes_since(index, self.base).comparison.old, self.base)
 
-    def _escapes(self, scope: Scope, change: ChangedCode, allowed: tuple[str, ...]) -> Iterator[Finding]:
+    def _escapes(self, scope: CheckScope, change: ChangedCode, allowed: tuple[str, ...]) -> Iterator[Finding]:
         """Each file outside the scope is a finding where the change that reaches it was made."""
         from impact_lint.analysis.plan.scope import outside_scope
 
         index, edited = scope.index, change.first_lines
-        consumers = change.consumers(self.gauge(index, index.settings.depth))
+        consumers = change.consumers(self.radius_query(index, index.settings.depth))
         advice = "Keep the change inside the scope, or widen `scope` if the impact is meant."
         for escape in outside_scope(index, consumers, list(edited), [entry.removesuffix(".**") for entry in allowed]):
             module, outside = index.layout.modules.get(escape.path, escape.path), f"outside {', '.join(allowed)}"
@@ -70,7 +70,7 @@ class ChangeScope(ContractRule):
             steps = [Step(place.path, place.line, place.symbol) for place in escape.chain]
             yield Finding(CONTRACT_BROKEN.name, module, path, line, text, advice, steps, "scope")
 
-    def _excess(self, scope: Scope, change: ChangedCode, most: str) -> Iterator[Finding]:
+    def _excess(self, scope: CheckScope, change: ChangedCode, most: str) -> Iterator[Finding]:
         from impact_lint.analysis.plan.size import SIZES, measure_size
         from impact_lint.rules.change import WHOLE_CHANGE
 
@@ -86,4 +86,4 @@ class ChangeScope(ContractRule):
             steps = [Step(path, change.first_lines.get(path, 1), "is part of the change") for path in sorted(edited)]
             amounts = {"size": SIZES.index(size.size)}
             finding = Finding(CONTRACT_BROKEN.name, WHOLE_CHANGE, "", 1, text, advice, steps, "max_size", amounts)
-            yield from scope.spread(finding, places)
+            yield from scope.locate(finding, places)

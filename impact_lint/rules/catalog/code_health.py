@@ -10,7 +10,7 @@ from impact_lint.rules.catalog.dead_symbol import dead_findings
 from impact_lint.rules.contract import ModulesRule
 from impact_lint.rules.findings import CONTRACT_BROKEN, Finding, Step
 from impact_lint.rules.options import check
-from impact_lint.rules.rule import Scope
+from impact_lint.rules.rule import CheckScope
 
 if TYPE_CHECKING:
     from impact_lint.index.index import Index
@@ -29,7 +29,7 @@ class CodeHealth(ModulesRule):
     max_efferent = check(options.whole_number)
     forbid_dead_code = check(options.boolean)
 
-    def find(self, scope: Scope) -> Iterator[Finding]:
+    def find(self, scope: CheckScope) -> Iterator[Finding]:
         paths = scope.among(self.files(scope.index))
         if self.min_grade:
             yield from self._low_grade(scope, self.min_grade)
@@ -45,12 +45,10 @@ class CodeHealth(ModulesRule):
             from impact_lint.analysis.dead import why_undecidable
 
             if (reason := why_undecidable(index)) and (files := self.files(index)):
-                yield (
-                    min(files, key=lambda path: (files[path].count("."), path)),
-                    f"is not checked for dead code: {reason}",
-                )
+                top = min(files, key=lambda path: (files[path].count("."), path))
+                yield top, f"is not checked for dead code: {reason}"
 
-    def _low_grade(self, scope: Scope, least: str) -> Iterator[Finding]:
+    def _low_grade(self, scope: CheckScope, least: str) -> Iterator[Finding]:
         """The grade is of all the modules together, and stands on the topmost of them."""
         files = self.files(scope.index)
         top = min(files, key=lambda path: (files[path].count("."), files[path]))

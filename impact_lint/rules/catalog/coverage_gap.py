@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from impact_lint.rules.findings import Finding, Message
-from impact_lint.rules.rule import Rule, Scope, finding_at
+from impact_lint.rules.rule import CheckScope, Rule, finding_at
 
 COVERAGE_GAP = Message("W7802", "coverage-gap", "No test reaches a function that other files use or that is public.")
 
@@ -11,7 +11,7 @@ COVERAGE_GAP = Message("W7802", "coverage-gap", "No test reaches a function that
 class CoverageGap(Rule):
     messages = (COVERAGE_GAP,)
 
-    def find(self, scope: Scope) -> Iterator[Finding]:
+    def find(self, scope: CheckScope) -> Iterator[Finding]:
         from impact_lint.analysis.testing import has_tests
 
         index = scope.index
@@ -23,13 +23,13 @@ class CoverageGap(Rule):
                 yield from _gaps(scope, path)
 
 
-def _gaps(scope: Scope, path: str) -> Iterator[Finding]:
+def _gaps(scope: CheckScope, path: str) -> Iterator[Finding]:
     from impact_lint.analysis.consumers import find_consumers
     from impact_lint.analysis.surface import is_public
     from impact_lint.analysis.testing import coverage_gaps
     from impact_lint.analysis.wording import counted
     from impact_lint.graph.nodes import node_of, path_of
-    from impact_lint.rules.gauge import Gauge
+    from impact_lint.rules.radii import RadiusQuery
     from impact_lint.syntax.records import Kind
 
     index = scope.index
@@ -42,11 +42,11 @@ def _gaps(scope: Scope, path: str) -> Iterator[Finding]:
         reasons += [f"used by {counted(len(files), 'other file')}"] if files else []
         if reasons:
             predicate = f"is {' and '.join(reasons)}, but no test reaches it"
-            evidence = Gauge(index, 1).evidence([node])
+            evidence = RadiusQuery(index, 1).evidence([node])
             yield finding_at(index, node, COVERAGE_GAP, predicate, "Add a test that runs it.", evidence)
 
 
-def _lack_of_tests(scope: Scope) -> Iterator[Finding]:
+def _lack_of_tests(scope: CheckScope) -> Iterator[Finding]:
     """One message for the project, at its first definition, where an inline disable can reach it."""
     from impact_lint.analysis.evidence import place_of
 
@@ -57,4 +57,4 @@ def _lack_of_tests(scope: Scope) -> Iterator[Finding]:
     text = "No tests were found in this project, so all its code is a coverage gap"
     advice = "Add tests, or name their folders in the `tests` setting."
     finding = Finding(COVERAGE_GAP.name, "<project>", "", 1, text, advice)
-    yield from scope.spread(finding, [(place.path, place.line) for place in places])
+    yield from scope.locate(finding, [(place.path, place.line) for place in places])

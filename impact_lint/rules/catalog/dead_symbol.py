@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from impact_lint.rules.findings import Finding, Message
-from impact_lint.rules.rule import Rule, Scope
+from impact_lint.rules.rule import CheckScope, Rule
 
 DEAD_SYMBOL = Message(
     "R7809", "dead-symbol", "No public API, entry point, framework or test reaches this code.", is_default=False
@@ -13,11 +13,11 @@ DEAD_SYMBOL = Message(
 class DeadSymbol(Rule):
     messages = (DEAD_SYMBOL,)
 
-    def find(self, scope: Scope) -> Iterator[Finding]:
+    def find(self, scope: CheckScope) -> Iterator[Finding]:
         return dead_findings(scope, scope.source_files(), DEAD_SYMBOL)
 
 
-def dead_findings(scope: Scope, paths: Collection[str], message: Message) -> Iterator[Finding]:
+def dead_findings(scope: CheckScope, paths: Collection[str], message: Message) -> Iterator[Finding]:
     if not paths:
         return
     from impact_lint.analysis.dead import dead_code, dead_in_file

@@ -10,7 +10,7 @@ from impact_lint.rules import options
 from impact_lint.rules.contract import ModulesRule
 from impact_lint.rules.findings import CONTRACT_BROKEN, Finding, Message, Step
 from impact_lint.rules.options import Option, check
-from impact_lint.rules.rule import Scope, finding_at
+from impact_lint.rules.rule import CheckScope, finding_at
 
 if TYPE_CHECKING:
     from impact_lint.analysis.api.breaks import Break
@@ -41,7 +41,7 @@ class PublicApi(ModulesRule):
             if getattr(self, option) and not (self.base or self.snapshot):
                 yield option, "It needs base or snapshot, to compare the API with."
 
-    def find(self, scope: Scope) -> Iterator[Finding]:
+    def find(self, scope: CheckScope) -> Iterator[Finding]:
         if API_BREAK in scope.messages or STALE_USE in scope.messages:
             for found in self._breaks(scope.index):
                 if not self._is_accepted(found):
@@ -54,9 +54,9 @@ class PublicApi(ModulesRule):
 
     def unchecked(self, index: Index) -> Iterator[tuple[str, str]]:
         yield from super().unchecked(index)
-        for module, unread in self._unread_before(index).items():
+        for module, (path, reason) in self._unread_before(index).items():
             if not _matches(module, self.accepted_breaks):
-                yield unread[0], f"{unread[1]}, or add {module} to accepted_breaks"
+                yield path, f"{reason}, or add {module} to accepted_breaks"
 
     def _unread_before(self, index: Index) -> dict[str, tuple[str, str]]:
         from impact_lint.rules.base import index_at_base
@@ -64,7 +64,7 @@ class PublicApi(ModulesRule):
         if not self.base:
             return {}
         old = index_at_base(index, self.base)
-        return {old.layout.modules[unread[0]]: unread for unread in self.unread_before(index, old, self.base)}
+        return {old.layout.modules[path]: (path, why) for path, why in self.unread_before(index, old, self.base)}
 
     def warnings(self, index: Index) -> list[str]:
         breaks = self._breaks(index)
@@ -83,13 +83,13 @@ class PublicApi(ModulesRule):
         return index.once(("breaks", self), lambda: self._compare(index)) if self.base or self.snapshot else []
 
     def _compare(self, index: Index) -> list[Break]:
-        from impact_lint.analysis.api.breaks import compare_snapshot, find_breaks
+        from impact_lint.analysis.api.breaks import compare, compare_snapshot
         from impact_lint.analysis.api.snapshot import read_snapshot
         from impact_lint.rules.base import index_at_base, is_bumped_by_tag
 
         if not self.base:
             return compare_snapshot(read_snapshot(index.root, self.snapshot or ""), index, self.api_modules()).breaks
-        breaks = find_breaks(index_at_base(index, self.base), index, self.api_modules())
+        breaks = compare(index_at_base(index, self.base), index, self.api_modules()).breaks
         if breaks and self.allow_major_bump and is_bumped_by_tag(index, self.base):
             return [found if found.next_version else replace(found, is_bumped=True) for found in breaks]
         return breaks
@@ -115,7 +115,7 @@ class PublicApi(ModulesRule):
             text = f"Stale use of {found.name}: {use.reason}"
             yield Finding(STALE_USE.name, use.symbol, use.path, use.line, text, found.migration, cause, found.name)
 
-    def _outsiders(self, scope: Scope) -> list[str]:
+    def _outsiders(self, scope: CheckScope) -> list[str]:
         """The files that may use something private. Looking back from a few modules is quicker than from all others."""
         from impact_lint.analysis.private_use import possible_users
 
@@ -136,19 +136,18 @@ class PublicApi(ModulesRule):
             steps = [Step(target.path, target.line, f"{target.symbol} is defined here")]
             yield Finding(PRIVATE_USE.name, symbol, path, line, text, advice, steps, target.symbol)
 
-    def _undertested(self, scope: Scope, least: float) -> Iterator[Finding]:
-        from impact_lint.analysis.radii import ConsumerGraph
+    def _undertested(self, scope: CheckScope, least: float) -> Iterator[Finding]:
         from impact_lint.analysis.surface import counts_as_public, is_public
         from impact_lint.analysis.testing import tested_among
-        from impact_lint.graph.flow import members
         from impact_lint.graph.nodes import name_of, path_of
-        from impact_lint.rules.gauge import describe_risk
+        from impact_lint.reach.consumer_graph import ConsumerGraph
+        from impact_lint.rules.radii import describe_risk
 
         index, modules = scope.index, self.api_modules()
-        gauge = self.gauge(index, index.settings.depth)
+        query = self.radius_query(index, index.settings.depth)
         found = [
             risky
-            for risky in gauge.risky(gauge.of_symbols(scope.among(self.files(index))), "high")
+            for risky in query.risky(query.of_symbols(scope.among(self.files(index))), "high")
             if is_public(index, risky.node, modules) or counts_as_public(index, risky.node)
         ]
 
@@ -157,9 +156,9 @@ class PublicApi(ModulesRule):
             return tested_among(index, filter(name_of, nodes))
 
         own = reached(node for risky in found for node in risky.nodes)
-        further = ConsumerGraph(index, gauge.counts).files_with([risky.node for risky in found], gauge.depth, reached)
+        further = ConsumerGraph(index, query.counts).files_with([risky.node for risky in found], query.depth, reached)
         for risky in found:
-            tested = {*members(further.get(risky.node, 0), index.layout.source_files)}
+            tested = set(further(risky.node))
             tested.update(map(path_of, own.intersection(risky.nodes)))
             if 100 * len(tested) < least * (files := risky.radius.files):
                 predicate = (
@@ -167,7 +166,7 @@ class PublicApi(ModulesRule):
                     f"({100 * len(tested) // files}%), under min_tested_percent = {least:g}"
                 )
                 advice, amounts = "Add tests for the uses that are listed.", {"untested files": files - len(tested)}
-                evidence = gauge.evidence(risky.nodes, tested)
+                evidence = query.evidence(risky.nodes, tested)
                 yield finding_at(index, risky.node, CONTRACT_BROKEN, predicate, advice, evidence, amounts=amounts)
 
 

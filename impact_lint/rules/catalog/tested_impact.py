@@ -6,7 +6,7 @@ from impact_lint.rules import options
 from impact_lint.rules.contract import ModulesRule
 from impact_lint.rules.findings import CONTRACT_BROKEN, Finding
 from impact_lint.rules.options import Option, check
-from impact_lint.rules.rule import Scope, finding_at
+from impact_lint.rules.rule import CheckScope, finding_at
 
 UNTESTED = "untested"
 
@@ -20,10 +20,10 @@ class TestedImpact(ModulesRule):
     direct = Option(options.boolean, False)
     base = Option(options.text, "")
 
-    def find(self, scope: Scope) -> Iterator[Finding]:
+    def find(self, scope: CheckScope) -> Iterator[Finding]:
         from impact_lint.analysis.testing import coverage_gaps, direct_tests, tested_among
         from impact_lint.graph.nodes import path_of
-        from impact_lint.rules.gauge import describe_risk
+        from impact_lint.rules.radii import describe_risk
 
         index, least = scope.index, self.min_risk or "low"
         paths, changed = scope.among(self.files(index)), None
@@ -32,11 +32,11 @@ class TestedImpact(ModulesRule):
 
             changed = ChangedCode(index, self.base, self).nodes
             paths = sorted(set(map(path_of, changed)).intersection(paths))
-        gauge = self.gauge(index, index.settings.depth)
+        query = self.radius_query(index, index.settings.depth)
         radii = {
-            node: radius for node, radius in gauge.of_runnable(paths).items() if changed is None or node in changed
+            node: radius for node, radius in query.of_runnable(paths).items() if changed is None or node in changed
         }
-        found = list(gauge.risky(radii, least))
+        found = list(query.risky(radii, least))
         gaps = set(coverage_gaps(index, (risky.node for risky in found)))
         tested = tested_among(index, (risky.node for risky in found if self.direct))
         for risky in found:
@@ -47,5 +47,5 @@ class TestedImpact(ModulesRule):
             else:
                 continue
             predicate = f"has {describe_risk(risky)} and {lack}, with min_risk = {least}"
-            evidence = gauge.evidence(risky.nodes)
+            evidence = query.evidence(risky.nodes)
             yield finding_at(index, risky.node, CONTRACT_BROKEN, predicate, advice, evidence, detail=UNTESTED)

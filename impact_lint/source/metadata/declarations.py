@@ -91,7 +91,7 @@ class Declarations:
         homes = [*self.package_folders, *(("", folder) for folder in self.source_folders)]
         homes = [(package, folder) for package, folder in homes if path.startswith(folder)]
         if homes and path.endswith(".py"):
-            package, folder = max(homes, key=lambda home: (len(home[1]), home[0]))
+            _, package, folder = max((len(folder), package, folder) for package, folder in homes)
             stem = posixpath.join(package, path.removeprefix(folder)).removesuffix(".py").removesuffix("/__init__")
             self.build_symbols.update(f"{stem.replace('/', '.')}:{name}" for name in names)
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from impact_lint.analysis.consumers import Consumer, EdgeFilter, describe_consumers, find_consumers
-from impact_lint.analysis.radii_upkeep import count_consumer_files
+from impact_lint.analysis.consumers import Consumer, describe_consumers, find_consumers
 from impact_lint.analysis.radius import Radius, radius_of
-from impact_lint.analysis.risk import Risk, RiskFactors, assess_risk
+from impact_lint.analysis.risk import Risk, RiskFactors, RiskRule, assess_risk
 from impact_lint.analysis.targets import target_of
 from impact_lint.analysis.wording import counted
 from impact_lint.graph.nodes import node_of, path_of
 from impact_lint.index.index import Index
+from impact_lint.reach.consumer_cache import count_consumer_files
+from impact_lint.reach.edge_filter import EdgeFilter
 from impact_lint.rules.findings import LongEvidence, Step
 from impact_lint.store.table import checksum_of
 from impact_lint.syntax.records import Kind
@@ -27,7 +28,7 @@ class Risky(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Gauge:
+class RadiusQuery:
     """Measures to one depth, along the edges that count."""
 
     index: Index
@@ -61,11 +62,6 @@ class Gauge:
         radii = {files: radius_of(index, 1, files) for files in {0, *found.values()}}
         return {unit: radii[found.get(unit, 0)] for unit in units}
 
-    def risk(self, nodes: Collection[str], radius: Radius) -> Risk:
-        from impact_lint.analysis.blast import risk_factors
-
-        return assess_risk(risk_factors(self.index, nodes, radius), self.index.settings)
-
     def risky(self, radii: dict[str, Radius], least: str) -> Iterator[Risky]:
         """Those of the symbols or modules whose risk is `least` or more."""
         settings = self.index.settings
@@ -74,33 +70,34 @@ class Gauge:
             at_worst = assess_risk(RiskFactors(radius, is_public=True), settings)
             if at_worst.is_at_least(least) or settings.protected or settings.guarded:
                 nodes = target_of(self.index, node).nodes
-                if (risk := self.risk(nodes, radius)).is_at_least(least):
+                if (risk := self._risk(nodes, radius)).is_at_least(least):
                     yield Risky(node, nodes, radius, risk)
 
-    def consumers(self, nodes: Collection[str]) -> Iterator[Consumer]:
-        yield from describe_consumers(self.index, find_consumers(self.index, nodes, self.depth, self.counts))
+    def _risk(self, nodes: Collection[str], radius: Radius) -> Risk:
+        from impact_lint.analysis.blast import risk_factors
 
-    def evidence(self, nodes: Collection[str], settled_files: Collection[str] | None = None) -> "ConsumerEvidence":
+        return assess_risk(risk_factors(self.index, nodes, radius), self.index.settings)
+
+    def consumers(self, nodes: Collection[str]) -> list[Consumer]:
+        return describe_consumers(self.index, find_consumers(self.index, nodes, self.depth, self.counts))
+
+    def evidence(self, nodes: Collection[str], skip: Collection[str] | None = None) -> "ConsumerEvidence":
         """The first use in each file that is not settled; by default, in each other file."""
-        return ConsumerEvidence(self, lambda: nodes, settled_files)
+        return ConsumerEvidence(self, lambda: nodes, skip)
 
     def evidence_for(self, node: str) -> "ConsumerEvidence":
         return ConsumerEvidence(self, lambda: target_of(self.index, node).nodes, None)
 
 
 class ConsumerEvidence(LongEvidence):
-    def __init__(
-        self, gauge: Gauge, nodes: Callable[[], Collection[str]], settled_files: Collection[str] | None
-    ) -> None:
-        self._gauge = gauge
-        self._nodes = nodes
-        self._settled_files = settled_files
+    def __init__(self, query: RadiusQuery, nodes: Callable[[], Collection[str]], skip: Collection[str] | None) -> None:
+        self._query, self._nodes, self._skip = query, nodes, skip
 
     def nearest(self, most: int | None) -> tuple[list[Step], bool]:
-        gauge, nodes = self._gauge, self._nodes()
-        found = find_consumers(gauge.index, nodes, gauge.depth, gauge.counts, most=most)
-        settled = map(path_of, nodes) if self._settled_files is None else self._settled_files
-        return list(steps_of(describe_consumers(gauge.index, found), settled)), len(found) != most
+        query, nodes = self._query, self._nodes()
+        found = find_consumers(query.index, nodes, query.depth, query.counts, most=most)
+        skipped = map(path_of, nodes) if self._skip is None else self._skip
+        return list(steps_of(describe_consumers(query.index, found), skipped)), len(found) != most
 
 
 def steps_of(consumers: Iterable[Consumer], own_files: Iterable[str]) -> Iterator[Step]:
@@ -118,8 +115,8 @@ def describe_radius(radius: Radius) -> str:
 
 
 def describe_risk(risky: Risky) -> str:
-    radius = risky.radius
+    radius, risk = risky.radius, risky.risk
     reach = f"{counted(radius.consumer_files, 'consumer file')}, {radius.percent:g}% of source files"
-    is_told_by_numbers = "%" in risky.risk.reason or "consumer file" in risky.risk.reason
-    cause = "public API, " if risky.risk.reason.startswith("public API") else ""
-    return f"{risky.risk.level} risk ({cause if is_told_by_numbers else f'{risky.risk.reason}; '}{reach})"
+    # The reasons of these rules would only repeat the numbers.
+    shortened = {RiskRule.PUBLIC: "public API, ", RiskRule.SHARE: "", RiskRule.FILES: ""}
+    return f"{risk.level} risk ({shortened.get(risk.rule, f'{risk.reason}; ')}{reach})"

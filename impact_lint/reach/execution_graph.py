@@ -18,12 +18,12 @@ _INFLOW = Struct("II")
 _FAMILY_HUB = family_hub("")
 
 
-class Difference(NamedTuple):
+class EdgeDelta(NamedTuple):
     removed: list[Flow]
     added: list[Flow]
 
 
-class Runs:
+class ExecutionGraph:
     """All that a test may run, or with `surely` only what resolved links lead to."""
 
     def __init__(self, index: Index, *, surely: bool) -> None:
@@ -59,7 +59,7 @@ class Runs:
         self._table.put("patterns", graph.patterns_in_use(graph.patterns))
         self.whole = FlowGraph(plain, gated)
 
-    def follow(self, touched: Collection[int], *, keeps_old: bool) -> Difference:
+    def refresh(self, touched: Collection[int], *, keeps_old: bool) -> EdgeDelta:
         """Takes in the index's changes, given the ends of the edges that came and went; or only those that came."""
         balance, graph = Counter[Flow](), settled(self._index)
         nodes = set(map(self._index.numbering.names.__getitem__, touched))
@@ -76,7 +76,7 @@ class Runs:
         self._patch(balance)
         for blocks in (self._inflows, self._plain, self._gated):
             blocks.flush()
-        return Difference(list(-balance), list(+balance))
+        return EdgeDelta(list(-balance), list(+balance))
 
     def _with_other_families(self, touched: set[str]) -> list[int]:
         """The hubs whose name has gained or lost a class family."""

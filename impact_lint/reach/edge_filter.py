@@ -1,38 +1,32 @@
 """Which uses between modules still count, once a contract has taken imports out of the graph."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Callable, Container, Mapping
 from functools import cache
 from operator import xor
+from typing import NamedTuple
 
-from impact_lint.analysis.consumers import EdgeFilter
 from impact_lint.graph.flow import Flow, flow_graph, members
 from impact_lint.index.index import Index
-from impact_lint.rules.options import ImportPattern
 from impact_lint.store.table import checksum_of
 
-Import = tuple[str, str]
+FileImport = tuple[str, str]
 """The importing file and the imported one."""
 
 
-def matching_imports(index: Index, pattern: ImportPattern) -> set[Import]:
-    modules = index.layout.modules
+class EdgeFilter(NamedTuple):
+    """Which uses count."""
 
-    def find() -> set[Import]:
-        is_importer, is_imported = (re.compile(side.expression).fullmatch for side in pattern)
-        return {
-            (path, imported)
-            for path, module in modules.items()
-            if is_importer(module)
-            for imported, _, _ in index.links(path).imports
-            if is_imported(modules.get(imported, ""))
-        }
+    users: Container[str]
+    """The files whose uses may."""
+    cut_off: Callable[[str], frozenset[str]] | None = None
+    """Given the used symbol's file, those whose uses of it do not."""
 
-    return index.cached(f"imports {pattern}", index.import_shape, find)
+    def allows(self, user: str, used: str) -> bool:
+        return user in self.users and not (self.cut_off and user in self.cut_off(used))
 
 
 def edge_filter(
-    index: Index, files: Mapping[str, str], excludes_type_checking: bool, ignored: frozenset[Import]
+    index: Index, files: Mapping[str, str], excludes_type_checking: bool, ignored: frozenset[FileImport]
 ) -> EdgeFilter:
     """Only users among `files` count."""
     if not ignored and not excludes_type_checking:
@@ -43,7 +37,7 @@ def edge_filter(
     return EdgeFilter(files, lambda used: files_in(cut.get(used, 0)))
 
 
-def _cut_off(index: Index, excludes_type_checking: bool, ignored: frozenset[Import]) -> dict[str, int]:
+def _cut_off(index: Index, excludes_type_checking: bool, ignored: frozenset[FileImport]) -> dict[str, int]:
     """For each module, the bits of those that imported it, directly or by a chain, and no longer do.
 
     A use with no import behind it, as through a string or a framework, has none to lose.
@@ -56,7 +50,7 @@ def _cut_off(index: Index, excludes_type_checking: bool, ignored: frozenset[Impo
             if not (is_for_typing and excludes_type_checking) and (path, imported) not in ignored:
                 after.add(flow)
     own = {number: 1 << number for number in numbers.values()}
-    importers = (flow_graph(len(own), flows).spread(len(own), own) for flows in (before, after))
+    importers = (flow_graph(len(own), flows).propagate(len(own), own) for flows in (before, after))
     lost = list(map(xor, *importers))
     for source, target, _ in before - after:
         lost[target] |= own[source] if source != target else 0

@@ -7,43 +7,43 @@ from typing import TYPE_CHECKING, Any
 
 from impact_lint.graph.nodes import Link, is_test, path_of
 from impact_lint.index.index import Index
-from impact_lint.reach.tests import Group, Reach, all_tests, new_groups, work_out
+from impact_lint.reach.tests import Group, Reach, all_tests, compute_reach, new_groups
 from impact_lint.store.table import Table
 
 if TYPE_CHECKING:
-    from impact_lint.reach.runs import Runs
+    from impact_lint.reach.execution_graph import ExecutionGraph
 
-_LENDER = "lender of reach"
+_LATER_REVISION = "later revision"
 
 
 def reach_of(index: Index, *, surely: bool = False) -> Reach:
     """Which tests may reach each node, or which do by resolved links alone."""
     table = index.tables.reach(surely=surely)
-    if (reach := _at_hand(index, surely)) is None:
+    if (reach := _cached(index, surely)) is None:
         tests = all_tests(index)
         table.clear()
         if tests:
-            _runs(index, surely).rebuild()
+            _graph(index, surely).rebuild()
         reach = index.memo["reach", surely] = Reach(index, new_groups(table, tests))
     if stale := [group for group in reach.groups if group.is_stale]:
-        work_out(index, stale, _runs(index, surely).whole, surely=surely)
-        _keep(index, reach, surely)
-        del index.memo["runs", surely]
+        compute_reach(index, stale, _graph(index, surely).whole, surely=surely)
+        _save(index, reach, surely)
+        del index.memo["execution graph", surely]
     return reach
 
 
-def borrow_reach(earlier: Index, later: Index) -> None:
+def reuse_reach(earlier: Index, later: Index) -> None:
     """Makes an earlier revision, derived from `later`, answer for that one's tests along the edges of both.
 
     For finding the tests that a change affects this is as good, since a test that takes a new edge is affected anyway.
     And it is far cheaper, because no edge is removed.
     """
-    earlier.memo[_LENDER] = later
+    earlier.memo[_LATER_REVISION] = later
 
 
 def surely_reached(index: Index, nodes: Iterable[str]) -> set[str]:
     """Those of the nodes that some test reaches by resolved links alone. An editor cannot wait for a whole pass."""
-    wanted, reach = set(nodes), _at_hand(index, surely=True)
+    wanted, reach = set(nodes), _cached(index, surely=True)
     tested = reach.among(wanted) if reach else set()
     if tested == wanted or (reach and not any(group.is_stale for group in reach.groups)):
         return tested
@@ -54,25 +54,25 @@ def surely_reached(index: Index, nodes: Iterable[str]) -> set[str]:
     return reach_of(index, surely=True).among(wanted) if found is None else tested | found
 
 
-def _at_hand(index: Index, surely: bool) -> Reach | None:
-    return index.once(("reach", surely), lambda: _stored(index, surely))
+def _cached(index: Index, surely: bool) -> Reach | None:
+    return index.once(("reach", surely), lambda: _load(index, surely))
 
 
-def _runs(index: Index, surely: bool) -> "Runs":
-    from impact_lint.reach.runs import Runs
+def _graph(index: Index, surely: bool) -> "ExecutionGraph":
+    from impact_lint.reach.execution_graph import ExecutionGraph
 
-    return index.once(("runs", surely), lambda: Runs(index, surely=surely))
+    return index.once(("execution graph", surely), lambda: ExecutionGraph(index, surely=surely))
 
 
-def _stored(index: Index, surely: bool) -> Reach | None:
+def _load(index: Index, surely: bool) -> Reach | None:
     """The cached answer with the edits since carried into it. A group that they change too much is left stale."""
-    lender: Index | None = index.memo.get(_LENDER)
-    if lender and index.shape != lender.shape and index.journal.since(lender.shape) is None:
-        lender = None
+    later: Index | None = index.memo.get(_LATER_REVISION)
+    if later and index.shape != later.shape and index.journal.since(later.shape) is None:
+        later = None
     table = index.tables.reach(surely=surely)
-    if lender:
-        reach_of(lender, surely=surely)
-        table.become(lender.tables.reach(surely=surely))
+    if later:
+        reach_of(later, surely=surely)
+        table.become(later.tables.reach(surely=surely))
     if (stored := table.get("groups")) is None:
         return None
     shape, rows = stored
@@ -81,19 +81,19 @@ def _stored(index: Index, surely: bool) -> Reach | None:
         return reach
     if (changed := index.journal.since(shape)) is None:
         return None
-    from impact_lint.reach.patching import Mender
+    from impact_lint.reach.incremental import IncrementalUpdate
 
     touched = {end for source, target, _, gate in changed for end in (source, target, gate)} - {0}
     # Work that is broken off half way must not be taken for the stored answer.
     table.put_blob("groups", None)
-    if not lender:
+    if not later:
         tests = set(filter(is_test, map(index.numbering.names.__getitem__, touched)))
         reach.groups = _regrouped(index, table, reach.groups, tests)
-    runs = _runs(index, surely)
-    mender = Mender(runs, runs.follow(touched, keeps_old=lender is not None), surely=surely)
+    graph = _graph(index, surely)
+    update = IncrementalUpdate(graph, graph.refresh(touched, keeps_old=later is not None), surely=surely)
     for group in reach.groups:
-        group.is_stale = group.is_stale or not mender.mend(group)
-    _keep(index, reach, surely)
+        group.is_stale = group.is_stale or not update.apply(group)
+    _save(index, reach, surely)
     return reach
 
 
@@ -117,6 +117,6 @@ def _regrouped(index: Index, table: Table[Any], groups: list[Group], tests: set[
     return regrouped
 
 
-def _keep(index: Index, reach: Reach, surely: bool) -> None:
+def _save(index: Index, reach: Reach, surely: bool) -> None:
     rows = [(group.name, group.size, group.is_stale) for group in reach.groups]
     index.tables.reach(surely=surely).put("groups", (index.shape, rows))

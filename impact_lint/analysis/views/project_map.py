@@ -1,7 +1,6 @@
 """Every source file's size, risk, consumers and tests: what the project map shows."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from impact_lint.analysis.testing import direct_tests, has_tests
@@ -9,7 +8,7 @@ from impact_lint.analysis.views.exposure import Exposure, consumer_files, module
 from impact_lint.analysis.views.measures import function_reach, symbols_in
 from impact_lint.graph.nodes import path_of
 from impact_lint.index.index import Index
-from impact_lint.reach.upkeep import reach_of
+from impact_lint.reach.cache import reach_of
 from impact_lint.syntax.records import Kind
 
 
@@ -34,7 +33,7 @@ class MappedFile:
     """How many more reach them through other code."""
 
 
-def atlas(index: Index) -> list[MappedFile]:
+def project_map(index: Index) -> list[MappedFile]:
     files = index.layout.source_files
     reach = function_reach(index, files)
 
@@ -52,26 +51,7 @@ def atlas(index: Index) -> list[MappedFile]:
             len(reach.tested & definitions.keys()),
             [found.name for node, found in definitions.items() if node in reach.gaps],
             dict(direct.most_common()),
-            dict((_reaching_tests(index, symbols) - direct).most_common()),
+            dict((reach_of(index, surely=True).count_by_file(symbols) - direct).most_common()),
         )
 
     return list(map(mapped, files))
-
-
-def _reaching_tests(index: Index, nodes: Iterable[str]) -> Counter[str]:
-    """The direct and indirect tests in each test file. Listing them for every source file would take minutes."""
-    reach = reach_of(index, surely=True)
-    surely = f"{reach.bits(nodes):b}"[::-1]
-    files, ends = index.once("test files by position", lambda: _test_files(reach.tests))
-    counts, position = Counter[str](), surely.find("1")
-    while position >= 0:
-        end = ends[files[position]]
-        counts[files[position]] = surely.count("1", position, end)
-        position = surely.find("1", end)
-    return counts
-
-
-def _test_files(tests: list[str]) -> tuple[list[str], dict[str, int]]:
-    """Each test's file, and the position at which each file's tests end."""
-    files = list(map(path_of, tests))
-    return files, {path: end for end, path in enumerate(files, 1)}

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from impact_lint.graph.nodes import FOREIGN_STATE, WRITERS, Link, path_of
+from impact_lint.graph.nodes import FOREIGN_STATE, WRITERS, Link, node_of, path_of, short_name
 from impact_lint.index.index import Index
 from impact_lint.syntax.records import Kind
 
@@ -18,7 +18,7 @@ class ImportTime(NamedTuple):
 
 def at_import(index: Index, nodes: Collection[str]) -> ImportTime:
     defined = (node for node in nodes if (found := index.symbol(node)) and found.kind in (Kind.CLASS, Kind.VARIABLE))
-    modules, names = {f"{path_of(node)}|" for node in defined}, index.numbering.names
+    modules, names = {node_of(path_of(node)) for node in defined}, index.numbering.names
     pending = list(map(index.numbering.find, nodes))
     own, seen, test_files = set(pending), set(pending), index.layout.test_files
     used: dict[int, list[int]] = defaultdict(list)
@@ -35,8 +35,7 @@ def at_import(index: Index, nodes: Collection[str]) -> ImportTime:
                 if source not in seen:
                     seen.add(source)
                     # pytest calls a test function, and no import does.
-                    path, _, name = names[source].rpartition("|")
-                    if not (path in test_files and name.rpartition(".")[2].startswith("test")):
+                    if not (path_of(user := names[source]) in test_files and short_name(user).startswith("test")):
                         pending.append(source)
     running = _closure(called, used)
     # A decorator takes a function at import, and does not run it.

@@ -1,10 +1,10 @@
 """What some code surely consumes, and perhaps a little more. A file makes all the edges by which its code consumes."""
 
 from collections.abc import Collection, Iterator
-from itertools import count
+from itertools import chain, count
 
 from impact_lint.graph.names import is_guess
-from impact_lint.graph.nodes import Link, attribute_of, is_hub, path_of
+from impact_lint.graph.nodes import Link, attribute_of, is_hub, path_of, without_instances
 from impact_lint.index.guesses import is_one_family
 from impact_lint.index.index import Index
 
@@ -16,7 +16,7 @@ def surely_consumes(link: int) -> bool:
     return bool(link & Link.CONSUMES) and not is_guess(link)
 
 
-class Descent:
+class ForwardSearch:
     """Gives None in the place of an answer that takes more than `effort` nodes."""
 
     def __init__(self, index: Index, effort: int) -> None:
@@ -40,8 +40,9 @@ class Descent:
             paths = set(map(path_of, map(self._names.__getitem__, level)))
             if not level or not self._affords(len(paths) * _NODES_PER_FILE):
                 break
-            arcs = (arc for path in paths for arc in self._index.adjacency.of_file(path).arcs() if arc[0] in level)
-            level = self._answered({target for _, target, link, _ in arcs if surely_consumes(link)}) - found
+            arcs = chain.from_iterable(self._index.adjacency.of_file(path).arcs() for path in paths)
+            level = self._answered({used for user, used, link, _ in arcs if user in level and surely_consumes(link)})
+            level -= found
             found |= level
         return found if self._affords(0) else None
 
@@ -60,7 +61,7 @@ class Descent:
 
     def _answers(self, number: int) -> Iterator[int]:
         index, node = self._index, self._names[number]
-        if node.endswith("()"):
-            yield index.numbering.find(node.removesuffix("()"))
+        if (class_node := without_instances(node)) != node:
+            yield index.numbering.find(class_node)
         is_sure = is_hub(node) and is_one_family(index, attribute_of(node))
         yield from (target for target, link in index.adjacency.answers(number) if is_sure or not link & Link.GUESS)

@@ -10,12 +10,11 @@ from itertools import chain
 from operator import or_
 from typing import TypeVar
 
-from impact_lint.analysis.consumers import EdgeFilter
-from impact_lint.analysis.evidence import is_code
-from impact_lint.graph.flow import flow_graph
-from impact_lint.graph.nodes import Link, instances_of, path_of
+from impact_lint.graph.flow import flow_graph, members
+from impact_lint.graph.nodes import Link, instances_of, is_code, is_module, node_of, path_of
 from impact_lint.index.guesses import settled
 from impact_lint.index.index import Index
+from impact_lint.reach.edge_filter import EdgeFilter
 
 Key = TypeVar("Key")
 _LEADS_TO_USERS = Link.CONSUMES | Link.FREE
@@ -37,9 +36,9 @@ def consumer_graph(index: Index) -> "ConsumerGraph":
 
 def _used_parts(index: Index, targets: Collection[str]) -> Iterator[tuple[str, list[int]]]:
     """Each target with the symbols in it that the graph knows. No file's facts are read for this."""
-    wanted, with_symbols = set(targets), {path_of(target) for target in targets if target[-1] != "|"}
+    wanted, with_symbols = set(targets), {path_of(target) for target in targets if not is_module(target)}
     for path in dict.fromkeys(map(path_of, targets)):
-        module, numbers = f"{path}|", index.numbering.shard(path)
+        module, numbers = node_of(path), index.numbering.shard(path)
         symbols = {node: number for node, number in numbers.items() if is_code(node)}
         if module in wanted:
             yield module, list(symbols.values())
@@ -59,7 +58,7 @@ def _sharing(pairs: Iterable[tuple[Key, int]]) -> dict[Key, int]:
 class ConsumerGraph:
     """Keeps what it has read, so that further questions cost little.
 
-    The users of a hub or a dispatch are those of every symbol behind it. They form a *crowd*, which has a negative
+    The users of a hub or a dispatch are those of every symbol behind it. They form a *group*, which has a negative
     number and is worked out once, however many symbols share it.
     """
 
@@ -77,7 +76,7 @@ class ConsumerGraph:
         self._positions = file_positions(index, counts) if positions is None else positions
         self._among = among
         self._consumers: dict[int, list[int]] = {}
-        self._crowds: dict[tuple[int, frozenset[str]], int] = {}
+        self._groups: dict[tuple[int, frozenset[str]], int] = {}
         self._paths: dict[int, str] = {}
         """The file of each node that was met as a user; empty where that does not count."""
         self._bits: dict[str, int] = {}
@@ -93,9 +92,10 @@ class ConsumerGraph:
         others = ((target, bits & ~own(path_of(target), 0)) for target, bits in self._files(targets, depth, None))
         return _sharing((target, bits) for target, bits in others if bits)
 
-    def files_with(self, targets: Collection[str], depth: int | None, pick: _Picker | None) -> dict[str, int]:
-        """The bits of the files, its own too, that hold those of each target's consumers which are picked."""
-        return _sharing(self._files(targets, depth, pick))
+    def files_with(self, targets: Collection[str], depth: int | None, pick: _Picker) -> Callable[[str], Iterator[str]]:
+        """Looks up the files, a target's own included, that hold those of its consumers which `pick` keeps."""
+        bits = _sharing(self._files(targets, depth, pick))
+        return lambda target: members(bits.get(target, 0), self._index.layout.source_files)
 
     def _files(self, targets: Collection[str], depth: int | None, pick: _Picker | None) -> Iterator[tuple[str, int]]:
         nearest: dict[str, list[list[int]]] = defaultdict(list)
@@ -106,65 +106,65 @@ class ConsumerGraph:
         for target, users in nearest.items():
             yield target, reduce(or_, map(files.__getitem__, set().union(*users)), 0)
 
-    def files_behind(self, code: Iterable[int], relays: Iterable[int], depth: int | None) -> set[str]:
-        """The files of some code, of the users of some relays, and of the consumers of both within `depth`."""
-        starts = {*filter(self._meet, code), *(self._crowd(relay, _NO_FILES) for relay in relays)}
+    def files_behind(self, code: Iterable[int], proxies: Iterable[int], depth: int | None) -> set[str]:
+        """The files of some code, of the users of some proxies, and of the consumers of both within `depth`."""
+        starts = {*filter(self._register, code), *(self._group(proxy, _NO_FILES) for proxy in proxies)}
         return {self._paths[node] for level in self._levels(starts, depth) for node in level if node > 0}
 
     def direct_users(self, node: str) -> list[str]:
         """The source code that uses a symbol directly and for certain."""
         found = self._consumers_of(number) if (number := self._index.numbering.find(node)) else []
-        users = set(found).union(*[self._consumers[crowd] for crowd in found if crowd < 0])
+        users = set(found).union(*[self._consumers[group] for group in found if group < 0])
         return [self._index.numbering.names[user] for user in users if user > 0]
 
     def _consumers_of(self, number: int) -> list[int]:
-        """The code and the crowds that use a symbol directly and for certain; for a crowd, its members."""
+        """The code and the groups that use a symbol directly and for certain; for a group, its members."""
         found = self._consumers.get(number)
         if found is None:
             node = self._index.numbering.names[number]
             path, found = path_of(node), []
-            relays: list[int] = []
-            self._step(number, found, relays)
+            proxies: list[int] = []
+            self._step(number, found, proxies)
             if instances := self._index.numbering.shard(path).get(instances_of(node)):
-                self._step(instances, found, relays)
+                self._step(instances, found, proxies)
             if cut_off := self._cut_off(path) if self._cut_off else _NO_FILES:
                 found[:] = [user for user in found if self._paths[user] not in cut_off]
-            for relay in relays:
-                found.append(self._crowd(relay, cut_off))
+            for proxy in proxies:
+                found.append(self._group(proxy, cut_off))
             self._consumers[number] = found
         return found
 
-    def _crowd(self, relay: int, cut_off: frozenset[str]) -> int:
-        crowd = self._crowds.get((relay, cut_off))
-        if crowd is None:
-            crowd = self._crowds[relay, cut_off] = -len(self._crowds) - 1
+    def _group(self, proxy: int, cut_off: frozenset[str]) -> int:
+        group = self._groups.get((proxy, cut_off))
+        if group is None:
+            group = self._groups[proxy, cut_off] = -len(self._groups) - 1
             if cut_off:
-                everyone = self._consumers[self._crowd(relay, _NO_FILES)]
-                self._consumers[crowd] = [user for user in everyone if self._paths[user] not in cut_off]
+                everyone = self._consumers[self._group(proxy, _NO_FILES)]
+                self._consumers[group] = [user for user in everyone if self._paths[user] not in cut_off]
             else:
-                self._consumers[crowd] = self._through(relay)
-        return crowd
+                self._consumers[group] = self._through(proxy)
+        return group
 
-    def _through(self, relay: int) -> list[int]:
+    def _through(self, proxy: int) -> list[int]:
         users: list[int] = []
-        relays, seen = [relay], {0}
-        for pending in relays:
+        proxies, seen = [proxy], {0}
+        for pending in proxies:
             if pending not in seen:
                 seen.add(pending)
-                self._step(pending, users, relays)
+                self._step(pending, users, proxies)
         return users
 
-    def _step(self, node: int, users: list[int], relays: list[int]) -> None:
+    def _step(self, node: int, users: list[int], proxies: list[int]) -> None:
         """Adds the source code that uses the node, and the nodes whose users are its own at no cost in depth."""
         paths = self._paths
         for source, link, _ in self._graph.numbered_users(node):
             if link & _LEADS_TO_USERS and not link & _GUESS:
                 if link & Link.FREE:
-                    relays.append(source)
-                if link & Link.CONSUMES and (paths[source] if source in paths else self._meet(source)):
+                    proxies.append(source)
+                if link & Link.CONSUMES and (paths[source] if source in paths else self._register(source)):
                     users.append(source)
 
-    def _meet(self, user: int) -> str:
+    def _register(self, user: int) -> str:
         path = path_of(self._index.numbering.names[user]) if self._among is None or user in self._among else ""
         path = self._paths[user] = path if path in self._positions else ""
         if path and path not in self._bits:
@@ -186,15 +186,15 @@ class ConsumerGraph:
             files.update(_sharing((node, reduce(or_, map(of, self._consumers[node]), of(node))) for node in nodes))
 
         for remaining in range(depth, -1, -1):
-            widen(crowd for level in levels[: remaining + 1] for crowd in level if crowd < 0)
+            widen(group for level in levels[: remaining + 1] for group in level if group < 0)
             widen(node for level in levels[:remaining] for node in level if node > 0)
         return files
 
     def _levels(self, starts: set[int], depth: int | None) -> list[set[int]]:
-        """The starts, and then their consumers by distance. A crowd's members are as near as the crowd."""
+        """The starts, and then their consumers by distance. A group's members are as near as the group."""
         levels, seen, level = list[set[int]](), set[int](), starts
         while level:
-            level = level.union(*[self._consumers[crowd] for crowd in level if crowd < 0]) - seen
+            level = level.union(*[self._consumers[group] for group in level if group < 0]) - seen
             levels.append(level)
             seen |= level
             is_last = len(levels) - 1 == depth
@@ -205,5 +205,5 @@ class ConsumerGraph:
         places = {node: place for place, node in enumerate(own_files, 1)}
         flows = [(places[user], place, 0) for node, place in places.items() for user in self._consumers[node]]
         size = len(places) + 1
-        bits = flow_graph(size, flows).spread(size, {places[node]: own for node, own in own_files.items() if own})
+        bits = flow_graph(size, flows).propagate(size, {places[node]: own for node, own in own_files.items() if own})
         return {node: bits[place] for node, place in places.items()}

@@ -9,11 +9,11 @@ from collections.abc import Collection
 from itertools import count
 from typing import NamedTuple
 
-from impact_lint.analysis.consumers import EdgeFilter
-from impact_lint.analysis.descent import Descent, surely_consumes
-from impact_lint.analysis.radii import ConsumerGraph, file_positions
 from impact_lint.graph.nodes import Arc, Link, attribute_hub, attribute_of, family_hub, path_of
 from impact_lint.index.index import Index
+from impact_lint.reach.consumer_graph import ConsumerGraph, file_positions
+from impact_lint.reach.edge_filter import EdgeFilter
+from impact_lint.reach.forward_search import ForwardSearch, surely_consumes
 
 _LEAST_EFFORT = 3000
 """Radii that took fewer nodes than this are measured again, and not stored."""
@@ -38,7 +38,7 @@ def count_consumer_files(
     """
     imports = index.import_shape if counts and counts.cut_off else ""
     stored = (plain := index.tables.results.peek(name)) and _Radii(*plain)
-    radii = _mended(index, stored, depth, counts) if stored and stored.imports == imports else None
+    radii = _updated(index, stored, depth, counts) if stored and stored.imports == imports else None
     radii = radii or _Radii(index.shape, imports, 0, file_positions(index, counts), {})
     graph = ConsumerGraph(index, counts, radii.positions)
     known = radii.files | graph.files_of([target for target in targets if target not in radii.files], depth)
@@ -48,7 +48,7 @@ def count_consumer_files(
     return {target: bits.bit_count() for target, bits in files.items() if bits}
 
 
-def _mended(index: Index, radii: _Radii, depth: int | None, counts: EdgeFilter | None) -> _Radii | None:
+def _updated(index: Index, radii: _Radii, depth: int | None, counts: EdgeFilter | None) -> _Radii | None:
     changed = set[Arc]() if radii.shape == index.shape else index.journal.since(radii.shape)
     if changed is None:
         return None
@@ -58,17 +58,18 @@ def _mended(index: Index, radii: _Radii, depth: int | None, counts: EdgeFilter |
     positions = {path: old[path] if path in old else next(unused) for path in file_positions(index, counts)}
     moved, every_position = old.keys() ^ positions.keys(), old | positions
     changed |= {arc for path in moved for arc in index.adjacency.of_file(path).arcs()}
-    uses, answers = [arc[:2] for arc in changed if surely_consumes(arc[2])], _changed_answers(index, changed)
+    uses = [(user, used) for user, used, link, _ in changed if surely_consumes(link)]
+    answers = _changed_answers(index, changed)
 
-    ahead = Descent(index, radii.effort).from_used({used for _, used in uses + answers}, further)
+    ahead = ForwardSearch(index, radii.effort).from_used({used for _, used in uses + answers}, further)
     if ahead is None:
         return None
     homes = set(map(path_of, map(index.numbering.names.__getitem__, ahead)))
     targets = [target for target in radii.files if path_of(target) in homes]
     graph = ConsumerGraph(index, counts, every_position)
-    behind = graph.files_behind({user for user, _ in uses}, {relay for relay, _ in answers}, further)
+    behind = graph.files_behind({user for user, _ in uses}, {proxy for proxy, _ in answers}, further)
 
-    among = Descent(index, radii.effort).from_files(behind, depth)
+    among = ForwardSearch(index, radii.effort).from_files(behind, depth)
     found = ConsumerGraph(index, counts, positions, among).files_of(targets, depth)
     redone = sum(1 << every_position[path] for path in behind)
     files = {target: radii.files[target] & ~redone | found.get(target, 0) & redone for target in targets}
@@ -87,7 +88,7 @@ def _changed_answers(index: Index, changed: set[Arc]) -> list[tuple[int, int]]:
     hubs = [find(attribute_hub(attribute_of(names[family]))) for family in families]
     answers = [(hub, target) for hub in hubs if is_or_was_sure(hub) for target, _ in index.adjacency.answers(hub)]
     return answers + [
-        (relay, target)
-        for relay, target, link, _ in changed
-        if link & Link.FREE and (not link & Link.GUESS or is_or_was_sure(relay))
+        (proxy, target)
+        for proxy, target, link, _ in changed
+        if link & Link.FREE and (not link & Link.GUESS or is_or_was_sure(proxy))
     ]
