@@ -48,7 +48,7 @@ def uses_of(index: Index, node: str) -> list[DirectUse]:
 
 
 def likely_users(index: Index, node: str) -> set[str]:
-    """The code that uses a symbol for certain, or by a telling part of its name."""
+    """The code that uses a symbol for certain, or by a distinctive pattern such as `getattr(x, f"on_{event}")`."""
     return {
         user
         for user, via, is_resolved in uses_of(index, node)
@@ -92,7 +92,7 @@ def find_consumers(
 
     def new_uses(node: str) -> Iterator[DirectUse]:
         used = path_of(node)
-        # A thousand overrides share one hub, whose users need finding only once.
+        # Many overrides can share one hub, so find its users only once.
         proxies = followed[counts.cut_off(used) if counts and counts.cut_off else None]
         for use in _find_uses(index, node, possible, proxies):
             if use.user in seen or (path := path_of(use.user)) in layout.test_files:

@@ -67,9 +67,9 @@ def dead_code(index: Index) -> DeadCode:
 
 
 def dead_in_file(index: Index, path: str) -> list[Unused]:
-    """The file's part of `dead_code`. An editor cannot wait for the whole, so this looks back from its symbols."""
+    """One file's part of `dead_code`. Searches backwards from its symbols, which is fast enough for an editor."""
     symbols = _candidates(index, path)
-    # The other files are read only for what nothing in the index keeps alive.
+    # Non-Python files are read only if something is still unreached after the first search.
     for is_root in (_is_root, _is_mentioned_or_root):
         search = BackwardSearch(index, partial(is_root, index), lambda link: link not in IDLE_LINKS, roots_add_up=True)
         alive = None if "dead code" in index.memo else search.reached_among(symbols)
@@ -78,18 +78,18 @@ def dead_in_file(index: Index, path: str) -> list[Unused]:
         if not (symbols := [node for node in symbols if node not in alive]):
             return []
     dead = [] if _unknown_user(index) else _outermost(dict.fromkeys(symbols, _DEAD))
-    return [_describe(index, node, _DEAD) for node, _ in dead] if dead and _has_way_in(index) else []
+    return [_describe(index, node, _DEAD) for node, _ in dead] if dead and _has_roots(index) else []
 
 
 def why_undecidable(index: Index) -> str:
     """Why nothing can be called dead, with the remedy; empty if something can."""
-    if not _has_way_in(index):
+    if not _has_roots(index):
         return "the project shows no entry point or public API; name one in the `entry_points` setting"
     unknown = _unknown_user(index)
     return unknown and f"{unknown} may use anything; generate or fetch it, or correct the import"
 
 
-def _has_way_in(index: Index) -> bool:
+def _has_roots(index: Index) -> bool:
     return bool(has_entry_points(index) or public_api(index) or _deployed(index))
 
 
@@ -134,8 +134,8 @@ def _find(index: Index) -> DeadCode:
 
 
 def _unused(index: Index, deployed: list[str], public: list[str]) -> list[tuple[str, int]] | None:
-    """Each symbol that the project itself does not use, with what keeps it; None if there is no way in."""
-    if not _has_way_in(index):
+    """Each symbol that the project itself does not use, with its mark; None if there are no roots at all."""
+    if not _has_roots(index):
         return None
     liveness, named = _liveness(index, deployed, public), set(deployed)
     used = {node for node in public if liveness.mark_of(node) == _STARTED or liveness.has_user(node, _IN_USE)}
@@ -162,7 +162,7 @@ def _candidates(index: Index, path: str) -> list[str]:
 
 
 def _outermost(marks: dict[str, int]) -> list[tuple[str, int]]:
-    """A class stands for the members that share its fate, and a word that is a member's name does not save that."""
+    """Leaves out the members of a class that is dead or has the same mark, and merely mentioned members."""
 
     def stands_for(owner: int | None, mark: int) -> bool:
         return owner in (mark, _DEAD) or (owner is not None and mark == _MENTIONED)
@@ -176,7 +176,7 @@ def _is_exempt(name: str, kind: str) -> bool:
 
 
 def _liveness(index: Index, deployed: list[str], public: list[str]) -> Liveness:
-    """The first to lead to each node: the entry points, the public API, what is in doubt, or the tests."""
+    """Marks each node by the first to reach it: entry points, public API, mentioned names, then tests."""
     layout = index.layout
     auxiliary = [node for path in layout.source_files if layout.is_auxiliary(path) for node in index.symbols(path)]
     # Any module may be run as a script or imported by a tool, so its own code counts as started.
@@ -204,7 +204,7 @@ def _deployed(index: Index) -> set[str]:
 
 
 def _unknown_user(index: Index) -> str:
-    """Code that the project runs and that nobody could read."""
+    """Names code that the project runs but that could not be read, and so may use anything."""
     missing = [found.module for found in unresolved_imports(index) if not found.is_excluded]
     if missing:
         return f"the missing module {missing[0]}"

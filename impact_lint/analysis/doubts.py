@@ -9,11 +9,11 @@ from impact_lint.syntax.records import MAIN
 
 
 def doubt_about(index: Index, node: str) -> str:
-    """Empty if there is none."""
+    """The reason, or an empty string."""
     words, path, name, short = outside_mentions(index).words, path_of(node), name_of(node), short_name(node)
     if short in words and not is_dunder(short):
         return f"no Python uses it, but {words[short]} names it"
-    # A string is all that makes so weak an edge. It keeps a method alive by itself.
+    # This link comes only from a string such as "name", which already keeps methods of that name alive.
     for user, link, _ in index.users(attribute_hub(name)) if name == short else ():
         if link == Link.MAY_RUN and is_code(user) and user != node:
             return f"no import leads to it, but {index.dotted(user)} has its name"
@@ -21,7 +21,7 @@ def doubt_about(index: Index, node: str) -> str:
 
 
 def _doubt_about_file(index: Index, path: str) -> str:
-    """A tool may load a file for all that is in it."""
+    """A file that nothing imports may still be loaded by a tool, which can use all of its names."""
     words, modules, file = outside_mentions(index).words, index.layout.modules, path.rpartition("/")[2]
     users = [(user, link) for user, link, _ in index.users(node_of(path))]
     if file == "__init__.py" or any(link & Link.IMPORTS for _, link in users):

@@ -29,14 +29,14 @@ def container_of(node: str) -> str:
 
 
 def brief(place: Located) -> str:
-    """A symbol less its module, for where the path stands beside it."""
+    """A symbol's name without its module, for use next to its path."""
     folders = place.path.removesuffix(".py").removesuffix("/__init__").split("/")
     modules = (".".join(folders[start:]) + "." for start in range(len(folders)))
     return next((place.symbol.removeprefix(name) for name in modules if place.symbol.startswith(name)), place.symbol)
 
 
 def briefs(places: Iterable[Located]) -> list[str]:
-    """Each symbol once. Namesakes keep their modules, so that they can be told apart."""
+    """The brief name of each distinct symbol. Symbols with the same brief name keep their full names."""
     short = {place.symbol: brief(place) for place in places}
     counts = Counter(short.values())
     return [name if counts[name] == 1 else symbol for symbol, name in short.items()]

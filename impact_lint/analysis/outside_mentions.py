@@ -1,4 +1,4 @@
-"""What the files that are not read as Python say of the project's names."""
+"""Mentions of the project's names in files that are not analysed as Python, such as a Dockerfile."""
 
 import os
 import re

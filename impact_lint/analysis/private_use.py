@@ -18,7 +18,7 @@ class PrivateUse(NamedTuple):
 
 
 def private_uses(index: Index, path: str, owners: Container[str], modules: Collection[str]) -> list[PrivateUse]:
-    """`owners` are the files of `modules`. A call that several overrides may answer counts once."""
+    """`owners` are the files of `modules`. A call that may resolve to several overrides counts once."""
     found: dict[tuple[int, str], PrivateUse] = {}
     for use in sorted(_uses(index, path)):
         if path_of(use.used) in owners and is_code(use.used) and _is_private(index, use.used, modules):
@@ -43,7 +43,7 @@ def _uses(index: Index, path: str) -> Iterator[PrivateUse]:
 
 
 def _is_private(index: Index, node: str, modules: Collection[str]) -> bool:
-    """A member goes by its own name: an object of a private class may well be handed out by a public function."""
+    """Only a member's own name counts, since a public function may return an instance of a private class."""
     name = short_name(node)
     if is_member(node):
         return name.startswith("_") and not is_dunder(name)

@@ -23,7 +23,7 @@ class EntryPoint(NamedTuple):
     reference: str
     """As the metadata spells it: `module:attribute`, or a module alone."""
     folder: str
-    """The distribution's."""
+    """The distribution's folder."""
     module_path: str | None
     node: str | None
     """The module's own node where no attribute is named; none when the reference leads nowhere."""
@@ -58,7 +58,7 @@ def own_distributions(index: Index) -> list[Distribution]:
 
 
 class PublicModules:
-    """Those of libraries and of `public_api` contracts; with `patterns`, those inside them and no others."""
+    """The modules of libraries and of `public_api` contracts; with `patterns`, only those that match."""
 
     def __init__(self, index: Index, patterns: Collection[str] | None) -> None:
         self._index = index

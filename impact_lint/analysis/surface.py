@@ -124,8 +124,8 @@ class Surface:
             return True
         if not (self.modules.may_exist or self._starts_at_a_class):
             return False
-        heirs = subclasses(index, node_of(path, owner))
-        return any(self.has(heir) and index.resolver.classes.members(heir).get(name) == node for heir in heirs)
+        below = subclasses(index, node_of(path, owner))
+        return any(self.has(one) and index.resolver.classes.members(one).get(name) == node for one in below)
 
     def export_sites(self, node: str) -> Iterator[tuple[str, str]]:
         """The public modules that export a module-level symbol, each with its name there."""
@@ -171,7 +171,7 @@ class Surface:
         for (_, _, name), node in ranked:
             names.setdefault(node, name)
         classes = [node for node in names if kind_of(index, node) == Kind.CLASS]
-        # A member goes by the class that defines it, and by an heir only where that class is private.
+        # Name a member after the class that defines it, and after a subclass only if that class is private.
         members_of = cache(partial(visible_members, index))
         for own_only in (True, False):
             for class_node in classes:

@@ -1,4 +1,4 @@
-"""Pieces of the sentences that analyses word. In them, backticks mark names and paths."""
+"""Helpers for the text of messages, in which backticks mark names and paths."""
 
 from collections.abc import Iterable, Sequence
 

@@ -57,7 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if os.environ.get("IMPACT_LINT_DEBUG"):
             raise
         return _fail(f"internal error ({error!r}); nothing was checked. IMPACT_LINT_DEBUG=1 shows the traceback.")
-    # Python's last collection would take a large graph apart object by object.
+    # Skip the garbage collection at exit, which would free a large graph object by object.
     gc.freeze()
     return code
 

@@ -45,6 +45,6 @@ def show(options: argparse.Namespace, answer: Answer, document: Callable[[], Doc
 
 def html(answer: "Overview | Blast", index: Index, document: Document = ()) -> str:
     from impact_lint.analysis.views.project_map import project_map
-    from impact_lint.report.html import render_html
+    from impact_lint.report.html.page import render_html
 
     return render_html(answer, project_map(index), os.path.basename(index.root), document)

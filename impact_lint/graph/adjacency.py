@@ -1,4 +1,4 @@
-"""The stored edges, by number: those that each file makes, and those that end at each node."""
+"""Adjacency lists by node number: the edges that each file makes, and the incoming edges of each node."""
 
 from array import array
 from collections import Counter, defaultdict
@@ -38,7 +38,7 @@ class Batch(NamedTuple):
 
     @staticmethod
     def of(files: Iterable[tuple[str, Mapping[tuple[str, str, int, str], int]]]) -> "Batch":
-        """Each file is given with the line of each of its edges."""
+        """Each file comes with a map from (source, target, link, gate) to the edge's line."""
         numbers: dict[str, int] = defaultdict(count().__next__)
         rows = {}
         for path, edges in files:
@@ -85,11 +85,11 @@ class Adjacency:
         return len(self._users[number]) // _USER.size
 
     def answers(self, number: int) -> Iterator[tuple[int, int]]:
-        """The target and `Link` bits of a node's `FREE` edges: for a hub or a dispatch, those to the definitions."""
+        """The definitions that a hub or a dispatch may resolve to (its `FREE` edges), with the `Link` bits."""
         return _ANSWER.iter_unpack(self._answers[number])
 
     def fill(self, batches: Iterator[Batch]) -> None:
-        """Takes in all the edges of an empty index, each batch as soon as it is there."""
+        """Stores all the edges of an empty index, batch by batch as the workers finish."""
         users: list[bytearray] = []
         answers: dict[int, bytearray] = defaultdict(bytearray)
         pack = _USER.pack
@@ -107,7 +107,7 @@ class Adjacency:
         self._numbering.flush()
 
     def replace(self, batch: Batch) -> list[Arc]:
-        """Puts the batch's edges in the place of its files' old ones. Gives those that came or went."""
+        """Replaces the edges of the batch's files, and returns those that were added or removed."""
         balance = Counter[Arc]()
         for path, row in batch.renumbered(self._numbering):
             balance.update(_columns(row).arcs())

@@ -1,4 +1,4 @@
-"""Carries bit sets along edges until nothing changes. A gated edge passes only the bits that its gate has too."""
+"""Data-flow propagation of bit sets to a fixed point. A gated edge passes only the bits that its gate also has."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
@@ -19,10 +19,10 @@ class ByNumber(Protocol[Item_co]):
 class FlowGraph(NamedTuple):
     plain: ByNumber[Sequence[int]]
     gated: ByNumber[Sequence[tuple[int, int]]]
-    """A target, and the other node that must be reached. A gated edge stands under its source and under its gate."""
+    """Pairs of a target and the other node that must be reached. Each edge is listed under its source and its gate."""
 
     def mark_reachable(self, marks: bytearray, roots: Iterable[int], mark: int = 1) -> None:
-        """Gives the mark to the roots and to all that they lead to, where there is none yet. Any mark opens a gate."""
+        """Marks the unmarked nodes that the roots reach. A gate is open if it has any mark."""
         plain, gated = self
         found = list(roots)
         for root in found:
@@ -38,7 +38,7 @@ class FlowGraph(NamedTuple):
                     found.append(target)
 
     def propagate(self, size: int, seeds: Mapping[int, int]) -> list[int]:
-        """The bits of each node. Sweeps in topological order visit a node outside any cycle once."""
+        """Each node's bits at the fixed point. Sweeping in topological order visits a node outside cycles once."""
         plain, gated = self
         bits = [0] * size
         inboxes: list[list[int] | None] = [None] * size
@@ -47,7 +47,7 @@ class FlowGraph(NamedTuple):
         order, sweeps = self._order(size, seeds), 0
         while any(inboxes):
             if (sweeps := sweeps + 1) > _FORWARD_SWEEPS:
-                # Against the order, bits move one step in a sweep, which a long chain of mutual calls makes slow.
+                # Along back edges bits move one step per sweep, so alternate the direction once it is slow.
                 order.reverse()
             for node in order:
                 if (inbox := inboxes[node]) is None:
@@ -57,7 +57,7 @@ class FlowGraph(NamedTuple):
                     merged = reduce(or_, inbox, before)
                     if merged == before:
                         continue
-                    # Most nodes end with one of a few sets, which so stay one object.
+                    # Reuse the same int object where possible: it saves memory, and `is` can skip duplicates.
                     after = after if merged == after else merged
                 bits[node] = after
                 for target in plain[node]:
@@ -111,5 +111,5 @@ def outgoing(size: int, flows: Iterable[Flow]) -> tuple[list[list[int]], list[li
 
 
 def members(bits: int, candidates: Iterable[str]) -> Iterator[str]:
-    """Those whose bit is set; the lowest bit is the first one's."""
+    """The candidates whose bit is set: `members(0b101, "abc")` gives `a` and `c`."""
     return compress(candidates, f"{bits:b}".encode()[::-1].replace(b"0", b"\0"))

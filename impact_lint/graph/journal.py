@@ -1,4 +1,4 @@
-"""The edges that came or went with the latest edits, from which stored answers are brought up to date."""
+"""A log of the edges that recent edits added or removed, used to update cached results incrementally."""
 
 from collections.abc import Iterable
 from itertools import accumulate, starmap
@@ -21,7 +21,7 @@ class Journal:
         return self._state.get("journal") or []
 
     def since(self, shape: str) -> set[Arc] | None:
-        """None if the graph never had that shape, or too long ago."""
+        """The edges changed since the graph had that `Index.shape`; None if the log does not go back so far."""
         entries = self._entries
         start = next((at for at, (before, _) in enumerate(entries) if before == shape), None)
         return None if start is None else {arc for _, arcs in entries[start:] for arc in _ARC.iter_unpack(arcs)}

@@ -1,4 +1,4 @@
-"""Edges that rest on a name alone, and names with unknown parts."""
+"""Links guessed from an attribute's name alone, and name patterns with unknown parts."""
 
 from impact_lint.graph.nodes import Link
 from impact_lint.syntax.records import HOLE, Definition, Flag, Kind
@@ -9,9 +9,9 @@ BUILTIN_ATTRIBUTES = frozenset(
 
 
 def link_by_name(name: str, definition: Definition) -> int:
-    """The edge from an attribute's hub to one definition of that name, which its class gates.
+    """The `Link` bits from an attribute's hub to one definition of that name; the class is the edge's gate.
 
-    A test that reaches both the class and a use of a distinctive name is taken to run the definition.
+    A test that creates a `Cart` and calls `x.line_total()` on an unknown `x` is taken to run `Cart.line_total`.
     """
     is_distinctive = "_" in name.strip("_") or name.isupper() or len(definition.parameters) > 1
     link = Link.RUNS | Link.FREE | Link.GUESS

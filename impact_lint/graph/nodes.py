@@ -12,7 +12,7 @@ A node is the string `path|name`:
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, TypeVar
 
 from impact_lint.syntax.constants import constants
 
@@ -250,7 +250,10 @@ def symbol_of(node: str) -> str:
     return node_of(path_of(node), without_instances(name_of(node)).replace(">", ".", 1))
 
 
-def breadth_first(starts: Iterable[str], neighbours: Callable[[str], Iterable[str]]) -> Iterator[str]:
+_Node = TypeVar("_Node", str, int)
+
+
+def breadth_first(starts: Iterable[_Node], neighbours: Callable[[_Node], Iterable[_Node]]) -> Iterator[_Node]:
     """The starts and everything reachable from them, each once, nearest first."""
     queue = list(seen := dict.fromkeys(starts))
     yield from queue

@@ -30,7 +30,7 @@ from impact_lint.store.database import StaleCacheError
 
 _FAILURE = "<failure>"
 _MOST_SHOWINGS_OF_A_FAILURE = 10
-"""Not one, since a file may disable the message; not all, since it would flood a large run."""
+"""More than one, since a file may disable the message, but few enough not to swamp a large run."""
 
 
 class Diagnostic(NamedTuple):
@@ -49,7 +49,7 @@ class LintRun:
         self._checkers: dict[Path, _FolderChecker] = {}
         self._showings = Counter[Identity]()
         self.linted: set[str] = set()
-        # Python's last collection would take the index apart object by object, while the editor waits.
+        # Skip the garbage collection at exit, which would free the index object by object while the editor waits.
         atexit.unregister(gc.freeze)
         atexit.register(gc.freeze)
 
@@ -73,7 +73,7 @@ class LintRun:
         return self._checkers[folder].check(folder / file.name, buffer, enabled)
 
     def _is_due(self, finding: Finding) -> bool:
-        """A finding about many files is shown once in a run. Workers cannot confer, so they keep to its own place."""
+        """A multi-file finding is shown once. Workers share no state, so they show it only at its first place."""
         self._showings[finding.identity] += 1
         if finding.symbol == _FAILURE:
             return self._showings[finding.identity] <= _MOST_SHOWINGS_OF_A_FAILURE
@@ -161,7 +161,7 @@ def _root_of(folder: Path) -> Path:
 
 
 def _failure(error: Exception, enabled: Collection[Message]) -> Finding:
-    """Where its own message is off, a failure takes that of a check that it kept from running."""
+    """If `impact-not-checked` is disabled, the failure is reported under one of the enabled messages."""
     message = NOT_CHECKED if NOT_CHECKED in enabled else min(enabled, key=lambda kind: (kind.is_informational, kind))
     cause = describe_failure(error)
     return Finding(message.name, _FAILURE, "", 1, f"Not checked: {cause}", "", detail=cause)

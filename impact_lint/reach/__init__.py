@@ -1,1 +1,1 @@
-"""What reaches what: tests, callees and liveness."""
+"""Reachability on node numbers and bit sets: tests, consumers, callees and liveness."""

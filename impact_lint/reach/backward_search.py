@@ -1,4 +1,4 @@
-"""Finds out whether anything of some kind leads to a few nodes, by reading the graph backwards from them."""
+"""Finds whether any root reaches a few nodes, by searching backwards from them instead of over the whole graph."""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection
@@ -15,24 +15,24 @@ _MOST_SEARCHED = 6000
 
 
 class BackwardSearch:
-    """Takes ever larger steps, and stops as soon as every node is settled."""
+    """Doubles its budget each round, and stops as soon as every node is decided."""
 
     def __init__(
         self, index: Index, is_root: Callable[[str], bool], follows: Callable[[int], bool], *, roots_add_up: bool
     ) -> None:
-        """With `roots_add_up` one root may open a gate for another; without, each must reach the gate itself."""
+        """With `roots_add_up`, an edge's source and gate may be reached by different roots; otherwise by the same."""
         self._index = index
         self._is_root = is_root
         self._follows = follows
         self._roots_add_up = roots_add_up
         self._behind: dict[int, list[int]] = {}
         self._places: dict[int, int] = defaultdict(count(1).__next__, {0: 0})
-        """The nodes that were met, numbered afresh."""
+        """Dense numbers for the visited nodes, which keep the subgraph's arrays small."""
         self._flows: list[Flow] = []
         self._roots: dict[int, int] = {}
 
     def reached_among(self, nodes: Collection[str]) -> set[str] | None:
-        """None once this index's searches of this kind have together read too much."""
+        """The nodes that a root reaches; None once such searches of this index have used up their budget."""
         numbers = {node: self._index.numbering.find(node) for node in nodes}
         wanted = set(numbers.values()) - {0}
         spent = self._index.once("nodes searched", Counter[bool])
@@ -48,10 +48,10 @@ class BackwardSearch:
         return {node for node, number in numbers.items() if number in reached or (not number and self._is_root(node))}
 
     def _explore(self, starts: list[int], reached: set[int], budget: int) -> bool:
-        """Reads the edges of some nodes behind the starts that are still unread, if there are any.
+        """Reads the incoming edges of up to `budget` new nodes behind the starts. False if none was left.
 
-        One root must be found near by, so that search goes wide. Where any will do, most ways lead to one, so it goes
-        deep, and not behind a node that is settled.
+        The search is broad when one root must reach source and gate alike. When any root will do, most paths lead to
+        one, so it goes deep, and stops at nodes known to be reached.
         """
         known, pending = len(self._behind), deque([iter([start]) for start in starts])
         seen, width = (set(reached), _WAYS_AT_ONCE) if self._roots_add_up else (set(), _MOST_SEARCHED)

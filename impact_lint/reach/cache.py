@@ -1,4 +1,4 @@
-"""Keeps the stored test reach in step with the graph, with as little work as the question at hand allows."""
+"""Loads the cached test reach, and brings it up to date only as far as the question needs."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -33,16 +33,15 @@ def reach_of(index: Index, *, surely: bool = False) -> Reach:
 
 
 def reuse_reach(earlier: Index, later: Index) -> None:
-    """Makes an earlier revision, derived from `later`, answer for that one's tests along the edges of both.
+    """Lets an earlier revision start from the reach of `later`, and only add its own edges.
 
-    For finding the tests that a change affects this is as good, since a test that takes a new edge is affected anyway.
-    And it is far cheaper, because no edge is removed.
+    That is far cheaper than removing edges, and selects the same tests: one that takes a new edge is affected anyway.
     """
     earlier.memo[_LATER_REVISION] = later
 
 
 def surely_reached(index: Index, nodes: Iterable[str]) -> set[str]:
-    """Those of the nodes that some test reaches by resolved links alone. An editor cannot wait for a whole pass."""
+    """The nodes that some test reaches by resolved links. Searches backwards where that avoids a full pass."""
     wanted, reach = set(nodes), _cached(index, surely=True)
     tested = reach.among(wanted) if reach else set()
     if tested == wanted or (reach and not any(group.is_stale for group in reach.groups)):
@@ -65,7 +64,7 @@ def _graph(index: Index, surely: bool) -> "ExecutionGraph":
 
 
 def _load(index: Index, surely: bool) -> Reach | None:
-    """The cached answer with the edits since carried into it. A group that they change too much is left stale."""
+    """The cached reach, updated for the edits since. A group that they change too much is left stale."""
     later: Index | None = index.memo.get(_LATER_REVISION)
     if later and index.shape != later.shape and index.journal.since(later.shape) is None:
         later = None
@@ -84,7 +83,7 @@ def _load(index: Index, surely: bool) -> Reach | None:
     from impact_lint.reach.incremental import IncrementalUpdate
 
     touched = {end for source, target, _, gate in changed for end in (source, target, gate)} - {0}
-    # Work that is broken off half way must not be taken for the stored answer.
+    # Invalidate first, so that an interrupted update is never taken for a finished one.
     table.put_blob("groups", None)
     if not later:
         tests = set(filter(is_test, map(index.numbering.names.__getitem__, touched)))
@@ -98,7 +97,7 @@ def _load(index: Index, surely: bool) -> Reach | None:
 
 
 def _regrouped(index: Index, table: Table[Any], groups: list[Group], tests: set[str]) -> list[Group]:
-    """`tests` may have come or gone. A group that gains or loses one gives way to new ones."""
+    """Replaces each group that gained or lost one of `tests` with new, stale groups."""
     present = tests.intersection(test for path in set(map(path_of, tests)) for test in index.links(path).tests)
     if not groups or not tests:
         return groups or new_groups(table, sorted(present))

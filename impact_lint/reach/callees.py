@@ -19,7 +19,7 @@ class Callee(NamedTuple):
 
 
 def callees(index: Index, node: str) -> list[Callee]:
-    """The symbols that a symbol runs or reads, with the overrides and name matches that may answer, by line."""
+    """The symbols that a symbol runs or reads, by line. Includes overrides and matches by name."""
     found: dict[str, Callee] = {}
     edges = _edges_by_source(index, path_of(node)).get(node, ())
     executed = {edge.target for edge in edges if edge.link & Link.RUNS}
@@ -46,7 +46,7 @@ def _edges_by_source(index: Index, path: str) -> dict[str, list[Edge]]:
 
 
 def _answers(index: Index, proxy: str) -> list[tuple[str, bool]]:
-    """The symbols outside the tests that may answer a hub or a dispatch, and whether surely."""
+    """The non-test definitions that a hub or a dispatch may resolve to, each with whether that is certain."""
     graph, number, names = settled(index), index.numbering.find(proxy), index.numbering.names
     proxies = [number, *(graph.hubs_matching(proxy) if proxy in graph.patterns else ())]
     return [

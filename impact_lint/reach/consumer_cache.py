@@ -1,7 +1,7 @@
-"""Keeps the stored radii of many targets in step with the graph.
+"""Caches the consumer files of many targets, and updates them incrementally.
 
-An edge that comes or goes can change only whether the few files behind it consume the few targets ahead of it. Those
-pairs are measured again, in the part of the graph that those files lead to.
+A changed edge can only affect whether the few files upstream of it consume the few targets downstream of it. Only
+those pairs are measured again.
 """
 
 from collections import Counter
@@ -16,13 +16,13 @@ from impact_lint.reach.edge_filter import EdgeFilter
 from impact_lint.reach.forward_search import ForwardSearch, surely_consumes
 
 _LEAST_EFFORT = 3000
-"""Radii that took fewer nodes than this are measured again, and not stored."""
+"""A result that read fewer nodes than this is not worth caching."""
 
 
 class _Radii(NamedTuple):
     shape: str
     imports: str
-    """The imports' shape, where that decides which uses count."""
+    """`Index.import_shape`, if the edge filter depends on it."""
     effort: int
     positions: dict[str, int]
     files: dict[str, int]
@@ -32,9 +32,9 @@ class _Radii(NamedTuple):
 def count_consumer_files(
     index: Index, name: str, targets: Collection[str], depth: int | None, counts: EdgeFilter | None = None
 ) -> dict[str, int]:
-    """A target is a symbol or a module, with all that is defined inside it. One with no consumer file is left out.
+    """Counts each target's consumer files, leaving out zeros. A target is a symbol or module with its members.
 
-    What is stored under `name` must be for the same depth, and for uses that count by the same rule.
+    Callers that share a cache `name` must use the same depth and the same edge filter.
     """
     imports = index.import_shape if counts and counts.cut_off else ""
     stored = (plain := index.tables.results.peek(name)) and _Radii(*plain)
@@ -77,7 +77,7 @@ def _updated(index: Index, radii: _Radii, depth: int | None, counts: EdgeFilter 
 
 
 def _changed_answers(index: Index, changed: set[Arc]) -> list[tuple[int, int]]:
-    """Each hub or dispatch, with a definition that may have begun or ceased to answer it for certain."""
+    """Pairs of a hub or dispatch and a definition that it may have begun or ceased to resolve to for certain."""
     names, find = index.numbering.names, index.numbering.find
     families = Counter(target for _, target, link, _ in changed if link & Link.FAMILY)
 

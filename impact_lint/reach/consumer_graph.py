@@ -1,6 +1,6 @@
-"""The blast radius of many targets at once. Each count equals that of `find_consumers`, and a test holds it so.
+"""The consumer files of many targets at once, as bit sets with a bit for each file.
 
-That function keeps the evidence of each use. This one keeps only a set of files, as the bits of an integer.
+The counts equal those of `find_consumers`, which is slower because it keeps the evidence. A test checks this.
 """
 
 from collections import defaultdict
@@ -30,12 +30,12 @@ def file_positions(index: Index, counts: EdgeFilter | None) -> dict[str, int]:
 
 
 def consumer_graph(index: Index) -> "ConsumerGraph":
-    """The one in which every use counts."""
+    """The index's shared graph, with no edge filter."""
     return index.once("consumer graph", lambda: ConsumerGraph(index, None))
 
 
 def _used_parts(index: Index, targets: Collection[str]) -> Iterator[tuple[str, list[int]]]:
-    """Each target with the symbols in it that the graph knows. No file's facts are read for this."""
+    """Each target with the numbers of the symbols inside it. Reads no file's facts."""
     wanted, with_symbols = set(targets), {path_of(target) for target in targets if not is_module(target)}
     for path in dict.fromkeys(map(path_of, targets)):
         module, numbers = node_of(path), index.numbering.shard(path)
@@ -50,16 +50,16 @@ def _used_parts(index: Index, targets: Collection[str]) -> Iterator[tuple[str, l
 
 
 def _sharing(pairs: Iterable[tuple[Key, int]]) -> dict[Key, int]:
-    """Most keys have one of a few bit sets, which would each be kept thousands of times."""
+    """Makes equal bit sets one object, since thousands of keys share a few of them."""
     distinct: dict[int, int] = {}
     return {key: distinct.setdefault(bits, bits) for key, bits in pairs}
 
 
 class ConsumerGraph:
-    """Keeps what it has read, so that further questions cost little.
+    """The reverse use graph, loaded lazily and memoized.
 
-    The users of a hub or a dispatch are those of every symbol behind it. They form a *group*, which has a negative
-    number and is worked out once, however many symbols share it.
+    A *proxy* is a hub or a dispatch: `x.total()` uses the proxy `.total`, and through it every method of that name.
+    A proxy's users form a *group*, a virtual node with a negative number, computed once for all those methods.
     """
 
     def __init__(
@@ -78,7 +78,7 @@ class ConsumerGraph:
         self._consumers: dict[int, list[int]] = {}
         self._groups: dict[tuple[int, frozenset[str]], int] = {}
         self._paths: dict[int, str] = {}
-        """The file of each node that was met as a user; empty where that does not count."""
+        """The file of each user seen so far; empty if its uses do not count."""
         self._bits: dict[str, int] = {}
 
     @property
@@ -155,7 +155,7 @@ class ConsumerGraph:
         return users
 
     def _step(self, node: int, users: list[int], proxies: list[int]) -> None:
-        """Adds the source code that uses the node, and the nodes whose users are its own at no cost in depth."""
+        """Appends the node's direct users, and the proxies that lead to it."""
         paths = self._paths
         for source, link, _ in self._graph.numbered_users(node):
             if link & _LEADS_TO_USERS and not link & _GUESS:

@@ -1,6 +1,6 @@
-"""The examples in docstrings and text files, where pytest is set to run them.
+"""Doctests in docstrings and text files, where pytest is set to run them.
 
-They are read by their words alone. So they are not among the index's tests, which a run may leave out.
+Only the words in them are matched. So they are not among the index's tests, and are never deselected.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""Which uses between modules still count, once a contract has taken imports out of the graph."""
+"""Which uses still count once a contract ignores some imports."""
 
 from collections.abc import Callable, Container, Mapping
 from functools import cache
@@ -17,9 +17,9 @@ class EdgeFilter(NamedTuple):
     """Which uses count."""
 
     users: Container[str]
-    """The files whose uses may."""
+    """Only uses in these files count."""
     cut_off: Callable[[str], frozenset[str]] | None = None
-    """Given the used symbol's file, those whose uses of it do not."""
+    """Given a used symbol's file, the files whose uses of it do not count."""
 
     def allows(self, user: str, used: str) -> bool:
         return user in self.users and not (self.cut_off and user in self.cut_off(used))
@@ -38,9 +38,9 @@ def edge_filter(
 
 
 def _cut_off(index: Index, excludes_type_checking: bool, ignored: frozenset[FileImport]) -> dict[str, int]:
-    """For each module, the bits of those that imported it, directly or by a chain, and no longer do.
+    """For each module, the bits of its direct and indirect importers that the ignored imports disconnect.
 
-    A use with no import behind it, as through a string or a framework, has none to lose.
+    A use that needs no import, as through a string or a framework, is never cut off.
     """
     numbers = {path: number for number, path in enumerate(index.layout.modules)}
     before, after = set[Flow](), set[Flow]()

@@ -1,4 +1,4 @@
-"""The edges that a test's run follows, kept beside the test reach that was worked out along them."""
+"""The subgraph of `Link.RUNS` edges, along which test reach is computed. It is cached with that result."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -24,7 +24,7 @@ class EdgeDelta(NamedTuple):
 
 
 class ExecutionGraph:
-    """All that a test may run, or with `surely` only what resolved links lead to."""
+    """Every edge that a test may follow, or with `surely` only the resolved ones."""
 
     def __init__(self, index: Index, *, surely: bool) -> None:
         self._index = index
@@ -35,7 +35,7 @@ class ExecutionGraph:
         self._plain = Blocks[list[int]](table, "plain", [])
         self._gated = Blocks[list[tuple[int, int]]](table, "gated", [])
         self.stored = FlowGraph(self._plain, self._gated)
-        """Read as far as it is followed."""
+        """Loaded lazily, a block at a time."""
 
     @cached_property
     def whole(self) -> FlowGraph:
@@ -60,7 +60,7 @@ class ExecutionGraph:
         self.whole = FlowGraph(plain, gated)
 
     def refresh(self, touched: Collection[int], *, keeps_old: bool) -> EdgeDelta:
-        """Takes in the index's changes, given the ends of the edges that came and went; or only those that came."""
+        """Updates the edges that end at the `touched` nodes from the index. With `keeps_old`, none is removed."""
         balance, graph = Counter[Flow](), settled(self._index)
         nodes = set(map(self._index.numbering.names.__getitem__, touched))
         for target in {*touched, *self._answering(chain(self._with_other_families(nodes), self._rematched(nodes)))}:
@@ -79,12 +79,12 @@ class ExecutionGraph:
         return EdgeDelta(list(-balance), list(+balance))
 
     def _with_other_families(self, touched: set[str]) -> list[int]:
-        """The hubs whose name has gained or lost a class family."""
+        """The hubs of the attribute names that a class hierarchy began or ceased to define."""
         names = [attribute_of(node) for node in touched if node.startswith(_FAMILY_HUB)]
         return [self._index.numbering.find(attribute_hub(name)) for name in names]
 
     def _rematched(self, touched: set[str]) -> list[int]:
-        """Notes the patterns that came into use or went out of it, and gives the hubs that they match."""
+        """Records which name patterns are in use, and returns the hubs matched by those that came or went."""
         graph, before = settled(self._index), self._table.get("patterns") or set()
         after = before - touched | graph.patterns_in_use(touched & graph.patterns.keys())
         self._table.put("patterns", after)

@@ -1,4 +1,4 @@
-"""What some code surely consumes, and perhaps a little more. A file makes all the edges by which its code consumes."""
+"""A superset of what some code consumes for certain. Relies on each file making all of its code's use edges."""
 
 from collections.abc import Collection, Iterator
 from itertools import chain, count
@@ -9,7 +9,7 @@ from impact_lint.index.guesses import is_one_family
 from impact_lint.index.index import Index
 
 _NODES_PER_FILE = 100
-"""What reading a file's edges counts for."""
+"""The cost of reading one file's edges, in nodes."""
 
 
 def surely_consumes(link: int) -> bool:
@@ -17,7 +17,7 @@ def surely_consumes(link: int) -> bool:
 
 
 class ForwardSearch:
-    """Gives None in the place of an answer that takes more than `effort` nodes."""
+    """Each search returns None once more than `effort` nodes have been read."""
 
     def __init__(self, index: Index, effort: int) -> None:
         self._index = index
@@ -31,7 +31,7 @@ class ForwardSearch:
         return self._within({number for path in paths for number in self._index.numbering.shard(path).values()}, depth)
 
     def from_used(self, nodes: set[int], depth: int | None) -> set[int] | None:
-        """What a use of the nodes consumes, and what that does within `depth`."""
+        """The definitions that the nodes resolve to, and what those consume within `depth`."""
         return self._within(self._answered(nodes), depth)
 
     def _within(self, level: set[int], depth: int | None) -> set[int] | None:
@@ -51,7 +51,7 @@ class ForwardSearch:
         return self._effort >= 0
 
     def _answered(self, used: set[int]) -> set[int]:
-        """With what answers the hubs and dispatches among them, and with the class of any instances."""
+        """Adds the definitions behind hubs and dispatches, and the class behind each instances node."""
         found, pending = set(used), list(used)
         while pending and self._affords(1):
             fresh = set(self._answers(pending.pop())) - found - {0}

@@ -1,19 +1,19 @@
-"""What some code does to others by running when a module is imported, or by leaving state behind."""
+"""The side effects of some code: the imports that run it, and the state that it writes."""
 
 from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from impact_lint.graph.nodes import FOREIGN_STATE, WRITERS, Link, node_of, path_of, short_name
+from impact_lint.graph.nodes import FOREIGN_STATE, WRITERS, Link, breadth_first, node_of, path_of, short_name
 from impact_lint.index.index import Index
 from impact_lint.syntax.records import Kind
 
 
 class ImportTime(NamedTuple):
     modules: set[str]
-    """Those whose import runs the code."""
+    """The modules whose import runs the code."""
     state: set[str]
-    """What it may write, then or whenever it runs. Where that is a library's, the modules that run it."""
+    """The variables that it may write. For a library's state, the modules whose import runs the code instead."""
 
 
 def at_import(index: Index, nodes: Collection[str]) -> ImportTime:
@@ -37,8 +37,8 @@ def at_import(index: Index, nodes: Collection[str]) -> ImportTime:
                     # pytest calls a test function, and no import does.
                     if not (path_of(user := names[source]) in test_files and short_name(user).startswith("test")):
                         pending.append(source)
-    running = _closure(called, used)
-    # A decorator takes a function at import, and does not run it.
+    running = set(breadth_first(called, used.__getitem__))
+    # Decorating a function at import does not run its body.
     evaluated = {node for node in own & started.keys() if not _is_function(index, names[node])}
     state = _written(index, own, running | evaluated)
     if FOREIGN_STATE in state:
@@ -51,17 +51,8 @@ def _is_function(index: Index, node: str) -> bool:
     return found is not None and found.kind == Kind.FUNCTION
 
 
-def _closure(starts: list[int], following: dict[int, list[int]]) -> set[int]:
-    pending, found = list(starts), set(starts)
-    for node in pending:
-        fresh = set(following.get(node, ())) - found
-        found |= fresh
-        pending += fresh
-    return found
-
-
 def _written(index: Index, own: set[int], early_code: set[int]) -> set[str]:
-    """What code writes at import, by itself or through a setter, and what `own` leaves in the project's variables."""
+    """What `early_code` writes at import, directly or through a setter, and the project variables `own` writes."""
     adjacency, names, test_files = index.adjacency, index.numbering.names, index.layout.test_files
     writers = {writer for writer, _, _ in adjacency.users(index.numbering.find(WRITERS))}
     early = writers & early_code

@@ -1,7 +1,7 @@
-"""Carries a change of edges into a group's bit sets, without a new pass over the whole graph.
+"""Updates a group's bit sets after edges change, by the delete-and-rederive (DRed) algorithm.
 
-Bits that may have come through a removed edge are taken out, and then whatever still has a way in is put back. Merely
-asking whether another edge still brings them would let a cycle keep itself alive.
+Every bit that may have come through a removed edge is deleted, and those that another edge still supplies are derived
+again. Only checking for another incoming edge would be wrong: in a cycle, the nodes would supply each other.
 """
 
 from collections import defaultdict, deque
@@ -16,7 +16,7 @@ from impact_lint.reach.tests import BitSets, Group, route_seeds
 _FEW_STEPS = 1500
 _MOST_STEPS = 40_000
 _MOST_TRAVERSALS = 8
-"""Past these, a new pass for the group costs little more."""
+"""Beyond these limits, a full pass for the group costs little more."""
 
 
 class _OverBudgetError(Exception):
@@ -34,7 +34,7 @@ class _Budget:
 
 
 class _Bits(dict[int, int]):
-    """A stored's sets as far as they have been looked at, to be changed at will."""
+    """A mutable overlay on stored bit sets, loaded on demand."""
 
     def __init__(self, stored: BitSets) -> None:
         super().__init__()
@@ -52,7 +52,7 @@ class _Bits(dict[int, int]):
 
 
 class IncrementalUpdate:
-    """`runs` is already as the graph is now."""
+    """Applies one `EdgeDelta` to group after group. `graph` must already include the change."""
 
     def __init__(self, graph: ExecutionGraph, delta: EdgeDelta, *, surely: bool) -> None:
         self._graph = graph
@@ -63,14 +63,14 @@ class IncrementalUpdate:
         self._still_reached: dict[tuple[int, int], bytearray] = {}
 
     def apply(self, group: Group) -> bool:
-        """False if the change goes too far. The group's sets are then of no use."""
+        """False if the update is over budget. The group then needs a full pass."""
         routes = route_seeds(group.own)
         try:
             return self._update(group.own, {}) and (
                 self._surely or (route_seeds(group.own) == routes and self._update(group.by_any_route, routes))
             )
         except _OverBudgetError:
-            # What goes too far for one group mostly does for the next.
+            # The next group will probably be over budget too, so give up on it sooner.
             self._steps //= 4
             return False
 
@@ -114,16 +114,16 @@ class IncrementalUpdate:
             except _OverBudgetError:
                 if len(self._still_reached) == _MOST_TRAVERSALS:
                     raise
-            # Whatever the source still leads to keeps the source's tests. That is most of a large cycle.
+            # Nodes that the source still reaches keep its tests. Skipping them saves most of a large cycle.
             self._still_reached[ends] = bytearray(self._graph.size)
             self._edges.mark_reachable(self._still_reached[ends], self._dominators(ends))
         return self._delete_onwards(bits, starts, self._still_reached[ends], budget)
 
     def _dominators(self, ends: tuple[int, int]) -> set[int]:
-        """The nodes, and those that a test cannot reach them without."""
+        """The nodes, and those that every path to them passes, as far as single incoming edges show."""
         found, pending = {0}, list(ends)
         for node in pending:
-            # A fixed node may be a seed, which is reached with no edge.
+            # A fixed node may be a seed, and so be reached without any edge.
             if node not in found and node >= len(FIXED_NODES) and len(incoming := set(self._graph.into(node))) == 1:
                 source, _, gate = incoming.pop()
                 pending += source, gate
@@ -146,7 +146,7 @@ class IncrementalUpdate:
         return deleted
 
     def _propagate(self, bits: _Bits, flows: list[Flow], budget: _Budget) -> None:
-        """Pushes bits along the edges and onwards."""
+        """Pushes bits along the edges, and onwards until nothing changes."""
         grown: dict[int, None] = {}
         while flows:
             budget.spend(len(flows))

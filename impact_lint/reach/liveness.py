@@ -1,4 +1,4 @@
-"""What keeps each node alive: the first of several kinds of root that leads to it."""
+"""Liveness for dead-code detection: which kind of root, if any, reaches each node."""
 
 from collections.abc import Container, Iterable
 from itertools import chain
@@ -11,7 +11,7 @@ from impact_lint.index.index import Index
 _FIRST = 1
 _NOTHING: tuple[()] = ()
 IDLE_LINKS = frozenset({Link.IMPORTS, Link.FAMILY, Link.WRITES, Link.WRITES | Link.WEAK, Link.MAY_USE | Link.SURVEYS})
-"""They keep nothing alive."""
+"""Edges with exactly these bits do not keep their target alive."""
 
 
 class Liveness:
@@ -69,7 +69,7 @@ class Liveness:
                         gated[end] = [(target, other)]
 
     def _awaited(self) -> list[int]:
-        """The nodes without a mark that edges wait for."""
+        """The unmarked nodes that are the source or gate of a kept edge."""
         plain, gated = self._plain, self._gated
         return [node for node, mark in enumerate(self._marks) if not mark and (plain[node] or gated[node])]
 

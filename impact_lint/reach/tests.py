@@ -27,7 +27,7 @@ _Packed = tuple[bytes, list[int]]
 
 
 class BitSets:
-    """A bit set for each node. A node holds the position of its set, and nodes share equal sets."""
+    """A stored bit set for each node. Equal sets are stored once, and each node holds an index into them."""
 
     def __init__(self, table: Table[Any], name: str) -> None:
         self._table = table
@@ -57,7 +57,7 @@ class BitSets:
         self._keep(positions, len(sets))
 
     def update(self, bits: dict[int, int]) -> bool:
-        """False once the sets that no node holds any longer are worth a fresh pass."""
+        """Changes some nodes' sets. False once so many sets are unused that a full pass is worth it."""
         positions = array("I", self._positions)
         positions.extend([0] * (max(bits) + 1 - len(positions)))
         fresh = dict(zip(set(bits.values()) - {0}, count(self._set_count), strict=False))
@@ -83,10 +83,10 @@ class Group:
         self.name = name
         self.size = size
         self.is_stale = is_stale
-        """Its sets are not those of the present graph and tests."""
+        """Whether the sets are out of date and need a full pass."""
         self.own = BitSets(table, f"own {name}")
         self.by_any_route = BitSets(table, f"by any route {name}")
-        """Kept apart, since an edit that adds a named route takes these bits away."""
+        """The bits that come from `route_seeds`. Kept apart, because naming a route in a test removes them."""
 
     @property
     def tests(self) -> list[str]:
@@ -102,7 +102,7 @@ class Group:
 
 
 def new_groups(table: Table[Any], tests: list[str]) -> list[Group]:
-    """As few as will hold the tests, of even size, and still to be worked out."""
+    """Splits the tests evenly into as few groups as possible. The groups start stale."""
     groups, parts = [], -(-len(tests) // MOST_TESTS_IN_GROUP)
     for part in range(parts):
         own = tests[len(tests) * part // parts : len(tests) * (part + 1) // parts]
@@ -148,7 +148,7 @@ class Reach:
         return lambda node: bool(group.bits([self._find(node)]) >> position & 1)
 
     def among(self, nodes: Iterable[str]) -> set[str]:
-        """Those of the nodes that a test reaches by itself, as far as the groups that are up to date know."""
+        """The nodes that some test of an up-to-date group reaches, not counting `by_any_route`."""
         unreached = numbered = {node: self._find(node) for node in nodes}
         for group in self.groups:
             if unreached and not group.is_stale:
@@ -157,7 +157,7 @@ class Reach:
 
 
 def route_seeds(bits: ByNumber[int]) -> dict[int, int]:
-    """A test that has an application or a client at hand, and names no route, may enter by any."""
+    """A test that uses a web application or client, and names no route, may request any route."""
     client, named, any_route, request = map(FIXED_NODES.index, (CLIENT, NAMED_ROUTE, ANY_ROUTE, REQUEST))
     unnamed = bits[client] & ~bits[named] & ~bits[any_route]
     return {any_route: unnamed, request: unnamed} if unnamed else {}
@@ -168,7 +168,7 @@ def all_tests(index: Index) -> list[str]:
 
 
 def compute_reach(index: Index, groups: list[Group], graph: FlowGraph, *, surely: bool) -> None:
-    """Makes the whole pass for some groups."""
+    """Computes the bit sets of some groups from scratch."""
     from impact_lint.index.workers import map_jobs
 
     size, find = index.numbering.count, index.numbering.find
@@ -192,7 +192,7 @@ def compute_reach(index: Index, groups: list[Group], graph: FlowGraph, *, surely
 
 
 def _pack(bits: list[int]) -> _Packed:
-    """Each node's position among the distinct sets, and those sets. Hashing a set costs more than all else here."""
+    """Each node's index among the distinct sets, and those sets. Hashing is slow, so identity is tried first."""
     distinct = {0: 0}
     by_identity = dict(zip(map(id, bits), bits, strict=True))
     positions = {identity: distinct.setdefault(found, len(distinct)) for identity, found in by_identity.items()}

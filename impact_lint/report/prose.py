@@ -1,4 +1,4 @@
-"""Sentences that an analysis words itself, in which backticks mark names and paths."""
+"""Renders messages in which backticks mark names and paths."""
 
 import re
 

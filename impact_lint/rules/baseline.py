@@ -1,4 +1,4 @@
-"""The ratchet: findings that a team has accepted, so that only new and grown ones fail."""
+"""The baseline: findings that a team has accepted, so that only new and worsened ones fail."""
 
 import json
 from collections import Counter

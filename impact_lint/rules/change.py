@@ -1,4 +1,4 @@
-"""The change since a merge base, as far as a contract is about it."""
+"""The part of the change since a merge base that a contract covers."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -14,7 +14,7 @@ from impact_lint.rules.registry import messages, standalone_rules
 from impact_lint.rules.rule import CheckScope, Rule
 
 MOST_CONSUMERS, FEWEST_CONSUMERS = 30_000, 10
-"""The findings of one check share the first as their evidence, and each gets at least the second."""
+"""The evidence budget: all findings together list up to the first number, each at least the second."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class CheckResult(Answer):
         return any(not messages()[finding.rule].is_informational for finding in self.findings)
 
     def notes(self) -> list[str]:
-        """Everything to be told that is no finding."""
+        """The warnings to show beside the findings."""
         obsolete = (Identity(**vars(entry)) for entry in self.obsolete_baseline)
         named = {finding.path for finding in self.findings if finding.rule == NOT_CHECKED.name}
         return [

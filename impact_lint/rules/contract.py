@@ -140,7 +140,7 @@ class ContractRule(Rule):
         return self.root_files(index)
 
     def radius_query(self, index: Index, depth: int | None) -> RadiusQuery:
-        """Measures with the uses that count for the contract."""
+        """A query that counts only the uses that this contract's graph includes."""
         from impact_lint.reach.edge_filter import edge_filter
         from impact_lint.rules.radii import RadiusQuery
 

@@ -1,4 +1,4 @@
-"""What a rule reports, in terms that no host owns."""
+"""What a rule reports, independent of any host."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
@@ -48,7 +48,7 @@ class LongEvidence(ABC):
 
     @abstractmethod
     def nearest(self, most: int | None) -> tuple[list[Step], bool]:
-        """The steps that the nearest consumers give, and whether they are all."""
+        """The steps for the `most` nearest consumers, and whether that is all of them."""
 
     def __iter__(self) -> Iterator[Step]:
         steps, _ = self.nearest(None)
@@ -56,7 +56,7 @@ class LongEvidence(ABC):
 
 
 class Identity(NamedTuple):
-    """What names a finding while lines move and numbers change."""
+    """Identifies a finding in the baseline, regardless of line numbers and amounts."""
 
     symbol: str
     rule: str

@@ -29,7 +29,7 @@ class Risky(NamedTuple):
 
 @dataclass(frozen=True)
 class RadiusQuery:
-    """Measures to one depth, along the edges that count."""
+    """Measures radii to one depth, along the edges that `counts` allows."""
 
     index: Index
     depth: int | None
@@ -55,7 +55,7 @@ class RadiusQuery:
         index, units = self.index, [unit for path in paths for unit in units_of(path)]
         if not units:
             return {}
-        # The name outlasts a file that comes or goes, and tells most contracts of one project apart.
+        # The cache name survives adding or removing a file, yet differs between most contracts.
         name = f"{level} {paths[0]} {len(paths).bit_length()} {self.depth} {checksum_of(self.counts_key)}"
         measure = partial(count_consumer_files, index, f"consumer files of {name}", units, self.depth, self.counts)
         found = index.cached(f"radii of {name}", f"{index.shape} {checksum_of(paths)}", measure)
@@ -66,7 +66,7 @@ class RadiusQuery:
         """Those of the symbols or modules whose risk is `least` or more."""
         settings = self.index.settings
         for node, radius in radii.items():
-            # Finding out what is public costs the most, and a small radius makes it beside the point.
+            # Deciding what is public is slow, so skip it if even a public symbol's risk would be too low.
             at_worst = assess_risk(RiskFactors(radius, is_public=True), settings)
             if at_worst.is_at_least(least) or settings.protected or settings.guarded:
                 nodes = target_of(self.index, node).nodes
@@ -82,7 +82,7 @@ class RadiusQuery:
         return describe_consumers(self.index, find_consumers(self.index, nodes, self.depth, self.counts))
 
     def evidence(self, nodes: Collection[str], skip: Collection[str] | None = None) -> "ConsumerEvidence":
-        """The first use in each file that is not settled; by default, in each other file."""
+        """The first use in each file not in `skip`, which defaults to the nodes' own files."""
         return ConsumerEvidence(self, lambda: nodes, skip)
 
     def evidence_for(self, node: str) -> "ConsumerEvidence":

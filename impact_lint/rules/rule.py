@@ -32,7 +32,7 @@ class CheckScope:
         return self.among(self.index.layout.source_files)
 
     def locate(self, finding: Finding, places: Sequence[tuple[str, int]]) -> Iterator[Finding]:
-        """A finding about many files stands at the first place. A linter that sees only another shows it there."""
+        """Places a finding about many files at the first of `places` that is in scope."""
         for position, (path, line) in enumerate(places):
             if self.path in (None, path):
                 yield replace(finding, path=path, line=line, _place_number=position)

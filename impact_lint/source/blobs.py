@@ -8,7 +8,7 @@ from impact_lint.errors import GitError
 from impact_lint.source.git import run_git
 
 FOLDER_LINK = "link to "
-"""Starts the key of a link to a folder of the project. That folder follows."""
+"""The prefix of the key of a symlink to a project folder. The rest of the key is that folder."""
 _REGULAR_FILE, _LINK = "100", "120"
 _MOST_LINKS_IN_A_ROW = 8
 

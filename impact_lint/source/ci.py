@@ -44,7 +44,7 @@ def why_all_tests(root: str) -> str:
 
 
 def _job_at(root: str) -> Job | None:
-    """Where it is in doubt, edits tell a developer from CI. New files do not, since a build makes them too."""
+    """If unsure whether this is CI, edited files suggest a developer. New files do not: builds create them."""
     job = current_job()
     return job if job and (job.is_surely_ci or job.target_commit or job.target_branch or not has_edits(root)) else None
 

@@ -49,7 +49,7 @@ def working_differences(root: str, old: str) -> ChangedPaths:
         found.add(path.rstrip("/"))
     has_submodules = os.path.isfile(os.path.join(root, "../" * prefix.count("/"), ".gitmodules"))
     if found.inside or has_submodules:
-        # This knows a file only by its stamp, so it cannot tell what is edited.
+        # `diff-index` compares only stat data here, so use it for modes and submodules, not for edits.
         few = sorted(found.inside) if len(found.inside) <= _MOST_PATHSPECS and not has_submodules else ["."]
         on_disk = _raw(root, prefix, "diff-index", *_RAW, old, "--", *few)
         found.modes, found.submodules = on_disk.modes, on_disk.submodules

@@ -109,7 +109,7 @@ def indexed_files(paths: Collection[str], exclude: Sequence[str]) -> list[str]:
             kept.add(path)  # The layout takes the names of libraries from it.
         elif file_kinds.may_name_code(path) and (kind != file_kinds.DATA or not file_kinds.inert_kind(path)):
             data[path[:cut]].add(path)
-    # A data set is no configuration, so the fullest folders are the first to be left out.
+    # Keep configuration rather than data sets, by dropping the fullest folders first.
     room = MOST_DATA_FILES
     for _, _, files in sorted((len(files), folder, files) for folder, files in data.items()):
         room -= len(files)

@@ -55,7 +55,7 @@ class ImportRoots:
             self.providers[stem.partition("/")[0]][""] = EVERYWHERE
 
     def add_module(self, path: str) -> str:
-        """Gives its dotted name."""
+        """Registers a module, and returns its dotted name."""
         above = folders_above(path)
         declared = next(folder for folder in reversed(above) if folder in self._declared)
         package = next((folder for folder in above if folder in self._packages and len(folder) > len(declared)), None)

@@ -16,7 +16,7 @@ from impact_lint.source.pytest_config import PytestConfig
 AUXILIARY_FOLDERS = frozenset({"docs", "doc", "examples", "example", "samples", "benchmarks", "scripts", "tools"})
 EVERYWHERE: Final = ""
 NOWHERE: Final = "/"
-"""No path starts so."""
+"""A prefix that no path has."""
 _NO_CONFIG = PytestConfig()
 
 

@@ -1,4 +1,4 @@
-"""Room for recursion, whose depth the analysed code decides."""
+"""A higher recursion limit, since the analysed code decides how deep the analysis goes."""
 
 import sys
 from collections.abc import Iterator
@@ -18,5 +18,5 @@ def recursion_limit(frames: int) -> Iterator[None]:
 
 
 def deep_recursion() -> AbstractContextManager[None]:
-    """Types pass along chains of any length. Calls between Python functions use no C stack."""
+    """Type inference follows chains of any length. The limit is safe to raise: Python calls use no C stack."""
     return recursion_limit(_DEEPEST)

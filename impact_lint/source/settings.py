@@ -11,7 +11,7 @@ from impact_lint.source.config_files import as_list, parse_config, table_at
 
 KINDS = ("library", "application")
 _LISTS_OF_NAMES = ("public_modules", "entry_points", "protected", "guarded", "subsystems")
-"""Spaces part their entries too, since a dotted name has none."""
+"""These settings may also be separated by spaces, since dotted names contain none."""
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ def content_of(tree: Tree, path: str) -> bytes | None:
 
 
 class DiskTree:
-    """An earlier scan saves work: an equal listing needs no sorting out, and an equal stamp no read."""
+    """Reuses an earlier scan: an unchanged listing is not filtered again, and an unchanged file is not read."""
 
     def __init__(
         self,

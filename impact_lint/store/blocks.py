@@ -34,7 +34,7 @@ class Blocks(dict[int, Item]):
             self._changed.add(position - position % self._size)
 
     def flush(self) -> None:
-        """Hands the table what was put."""
+        """Writes the changed blocks to the table."""
         for start in self._changed:
             self._table.put(f"{self._name} {start}", list(map(self.__getitem__, range(start, start + self._size))))
         self._changed.clear()

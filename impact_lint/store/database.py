@@ -47,7 +47,7 @@ class Database:
         self.refresh()
 
     def refresh(self) -> bool:
-        """Whether anything has been written since the last time."""
+        """Starts a new snapshot, and returns whether the file has changed since the last one."""
         self._reader.rollback()
         self._reader.execute("BEGIN")
         earlier, self._version = self._version, self._query("PRAGMA data_version")
@@ -147,7 +147,7 @@ class Writer:
 
 
 def _encoded(key: str) -> bytes:
-    """The same in every locale, and fit for file names that are no Unicode."""
+    """Encodes a key the same way in every locale, even a file name that is not valid Unicode."""
     return key.encode(errors="surrogatepass")
 
 

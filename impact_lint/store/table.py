@@ -22,7 +22,7 @@ def decode(blob: bytes) -> Any:
 
 
 def checksum_of(plain: object, start: int = 0) -> int:
-    """For a key. Unlike the encoded form, a value's text does not depend on which of its parts are shared."""
+    """A checksum for cache keys. It uses `ascii`, because `marshal` output depends on object identity."""
     return zlib.crc32(ascii(plain).encode(), start)
 
 
@@ -104,7 +104,7 @@ class Table(Generic[Value]):
         self._unsaved, self._is_cleared = set(), False
 
     def save_unless_overtaken(self, writer: Writer) -> None:
-        """For rows that depend on each other: the changed ones must land on those that they were made from."""
+        """Saves unless another process has written this table since it was read: its rows depend on each other."""
         if self._is_cleared or writer.get(self._name, _VERSION) == self.blob(_VERSION):
             self.put_blob(_VERSION, os.urandom(8))
             self.save(writer)

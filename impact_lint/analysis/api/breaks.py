@@ -24,12 +24,12 @@ from impact_lint.index.index import Index
 @dataclass(frozen=True)
 class Break:
     name: str
-    """The one that users import."""
+    """The name that users import."""
     symbol: str
     """The earlier defining name."""
     path: str
     line: int
-    """In the later state. What is gone stands at its class, or at the top of its file."""
+    """In the new version. A removed symbol is placed at its class, or at the top of its file."""
     reason: str
     migration: str
     bump: str
@@ -76,7 +76,7 @@ class ApiComparison:
 def compare(old: Index, new: Index, modules: Collection[str] | None = None) -> ApiComparison:
     """Reads only the changed files, and those that a difference in them leads to."""
     key = ("api comparison", id(old), None if modules is None else frozenset(modules))
-    # The entry holds on to `old`, so that no other index can come to have its id.
+    # The memo keeps `old` alive, so that its id cannot be reused.
     _, comparison = new.once(key, lambda: (old, _compare(old, new, modules)))
     return comparison
 
@@ -119,7 +119,7 @@ def _problems(describer: Describer, unread: dict[str, str]) -> list[Problem]:
 
 
 class _BreakBuilder:
-    """Turns differences into what is reported."""
+    """Turns differences into breaks and contract changes."""
 
     def __init__(self, old: Release, new: Describer, changed: list[str]) -> None:
         self._old, self._new, self._changed = old, new, changed
@@ -127,7 +127,7 @@ class _BreakBuilder:
         self._stale = StaleUses(new, self._earlier, changed)
 
     def breaks(self, public: Sequence[Difference], local: Sequence[Difference]) -> tuple[list[Break], list[Break]]:
-        """The public ones, and the others that leave stale uses."""
+        """The public breaks, and the internal ones that leave stale uses."""
         others = {difference.key: difference for difference in local if difference.faults}
         public = [difference for difference in public if difference.faults]
         twins = {difference.key: others.pop(difference.key, None) for difference in public}
@@ -176,7 +176,7 @@ class _BreakBuilder:
         index = self._new.index
         node = difference.new.node if difference.new else min(difference.owners, default="")
         if node:
-            # A member that a class inherits anew differs for that class alone.
+            # If only the class's bases changed, point at the class and not at the inherited member.
             is_moved = difference.old and difference.owners and path_of(node) not in self._changed and self._earlier
             place = place_of(index, min(difference.owners) if is_moved else node)
             return place.path, place.line
@@ -197,7 +197,7 @@ class _BreakBuilder:
         return [node for path in paths for node in index.symbols(path) if earlier and not earlier.definition(node)]
 
     def _script_breaks(self, reported: set[str]) -> Iterator[Break]:
-        """Users know an entry point by its own name, whatever function stands behind it."""
+        """Entry points are compared by their own names, whatever function they refer to."""
         index = self._new.index
         now = {(entry.group, entry.name): entry for entry in self._new.surface.entry_points}
         for script in self._old.scripts():

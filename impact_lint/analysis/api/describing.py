@@ -22,7 +22,7 @@ _MOST_ALIAS_STEPS = 8
 
 
 class Describer:
-    """A `Release` that is an index. `twin` describes another state, with which it shares the files that are equal."""
+    """A `Release` read from an index. Files that are equal in `twin`, the other version, are parsed only once."""
 
     def __init__(self, index: Index, modules: Collection[str] | None = None, twin: "Describer | None" = None) -> None:
         self.index = index
@@ -98,7 +98,7 @@ class Describer:
         return self._through_alias(shape)
 
     def _through_alias(self, shape: Shape) -> Shape:
-        """`old_name = new_name` is whatever the new name is."""
+        """An alias, `old_name = new_name`, has the shape of its target."""
         target = self.followed(shape.node)
         if target == shape.node or kind_of(self.index, target) not in (Kind.FUNCTION, Kind.CLASS):
             return shape

@@ -1,4 +1,4 @@
-"""Compares the earlier shapes of some names with their later ones, and tells each difference once."""
+"""Compares the old and new shapes of some names, and reports each difference once."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -38,7 +38,7 @@ class Difference:
 
     @property
     def names(self) -> list[str]:
-        """The one to report comes first."""
+        """Every name under which it differs, the preferred one first."""
         return list(dict.fromkeys(name for _, name in sorted(self.ranked_names)))
 
 
@@ -118,7 +118,7 @@ class Differences:
             self._members(old, new, name)
 
     def _has_written_constructor(self, old: Shape, new: Shape) -> bool:
-        """Then the method is compared, under its own name."""
+        """A hand-written `__init__` or `__new__` is compared as a method, and not as part of the class."""
         is_generated = Trait.RECORD in (*old.traits, *new.traits)
         return not is_generated and any(name in old.members and name in new.members for name in _CONSTRUCTORS)
 
@@ -145,7 +145,7 @@ class Differences:
                 self._note(difference, dotted, is_inherited=is_inherited).owners.add(new.node)
 
     def _survives(self, member: Shape, owner: Shape, name: str) -> bool:
-        """Whether something that the index does not list as a member may still answer to the name."""
+        """Whether a removed member may still exist, through `__getattr__` or a base that was not analysed."""
         fallback = self._new.shape(owner.members.get("__getattr__", ""))
         if (fallback and name in fallback.quoted) or any(
             path_of(base) in self._new.index.problems for base in owner.bases
@@ -176,7 +176,7 @@ class Differences:
         now = [look_up(self._new, export.module, export.name).node for export in exports]
         if targets := {self._new.followed(node) for node in now if node}:
             return targets.isdisjoint((new.node, *new.bases))
-        # A private base is nobody's business. One that was moved or renamed is a break of its own.
+        # Losing a private base is no break, and a moved or renamed one is reported by itself.
         return bool(exports) and all(other in old.bases for other in new.bases)
 
 

@@ -1,4 +1,4 @@
-"""The ways in which a new shape can fail those who relied on the old one."""
+"""The ways in which a new shape can break users of the old one."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -132,7 +132,7 @@ def parameter_faults(old: Shape, new: Shape, *, defaults: bool = True) -> Iterat
 
 
 def _was_gathered(parameter: Parameter, before: Sequence[Parameter], after: Sequence[Parameter]) -> bool:
-    """A function that passed on `*args, **kwargs` may only be spelling out what it always needed."""
+    """Replacing `f(*args, **kwargs)` by `f(x)` may only spell out a parameter that was always required."""
     is_pass_through = takes(before, Passing.REST) and takes(before, Passing.REST_BY_KEYWORD)
     return is_pass_through and parameter.passing in _BY_POSITION and after.index(parameter) >= len(positional(before))
 
@@ -189,9 +189,9 @@ def _spelling(value: str) -> str:
 
 
 def annotation_changes(old: Shape, new: Shape) -> Iterator[str]:
-    """An annotation where there was none only writes down what already held."""
+    """Adding or removing an annotation does not count as a change."""
     partners = counterparts(old.parameters or (), new.parameters or ())
-    # A class's parameters are those of its fields or its `__init__`, which speak for themselves.
+    # A class's parameters are reported with its fields or its `__init__`.
     parameters = (old.parameters or ()) if old.role != Role.CLASS else ()
     pairs = [
         (f"the type of `{entry.name}`", entry.annotation, partners[entry.name].annotation)

@@ -1,4 +1,4 @@
-"""What classes outside the project provide. Only some of the standard library's can be asked."""
+"""What base classes outside the project provide. Only some standard-library classes can be inspected."""
 
 import pkgutil
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ def _standard_class(dotted: str) -> type | None:
 
 
 def provides(bases: Iterable[str], name: str, *, was_override: bool) -> bool:
-    """Whether a class still inherits a member. For a third party's class, an override of it is the evidence."""
+    """Whether the bases provide a member. A third-party base is taken to if the member was an override."""
     classes = [_standard_class(base) for base in bases]
     return name in dir(object) or any(name in dir(found) if found else was_override for found in classes)
 

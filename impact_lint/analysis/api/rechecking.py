@@ -1,4 +1,4 @@
-"""Compares with a snapshot at the cost of what changed since the last such comparison."""
+"""Incremental comparison with a snapshot: only the modules that may have changed are checked again."""
 
 from collections.abc import Collection, Iterator
 from typing import Any

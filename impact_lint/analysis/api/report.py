@@ -20,7 +20,7 @@ from impact_lint.source.trees import commit_tree
 class PublicSymbol:
     symbol: str
     name: str
-    """The one that users import."""
+    """The name that users import."""
     kind: str
     path: str
     line: int

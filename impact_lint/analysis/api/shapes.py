@@ -29,7 +29,7 @@ class Shape(NamedTuple):
     """What a caller passes, so without `self`; for a class, to its constructor. None when unknown."""
     annotation: str = ""
     value: str = ""
-    """An enum member's."""
+    """The value of an enum member."""
     quoted: tuple[str, ...] = ()
     bases: tuple[str, ...] = ()
     """All ancestors: the project's as nodes, others as dotted names."""

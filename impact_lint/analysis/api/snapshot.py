@@ -125,7 +125,7 @@ def write_snapshot(index: Index, file: str = DEFAULT_SNAPSHOT, modules: Collecti
 
 
 def _is_snapshot(path: str) -> bool:
-    """Also one that is cut short or has merge conflicts, which writing it again is the way to mend."""
+    """Also true of a truncated snapshot or one with merge conflicts, so that it can be overwritten."""
     with open(path, "rb") as file:
         content = file.read()
     return b'"format_version"' in content and b'"versions"' in content

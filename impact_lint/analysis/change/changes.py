@@ -36,7 +36,7 @@ class ChangeSet:
     versions: list[VersionPair]
     """Each changed Python file that parses, before and after."""
     broken: dict[str, str]
-    """Why each changed file that Python would refuse is refused. A sample that tests only read is not among them."""
+    """The syntax error of each changed file that Python cannot compile, except sample files for tests."""
 
     @property
     def nodes(self) -> set[str]:
@@ -127,7 +127,7 @@ def _is_unread(comparison: Comparison, path: str) -> bool:
 
 
 def _why_refused(index: Index, path: str) -> str:
-    """A file that is only past a limit may well be sound. A notebook may `await` outside a coroutine."""
+    """Why Python cannot compile a file. Files over a size limit, and notebooks (top-level `await`), pass."""
     if path not in index.keys or kind_of_file(path) == NOTEBOOK:
         return ""
     if problem := index.problems.get(path):
@@ -136,7 +136,7 @@ def _why_refused(index: Index, path: str) -> str:
 
 
 def _is_sample(index: Index, path: str) -> bool:
-    """Python among the tests that is neither collected nor imported is there to be read."""
+    """A Python file among the tests that is neither collected nor imported is test data."""
     layout = index.layout
     if path not in layout.test_files or layout.is_collected(path) or path.endswith(("conftest.py", "__init__.py")):
         return False
@@ -144,7 +144,7 @@ def _is_sample(index: Index, path: str) -> bool:
 
 
 def _is_meant_to_run(comparison: Comparison, path: str) -> bool:
-    """A template, a snippet of the documentation or a file that never compiled is not, unless something imports it."""
+    """False for a template, a documentation snippet or a file that never compiled, unless it is imported."""
     is_text = _TEXT_IN_PYTHON.search(path) or _why_refused(comparison.old, path)
     return _is_imported(comparison.new, path) if is_text else not _is_sample(comparison.new, path)
 
@@ -159,7 +159,7 @@ def _new_warning(old: Version, new: Version) -> str:
 
 
 def _readers(comparison: Comparison, path: str, status: str) -> set[str]:
-    """The code that has a Python file at hand other than by importing it."""
+    """The code that reads, lists or executes a Python file without importing it."""
     index = comparison.new
     known = index if path in index.keys else comparison.old
     found = readers_of(index, path, is_data=_is_sample(known, path))
@@ -224,7 +224,7 @@ def _judge_unparsable(comparison: Comparison, path: str, refusal: str, seeds: Se
 
 
 def _join_moves(comparison: Comparison, files: list[FileChange]) -> list[FileChange]:
-    """A file that is gone and an equal one that is new are told as one move, with the wider effect of the two."""
+    """Reports a removed file and an identical added one as one move, with the wider effect of the two."""
     width = (Affects.NOTHING, Affects.CODE, Affects.EVERYTHING)
     gone = {content_of(comparison.old_tree, file.path): file for file in files if file.status == Status.REMOVED}
     joined = {file.path: file for file in files}

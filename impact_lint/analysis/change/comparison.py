@@ -109,7 +109,7 @@ def _of_revisions(revisions: Revisions, old: GitTree, new: GitTree, found: Chang
 
 
 def _first_parent(root: str, commit: str) -> str:
-    """Read from the commit itself: to every other command, the edge of a shallow clone looks like a root."""
+    """Parses the commit object, since other git commands show a shallow clone's oldest commit with no parent."""
     second_line = run_git(root, "cat-file", "commit", commit).split(b"\n", 2)[1]
     if not second_line.startswith(b"parent "):
         return ""

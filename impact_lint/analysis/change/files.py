@@ -88,7 +88,7 @@ def _verdicts(
 
 
 def judge_outside(comparison: Comparison, path: str, seeds: Seeds) -> FileChange | None:
-    """A file elsewhere in the repository is part of the change only if the project leads to it."""
+    """A file elsewhere in the repository counts only if the project imports, links to or names it."""
     index, place = comparison.new, os.path.normpath(os.path.join(comparison.new.root, path))
     status = Status.MODIFIED if os.path.lexists(place) else Status.REMOVED
     if place.startswith(_link_targets(index)) or _is_imported(index, place):
@@ -129,7 +129,7 @@ def _inert_kind(index: Index, path: str) -> str:
     kind = inert_kind(path)
     if index.layout.is_among_tests(path) or (kind == PROSE and is_template(path)):
         return kind if kind == TOOL_OUTPUT and _RUN_OUTPUT.search(path) else ""
-    # Beside tests or inside a package, prose is as likely to be data that something lists and reads.
+    # Next to tests or inside a package, a prose file may well be data that code reads.
     homes = index.once("test folders", lambda: set(map(folder_of, index.layout.test_files)) - {""})
     is_amid_code = any(folder in homes or f"{folder}__init__.py" in index.keys for folder in folders_above(path))
     return kind or (PROSE if MARKUP_PROSE.search(path) and not is_amid_code else "")

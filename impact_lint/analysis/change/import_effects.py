@@ -1,4 +1,4 @@
-"""What edited imports do by loading modules: other ones, or the same in another order."""
+"""The side effects of edited imports, which load other modules, or the same ones in another order."""
 
 import sys
 from collections.abc import Iterator
@@ -48,7 +48,7 @@ def _users_that_do_not_import(index: Index, module: str) -> Iterator[str]:
 
 
 def _reordered(old: Version, new: Version) -> str:
-    """Of two modules that act at import, or of one and a statement of the file, another now runs first."""
+    """Describes a change in the order of import-time side effects; empty if there is none."""
     was, now = (_steps(version) for version in (old, new))
     if [key for key in was if key in now] == [key for key in now if key in was]:
         return ""
@@ -68,7 +68,7 @@ def _steps(version: Version) -> list[object]:
 
 
 def _effects(version: Version) -> Iterator[str]:
-    """In the order in which they happen. A library counts only beside a statement, or when imported for its effect."""
+    """The import-time side effects, in order. A library counts only if its position may matter."""
     index, imports, seen = version.index, _run_at_import(version), {version.path}
     has_statements = _has_statements(index, version.path)
 
@@ -135,7 +135,7 @@ def _loads(version: Version, entry: Import) -> set[str]:
 
 
 def _is_for_effect(version: Version, entry: Import, module: str, *, is_lost: bool) -> bool:
-    """Whether the file has no use for what an import binds, and the module may register or patch something."""
+    """Whether an import looks made for its side effects, as in `import shop.signals  # noqa: F401`."""
     index, name = version.index, entry.alias or entry.name or entry.module.partition(".")[0]
     if name in (version.facts.exports or ()) or definitions_spelling(version.facts, [name], bare=True):
         return False

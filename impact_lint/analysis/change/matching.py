@@ -1,4 +1,4 @@
-"""Pairs what was removed with what was added, to tell moves and renames."""
+"""Pairs removed symbols with added ones, to detect moves and renames."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -12,7 +12,7 @@ _OWN_NAME = object()
 _MOST_PAIRS_WEIGHED = 10_000
 _SIMILAR_WITH_SAME_NAME = 0.5
 _SIMILAR_WITH_NEW_NAME = 0.8
-_FEWEST_TELLING_TOKENS = 60
+_MIN_TOKENS = 60
 """Two short functions look alike whatever they do."""
 
 
@@ -33,7 +33,7 @@ def pair_up(removed: Sequence[SymbolVersion], added: Sequence[SymbolVersion]) ->
 
     pair_by(lambda symbol: (_label(symbol), code(symbol)))
     pair_by(lambda symbol: (_home(symbol), code(symbol)))
-    pair_by(lambda symbol: code(symbol) if len(code(symbol)) >= _FEWEST_TELLING_TOKENS else symbol)
+    pair_by(lambda symbol: code(symbol) if len(code(symbol)) >= _MIN_TOKENS else symbol)
     olds, news = unpaired()
     if len(olds) * len(news) <= _MOST_PAIRS_WEIGHED:
         for old, new in _most_similar(olds, news, code):
@@ -43,7 +43,7 @@ def pair_up(removed: Sequence[SymbolVersion], added: Sequence[SymbolVersion]) ->
 
 
 def code_of(symbol: SymbolVersion) -> tuple[object, ...]:
-    """The tokens of a symbol and its members, with its own name left open."""
+    """The tokens of a symbol and its members, with a placeholder for its own name."""
     tokens: list[object] = [symbol.definition.kind]
     for part in symbol.with_members():
         found = part.fingerprint
@@ -71,17 +71,17 @@ def _most_similar(
     olds: Sequence[SymbolVersion], news: Sequence[SymbolVersion], code: Callable[[SymbolVersion], tuple[object, ...]]
 ) -> list[tuple[SymbolVersion, SymbolVersion]]:
     @cache
-    def phrases(symbol: SymbolVersion) -> Counter[tuple[object, ...]]:
+    def ngrams(symbol: SymbolVersion) -> Counter[tuple[object, ...]]:
         return Counter(zip(*(code(symbol)[start:] for start in range(4)), strict=False))
 
     scores = {}
     for old in olds:
         for new in news:
-            kind, is_namesake = old.definition.kind, _label(old) == _label(new)
-            is_telling = len(code(old)) >= _FEWEST_TELLING_TOKENS and (kind == Kind.MODULE or _home(old) == _home(new))
-            if kind == new.definition.kind and (is_namesake or is_telling):
-                total = phrases(old).total() + phrases(new).total()
-                score = 2 * (phrases(old) & phrases(new)).total() / max(total, 1)
-                if score >= (_SIMILAR_WITH_SAME_NAME if is_namesake else _SIMILAR_WITH_NEW_NAME):
+            kind, is_same_name = old.definition.kind, _label(old) == _label(new)
+            may_be_renamed = len(code(old)) >= _MIN_TOKENS and (kind == Kind.MODULE or _home(old) == _home(new))
+            if kind == new.definition.kind and (is_same_name or may_be_renamed):
+                total = ngrams(old).total() + ngrams(new).total()
+                score = 2 * (ngrams(old) & ngrams(new)).total() / max(total, 1)
+                if score >= (_SIMILAR_WITH_SAME_NAME if is_same_name else _SIMILAR_WITH_NEW_NAME):
                     scores[old, new] = score
     return sorted(scores, key=scores.__getitem__, reverse=True)

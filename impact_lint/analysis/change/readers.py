@@ -17,7 +17,7 @@ _FOR_EVERY_TEMPLATE = (FOREIGN_VIEWS, GENERIC_VIEW)
 
 
 def name_hubs(index: Index, path: str) -> set[str]:
-    """The nodes at which code that names a file meets it."""
+    """The hubs through which code refers to a file by name."""
     nodes = [*file_hubs(path), *([node_of(path)] if is_template(path) else [])]
     return {node for node in nodes if any(user not in nodes for user, _, _ in incoming(index, node))}
 
@@ -39,7 +39,7 @@ def is_named(index: Index, path: str) -> bool:
 
 
 def readers_of(index: Index, path: str, *, is_data: bool) -> set[str]:
-    """Any code that has a folder at hand may read the data in it, while source and prose are read only by tests."""
+    """The code that may read a file. Code that names a folder may read its data; only tests read its source."""
     aliases = index.layout.aliases.items()
     spellings = [path, *(link + path[len(real) :] for link, real in aliases if path.startswith(f"{real}/"))]
     named = name_hubs(index, path) if path not in index.layout.modules or is_named(index, path) else set()
@@ -48,13 +48,13 @@ def readers_of(index: Index, path: str, *, is_data: bool) -> set[str]:
 
 
 def _may_be_read(index: Index, user: str, path: str) -> bool:
-    """A data file that no code names leads nowhere."""
+    """A mention in another data file counts only if code names that file."""
     other = path_of(user)
     return other in ("", path) or other in index.layout.modules or is_template(other) or is_named(index, other)
 
 
 def module_listers(index: Index, path: str) -> set[str]:
-    """The code that sees a module come or go."""
+    """The code that lists a package's modules, and so notices an added or removed one."""
     folder = f"/{folder_of(stem_of(path))[:-1]}"
     above = {f"/{one[:-1]}" for one in folders_above(path)}
     return {
@@ -71,7 +71,7 @@ def module_listers(index: Index, path: str) -> set[str]:
 
 
 def _by_path(index: Index, path: str, is_data: bool) -> Iterator[str]:
-    """A hub stands for all the code that has an edge to it."""
+    """The code whose path patterns match the file. A hub is yielded in place of all its users."""
     layout, whole = index.layout, f"/{path}"
     folders = [f"/{folder[:-1]}" for folder in folders_above(path)[1:]]
     is_sample = is_data and layout.is_among_tests(path)
@@ -94,7 +94,7 @@ def _by_path(index: Index, path: str, is_data: bool) -> Iterator[str]:
             else:
                 yield from (user for user in users if _may_read_source(index, user, pattern, holder))
     for parent, _, name in (folder.rpartition("/") for folder in folders) if is_data else ():
-        # Only a string makes so weak an edge. In a test, or beside a folder, it may be that folder's name.
+        # This link comes only from a string, which may be the folder's name if it is in a test or next to it.
         for user, link, _ in index.users(attribute_hub(name)):
             is_near = (
                 path_of(user) in layout.test_files if is_sample else f"/{folder_of(path_of(user))}" == f"{parent}/"
@@ -107,7 +107,7 @@ def _users(index: Index, hub: str) -> list[str]:
 
 
 def _may_read_source(index: Index, user: str, pattern: str, folder: str) -> bool:
-    """Tests also name their own folder and the root, to start paths from, and source folders to import from."""
+    """Whether a test may read source in a folder. Its own folder, the root and `sys.path` entries do not count."""
     place, layout = f"/{path_of(user)}", index.layout
     is_for_imports = f"{folder[1:]}/" in layout.roots and path_of(user) in index.path_edits
     is_own = place.startswith((f"{pattern.removesuffix(HOLE).rstrip('/')}/", f"{folder}/"))

@@ -111,7 +111,7 @@ def _review_file(found: ChangeSet, blast: Blast, file: Complexity) -> FileReview
     )
     distinct: list[list[Place]] = []
     for chain in chains:
-        # Entry points that merely wrap each other tell the same story.
+        # Skip a chain whose entry point only wraps one that is already shown.
         if len(distinct) < _RISKIEST_CHAINS and not any(
             len(chain) > 2 and set(chain[1:]) <= set(kept) for kept in distinct
         ):

@@ -1,4 +1,4 @@
-"""Classes each changed symbol by comparing syntax trees."""
+"""Classifies each changed symbol by comparing syntax trees."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -115,7 +115,7 @@ class SymbolComparer:
 
 
 def _lone(old: SymbolVersion | None, new: SymbolVersion | None) -> Change:
-    """A statement has no name to add or remove: it is part of its module's logic."""
+    """An added or removed symbol. A bare statement is reported as a change of its module's logic."""
     change = describe(old, new, Category.ADDED if new else Category.REMOVED)
     return (
         replace(change, category=Category.LOGIC, detail="runs at import") if change.kind == Kind.STATEMENT else change

@@ -8,7 +8,7 @@ Pair = tuple[str, str]
 
 
 def strong_components(graph: ImportGraph, modules: Collection[str]) -> Iterator[list[str]]:
-    """Each group of modules that all import one another, at any remove, and hold one of `modules`."""
+    """The strongly connected components of two or more modules that contain one of `modules`."""
     placed: set[str] = set()
     for module in sorted(modules):
         if module in placed or not graph.find_modules_directly_imported_by(module):
@@ -20,7 +20,7 @@ def strong_components(graph: ImportGraph, modules: Collection[str]) -> Iterator[
 
 
 def cycle_breakers(weights: dict[Pair, int]) -> list[Pair]:
-    """A light set of edges without which the rest have no cycle."""
+    """A feedback arc set of low weight: without these edges, no cycle is left."""
     # Grimp breaks cycles among one package's children, so each name is given a place in such a package.
     names = sorted({name for pair in weights for name in pair})
     children = {name: f"component.m{position:06}" for position, name in enumerate(names)}
@@ -36,7 +36,7 @@ def cycle_breakers(weights: dict[Pair, int]) -> list[Pair]:
 
 
 def shortest_loop(graph: ImportGraph, breakers: Collection[Pair]) -> list[str]:
-    """The shortest way round through one of the imports; it ends where it starts."""
+    """The shortest cycle through one of the imports. Its first module is repeated at the end."""
     loops = ([importer, *_shortest_chain(graph, imported, importer)] for importer, imported in breakers)
     return min(loops, key=lambda loop: (len(loop), loop))
 

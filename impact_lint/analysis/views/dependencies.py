@@ -52,9 +52,9 @@ class CouplingWarning:
 @dataclass(frozen=True)
 class Cycle:
     modules: list[str]
-    """Each imports every other, at some remove."""
+    """Each imports every other, directly or indirectly."""
     chain: list[str]
-    """One short way round, which ends where it starts."""
+    """One short cycle, with its first module repeated at the end."""
     breakers: list[ModuleImport]
     """Without these imports, no cycle is left among the modules."""
 

@@ -49,7 +49,7 @@ def riskiest_symbols(index: Index, files: Sequence[str], count: int) -> list[Tar
     """Module-level symbols, by risk and then by radius. A class stands for its members."""
     best: dict[str, tuple[int, int]] = {}
     for path in sorted(files, key=lambda path: module_exposure(index, path).rank, reverse=True):
-        # No symbol outranks its module.
+        # A symbol never ranks above its module, so no later file can do better.
         if len(best) == count and module_exposure(index, path).rank <= min(best.values()):
             break
         nodes = [node for node in index.symbols(path) if not is_member(node)]

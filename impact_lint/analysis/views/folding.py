@@ -7,7 +7,7 @@ Groups = dict[str, list[str]]
 
 
 def fold(modules: Collection[str], room: int) -> Groups:
-    """At most `room` groups, each named for its one module or as `package.*`. The largest open first."""
+    """At most `room` groups, each named for its one module or as `package.*`. Large packages are split first."""
     if len(modules) <= room:
         return {module: [module] for module in sorted(modules)}
     closed: Groups = {"": sorted(modules)}

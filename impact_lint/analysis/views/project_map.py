@@ -19,7 +19,7 @@ class MappedFile:
     lines: int
     exposure: Exposure
     consumers: int
-    """A bit for each file of the atlas that uses this one directly."""
+    """A bit for each source file that uses this one directly."""
     further: int
     """The same for those that do so only through others."""
     symbols: dict[str, int]

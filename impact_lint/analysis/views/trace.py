@@ -84,7 +84,7 @@ def _call(index: Index, site: CallSite, caller: str | None) -> Call:
 
 
 def _grow(index: Index, roots: dict[str, Call], depth: int | None) -> int:
-    """Lists each symbol's calls once, where it is nearest to a root. Gives the number of levels."""
+    """Expands each symbol once, where it is nearest to a root. Returns the number of levels."""
     placed, frontier, level = set(roots), roots, 0
     followed: list[tuple[str, str]] = []
     repeats: list[tuple[str, str, Call]] = []
@@ -114,7 +114,7 @@ def _grow(index: Index, roots: dict[str, Call], depth: int | None) -> int:
 
 
 def _loops(calls: list[tuple[str, str]]) -> dict[str, str]:
-    """For each symbol that leads back to itself, a name shared by all on those ways round."""
+    """For each symbol in a call cycle, a label for its strongly connected component."""
     nodes = sorted({node for pair in calls for node in pair})
     names = {node: f"n{position}" for position, node in enumerate(nodes)}
     graph = ImportGraph()
@@ -125,7 +125,7 @@ def _loops(calls: list[tuple[str, str]]) -> dict[str, str]:
 
 
 def _chain(index: Index, roots: list[str], goals: set[str]) -> list[Call]:
-    """Resolved calls if they get there, and else name matches too."""
+    """The shortest chain of resolved calls; failing that, one that may use matches by name."""
     for follows_names in (False, True):
         steps: dict[str, tuple[CallSite, str | None]] = {node: (CallSite(node), None) for node in roots}
         frontier = list(roots)

@@ -53,7 +53,7 @@ class ChangeScope(ContractRule):
         yield from self.unread_before(index, changes_since(index, self.base).comparison.old, self.base)
 
     def _escapes(self, scope: CheckScope, change: ChangedCode, allowed: tuple[str, ...]) -> Iterator[Finding]:
-        """Each file outside the scope is a finding where the change that reaches it was made."""
+        """One finding for each affected file outside the scope, placed at the edit that affects it."""
         from impact_lint.analysis.plan.scope import outside_scope
 
         index, edited = scope.index, change.first_lines

@@ -21,7 +21,7 @@ class HighImpact(Rule):
         query = RadiusQuery(index, index.settings.depth)
         paths = scope.source_files()
         runnable = query.of_runnable(paths)
-        # A class stands for its attributes.
+        # Attributes are not reported; their class is.
         symbols = query.of_symbols(paths).items()
         radii = {node: radius for node, radius in symbols if node in runnable or not is_member(node)}
         found = list(query.risky(radii, "high"))

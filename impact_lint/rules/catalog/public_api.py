@@ -116,7 +116,7 @@ class PublicApi(ModulesRule):
             yield Finding(STALE_USE.name, use.symbol, use.path, use.line, text, found.migration, cause, found.name)
 
     def _outsiders(self, scope: CheckScope) -> list[str]:
-        """The files that may use something private. Looking back from a few modules is quicker than from all others."""
+        """The files that may use something private. Searches backwards if the contract covers few modules."""
         from impact_lint.analysis.private_use import possible_users
 
         inside = self.files(scope.index)

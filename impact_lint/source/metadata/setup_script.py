@@ -148,7 +148,7 @@ def _operated(left: Any, operator: ast.operator, right: Any) -> Any:
 
 
 def _sum(left: Any, right: Any) -> Any:
-    """The known part of a collection is worth having. That of a string is not."""
+    """A partly known collection is still useful, but a partly known string is not."""
     if isinstance(left, dict) and isinstance(right, dict):
         return left | right
     if isinstance(left, list) and isinstance(right, list):
