@@ -6,10 +6,10 @@ import pytest
 from test_incremental import edit, random_project, save
 
 from impact_lint import Project
+from impact_lint.graph.adjacency import EdgeFilter
 from impact_lint.graph.nodes import Link, path_of
 from impact_lint.reach import consumer_cache, forward_search
 from impact_lint.reach.consumer_graph import ConsumerGraph
-from impact_lint.reach.edge_filter import EdgeFilter
 from impact_lint.rules.catalog.blast_radius import BlastRadius
 from impact_lint.rules.contract import GraphOptions
 

@@ -3,18 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from impact_lint.analysis.evidence import Place, place_of, place_of_use
+from impact_lint.graph.adjacency import EdgeFilter
 from impact_lint.graph.names import is_guess
 from impact_lint.graph.nodes import Link, attribute_of, instances_of, is_code, path_of
 from impact_lint.index.guesses import incoming
 from impact_lint.index.index import Index
 from impact_lint.link.strings import is_telling
 from impact_lint.syntax.records import HOLE
-
-if TYPE_CHECKING:
-    from impact_lint.reach.edge_filter import EdgeFilter
 
 
 class DirectUse(NamedTuple):
@@ -74,7 +72,7 @@ def find_consumers(
     index: Index,
     nodes: Iterable[str],
     depth: int | None,
-    counts: "EdgeFilter | None" = None,
+    counts: EdgeFilter | None = None,
     *,
     possible: bool = False,
     most: int | None = None,

@@ -170,12 +170,6 @@ def _names_near(index: Index, text: str) -> set[str]:
     near = get_close_matches(parent, names, n=5) if parent else names
     nodes = [node for module in near for node in index.symbols(names[module])]
     if parent:
-        return {
-            *names,
-            *map(index.dotted, nodes),
-            *(f"{module}.{name}" for module in near for name in index.facts(names[module]).imported),
-        }
-    return {
-        *names,
-        *(name for node in nodes if (name := short_name(node))[0] == last[:1] or name[-2:] == last[-2:]),
-    }
+        imported = (f"{module}.{name}" for module in near for name in index.facts(names[module]).imported)
+        return {*names, *map(index.dotted, nodes), *imported}
+    return {*names, *(name for name in map(short_name, nodes) if name[0] == last[:1] or name[-2:] == last[-2:])}

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, count, repeat, starmap
 from struct import Struct
 from typing import Any, NamedTuple
@@ -15,6 +15,18 @@ from impact_lint.store.table import Table
 _USER = Struct("III")
 _ANSWER = Struct("II")
 _ENDS = 3
+
+
+class EdgeFilter(NamedTuple):
+    """Which uses count."""
+
+    users: Container[str]
+    """Only uses in these files count."""
+    cut_off: Callable[[str], frozenset[str]] | None = None
+    """Given a used symbol's file, the files whose uses of it do not count."""
+
+    def allows(self, user: str, used: str) -> bool:
+        return user in self.users and not (self.cut_off and user in self.cut_off(used))
 
 
 class Columns(NamedTuple):

@@ -9,10 +9,10 @@ from collections.abc import Collection
 from itertools import count
 from typing import NamedTuple
 
+from impact_lint.graph.adjacency import EdgeFilter
 from impact_lint.graph.nodes import Arc, Link, attribute_hub, attribute_of, family_hub, path_of
 from impact_lint.index.index import Index
 from impact_lint.reach.consumer_graph import ConsumerGraph, file_positions
-from impact_lint.reach.edge_filter import EdgeFilter
 from impact_lint.reach.forward_search import ForwardSearch, surely_consumes
 
 _LEAST_EFFORT = 3000

@@ -10,11 +10,11 @@ from itertools import chain
 from operator import or_
 from typing import TypeVar
 
+from impact_lint.graph.adjacency import EdgeFilter
 from impact_lint.graph.flow import flow_graph, members
 from impact_lint.graph.nodes import Link, instances_of, is_code, is_module, node_of, path_of
 from impact_lint.index.guesses import settled
 from impact_lint.index.index import Index
-from impact_lint.reach.edge_filter import EdgeFilter
 
 Key = TypeVar("Key")
 _LEADS_TO_USERS = Link.CONSUMES | Link.FREE

@@ -1,28 +1,16 @@
 """Which uses still count once a contract ignores some imports."""
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Mapping
 from functools import cache
 from operator import xor
-from typing import NamedTuple
 
+from impact_lint.graph.adjacency import EdgeFilter
 from impact_lint.graph.flow import Flow, flow_graph, members
 from impact_lint.index.index import Index
 from impact_lint.store.table import checksum_of
 
 FileImport = tuple[str, str]
 """The importing file and the imported one."""
-
-
-class EdgeFilter(NamedTuple):
-    """Which uses count."""
-
-    users: Container[str]
-    """Only uses in these files count."""
-    cut_off: Callable[[str], frozenset[str]] | None = None
-    """Given a used symbol's file, the files whose uses of it do not count."""
-
-    def allows(self, user: str, used: str) -> bool:
-        return user in self.users and not (self.cut_off and user in self.cut_off(used))
 
 
 def edge_filter(

@@ -10,10 +10,10 @@ from impact_lint.analysis.radius import Radius, radius_of
 from impact_lint.analysis.risk import Risk, RiskFactors, RiskRule, assess_risk
 from impact_lint.analysis.targets import target_of
 from impact_lint.analysis.wording import counted
+from impact_lint.graph.adjacency import EdgeFilter
 from impact_lint.graph.nodes import node_of, path_of
 from impact_lint.index.index import Index
 from impact_lint.reach.consumer_cache import count_consumer_files
-from impact_lint.reach.edge_filter import EdgeFilter
 from impact_lint.rules.findings import LongEvidence, Step
 from impact_lint.store.table import checksum_of
 from impact_lint.syntax.records import Kind

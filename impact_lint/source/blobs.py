@@ -65,7 +65,8 @@ def read_blobs(root: str, blob_ids: Iterable[str]) -> dict[str, bytes]:
         blob, *description = output[position:start].decode().split()
         if description == ["missing"]:
             raise GitError(f"git object {blob} is missing from this clone. Run `git fetch --refetch`.")
-        end = start + int(description[1])
+        _, size = description
+        end = start + int(size)
         contents[blob] = output[start:end]
         position = end + 1
     return contents

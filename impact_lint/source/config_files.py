@@ -11,17 +11,15 @@ def parse_config(path: str, content: bytes) -> dict[str, Any]:
     """A TOML file's tables, or an INI file's sections as tables of strings. Each inherits the keys of `DEFAULT`."""
     try:
         text = content.decode("utf-8-sig")
-        return _parse_toml(text) if path.endswith(".toml") else _parse_ini(path, text)
+        if not path.endswith(".toml"):
+            return _parse_ini(path, text)
+        import tomllib
+
+        return tomllib.loads(text)
     except UnicodeDecodeError as error:
         raise ConfigurationError(f"{path} is not UTF-8 text ({error}). Save it as UTF-8.") from error
     except ValueError as error:
         raise ConfigurationError(f"{path} cannot be read: {error}") from error
-
-
-def _parse_toml(text: str) -> dict[str, Any]:
-    import tomllib
-
-    return tomllib.loads(text)
 
 
 def _parse_ini(path: str, text: str) -> dict[str, Any]:

@@ -66,7 +66,7 @@ def guarded_apis(root: str) -> list[GuardedApi]:
     try:
         config = find_contract_config(Path(root))
     except ConfigurationError:
-        return []
+        config = None
     if config is None:
         return []
     top_level = config.top_level

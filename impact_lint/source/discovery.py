@@ -25,10 +25,7 @@ _BUILD_OUTPUT = re.compile(r"(.*/)?(build/(lib[^/]*|bdist[^/]*)|dist)/")
 
 @contextmanager
 def listing_files(root: str) -> Iterator[Callable[[], bytes]]:
-    """Gives a way to get every file that is not ignored, as a path relative to `root` and ended by a null.
-
-    Meanwhile git is at work on it.
-    """
+    """Starts git in the background. Call the result for the unignored paths below `root`, each ended by a null."""
     with started_git(root, *WORKING_FILES) as output:
 
         def listing() -> bytes:

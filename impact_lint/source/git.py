@@ -21,7 +21,7 @@ def run_git(root: str, *arguments: str, feed: bytes = b"") -> bytes:
 
 @contextmanager
 def started_git(root: str, *arguments: str, feed: bytes = b"") -> Iterator[Callable[[], bytes]]:
-    """git works while the block does. Calling what it is given waits for the output, or raises."""
+    """Runs git in the background during the block. Call the result to wait for its output or its error."""
     try:
         process = subprocess.Popen(
             [*_COMMAND, *arguments], cwd=root, env=git_environment(root), stdin=PIPE, stdout=PIPE, stderr=PIPE

@@ -122,9 +122,9 @@ class ImportRoots:
                 self.providers[link.removeprefix(folder).partition("/")[0]][folder] = EVERYWHERE
 
     def add_path_edits(self, edits: Mapping[str, Iterable[str]], files: Collection[str]) -> frozenset[str]:
-        """Takes in the patterns of the folders that each file puts on `sys.path`, and gives those folders.
+        """Registers the folders that each file puts on `sys.path`, given as patterns, and returns them.
 
-        Whether an edit has run by the time of an import is not known, so it only provides names that nothing else does.
+        An edit may not have run by the time of an import, so it only provides names that nothing else does.
         """
         children: dict[str, set[str]] = defaultdict(set)
         for path in files if edits else ():
@@ -136,19 +136,19 @@ class ImportRoots:
         for editor, patterns in sorted(edits.items()):
             for pattern in patterns:
                 for folder in [one for one in children if fnmatchcase(f"/{one}", f"{_anywhere(pattern).rstrip('/')}/")]:
-                    if (audience := self._audience(editor, folder, is_known=pattern != "*")) != NOWHERE:
+                    if (visible_to := self._visible_to(editor, folder, is_known=pattern != "*")) != NOWHERE:
                         added |= {folder} if pattern != "*" else set()
                         for name in children[folder] - taken - {"."}:
-                            self._widen(name, folder, audience, is_known=pattern != "*")
+                            self._widen(name, folder, visible_to, is_known=pattern != "*")
         return frozenset(added)
 
-    def _widen(self, name: str, folder: str, audience: str, *, is_known: bool) -> None:
+    def _widen(self, name: str, folder: str, visible_to: str, *, is_known: bool) -> None:
         earlier = self.providers[name].get(folder, NOWHERE)
-        shared = audience if earlier == NOWHERE else posixpath.commonprefix([earlier, audience])
-        self.providers[name][folder] = shared if is_known or shared else audience
+        shared = visible_to if earlier == NOWHERE else posixpath.commonprefix([earlier, visible_to])
+        self.providers[name][folder] = shared if is_known or shared else visible_to
 
-    def _audience(self, editor: str, folder: str, *, is_known: bool) -> str:
-        """The modules of a package often have the names of libraries that the rest of the project uses."""
+    def _visible_to(self, editor: str, folder: str, *, is_known: bool) -> str:
+        """The path prefix of the files that see an added folder. Narrow for a package, which may shadow libraries."""
         if folder in self._packages:
             return folder_of(editor) if is_known else NOWHERE
         if not is_known and folder.startswith(self._test_folders) and not editor.startswith(self._test_folders):

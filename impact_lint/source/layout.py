@@ -110,7 +110,7 @@ class Layout:
 
     def top_level(self, name: str, importer: str = "") -> list[str]:
         """The stems that `import name` means in the file `importer`; several for a namespace, or in doubt."""
-        visible = [folder for folder, audience in self.import_roots.get(name, ()) if importer.startswith(audience)]
+        visible = [folder for folder, seen_from in self.import_roots.get(name, ()) if importer.startswith(seen_from)]
         if len(visible) > 1:
             visible.sort(key=lambda folder: (-len(folder_of(posixpath.commonprefix([folder, importer]))), len(folder)))
         stems = [folder + name for folder in visible]
@@ -119,10 +119,10 @@ class Layout:
             return stems
         # A folder with no `__init__.py` may be the package, or merely hold a module or package of its own name.
         holders = [stem for stem in stems if regular == f"{stem}/{name}" and not self.file_of(stem)]
-        return [regular, *(self._rivals(regular, stems, importer) if len(stems) > 1 else ()), *holders]
+        return [regular, *(self._alternatives(regular, stems, importer) if len(stems) > 1 else ()), *holders]
 
-    def _rivals(self, chosen: str, stems: list[str], importer: str) -> list[str]:
-        """From outside, a name that two members of a workspace or two edits of `sys.path` provide may be either."""
+    def _alternatives(self, chosen: str, stems: list[str], importer: str) -> list[str]:
+        """The other stems that a name may mean, if two workspace members or two `sys.path` edits provide it."""
         if importer.startswith(folder_of(chosen)) or not importer:
             return []
         if folder_of(chosen) not in self.added_roots and self.distribution_of(chosen) == self.distribution_of(importer):

@@ -126,8 +126,6 @@ def _distributions(
             continue
         managed = not files.isdisjoint((f"{folder}manage.py", f"{folder}src/manage.py"))
         distribution = read_distribution(folder, found, tree.read, managed, paths)
-        yield (
-            distribution._replace(kind=settings.kind, kind_reason="the settings say so")
-            if settings.kind
-            else distribution
-        )
+        if settings.kind:
+            distribution = distribution._replace(kind=settings.kind, kind_reason="the settings say so")
+        yield distribution

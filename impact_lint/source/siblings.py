@@ -6,18 +6,18 @@ from pathlib import Path
 from impact_lint.errors import GitError
 from impact_lint.source.file_kinds import METADATA_FILES
 from impact_lint.source.git import WORKING_FILES, run_git
+from impact_lint.source.git_environment import checkout_of, repository_prefix
 
 
 def unread_siblings_note(root: Path) -> str:
     """Empty unless the root is a subfolder of a repository that holds another Python project."""
-    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
-    if top == root:
+    if not (own := repository_prefix(root)):
         return ""
+    top = checkout_of(root)
     try:
         paths = os.fsdecode(run_git(str(top), *WORKING_FILES)).split("\0")
     except GitError:
         return ""
-    own = f"{root.relative_to(top).as_posix()}/"
     folders = {folder for folder, _, name in (path.rpartition("/") for path in paths) if name in METADATA_FILES}
     others = sorted(folder for folder in folders if folder and not f"{folder}/".startswith(own))
     if not others or not any(path.startswith(own) for path in paths):

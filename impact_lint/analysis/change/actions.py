@@ -42,9 +42,8 @@ def actions_for(found: ChangeSet, blast: Blast, api: ApiComparison, scores: Sequ
 def _for_breaks(api: ApiComparison) -> Iterator[Action]:
     for entry in (*api.breaks, *api.internal_breaks):
         if uses := entry.stale_uses:
-            yield Action(
-                MUST, f"Update {counted(len(uses), 'stale use')} of `{entry.name}`", uses[0].path, uses[0].line
-            )
+            text = f"Update {counted(len(uses), 'stale use')} of `{entry.name}`"
+            yield Action(MUST, text, uses[0].path, uses[0].line)
     for entry in api.breaks:
         release = "" if entry.is_bumped else f", and give the release a {entry.bump} version bump"
         yield Action(MUST, f"Tell users how to migrate from `{entry.name}`{release}", entry.path, entry.line)

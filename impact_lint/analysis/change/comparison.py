@@ -65,25 +65,16 @@ def compare(index: Index, staged: bool = False, commit: str | None = None, base:
     name = f"{'HEAD' if base is None else f'the merge base with {base}'} ({old[:_SHORT_ID]})"
     old_tree = commit_tree(root, index.settings, old)
     if staged:
-        return _of_revisions(
-            Revisions(name, "the staged changes", old, False),
-            old_tree,
-            staged_tree(root, index.settings),
-            staged_differences(root, old),
-            index,
-        )
+        revisions, new_tree = Revisions(name, "the staged changes", old, False), staged_tree(root, index.settings)
+        return _of_revisions(revisions, old_tree, new_tree, staged_differences(root, old), index)
     found = working_differences(root, old)
     paths = set(found.inside)
-    if isinstance(index.tree, BufferTree):
+    if is_buffered:
         paths |= {path for path, key in index.tree.keys.items() if key != old_tree.blobs.get(path)}
     paths = {path for path in paths - index.layout.unlisted if _differs(index, path, old_tree.blobs.get(path))}
     # git sees no change in a link to a changed file, while Python sees another changed module.
-    edited = {old_tree.blobs.get(path) for path in paths} - {None}
-    paths |= (
-        {path for path, key in index.keys.items() if old_tree.blobs.get(path, key) in edited - {key}}
-        if edited
-        else set()
-    )
+    if edited := {old_tree.blobs.get(path) for path in paths} - {None}:
+        paths |= {path for path, key in index.keys.items() if old_tree.blobs.get(path, key) in edited - {key}}
     paths |= found.modes | found.submodules
     revisions = Revisions(name, "the working tree", old, not paths)
     return Comparison(revisions, sorted(paths), found.modes, sorted(found.outside), old_tree, index.tree, index)
@@ -110,11 +101,11 @@ def _of_revisions(revisions: Revisions, old: GitTree, new: GitTree, found: Chang
 
 def _first_parent(root: str, commit: str) -> str:
     """Parses the commit object, since other git commands show a shallow clone's oldest commit with no parent."""
-    second_line = run_git(root, "cat-file", "commit", commit).split(b"\n", 2)[1]
-    if not second_line.startswith(b"parent "):
+    _tree, header, _rest = run_git(root, "cat-file", "commit", commit).split(b"\n", 2)
+    if not header.startswith(b"parent "):
         return ""
     try:
-        return resolve_commit(root, second_line.split()[1].decode())
+        return resolve_commit(root, header.removeprefix(b"parent ").decode())
     except GitError as error:
         raise GitError(
             f"The parent of commit {commit[:_SHORT_ID]} is not in this shallow clone. Run `git fetch --deepen=1`."

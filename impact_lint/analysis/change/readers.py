@@ -57,17 +57,12 @@ def module_listers(index: Index, path: str) -> set[str]:
     """The code that lists a package's modules, and so notices an added or removed one."""
     folder = f"/{folder_of(stem_of(path))[:-1]}"
     above = {f"/{one[:-1]}" for one in folders_above(path)}
-    return {
-        user
-        for hub, use, pattern in _path_hubs(index)
-        if use == MODULES
-        for user in _users(index, hub)
-        if (
-            any(map(matcher(pattern), above))
-            if pattern != HOLE
-            else folder != "/" and path not in index.layout.test_files
-        )
-    }
+    is_in_package = folder != "/" and path not in index.layout.test_files
+    listers = ((hub, pattern) for hub, use, pattern in _path_hubs(index) if use == MODULES)
+    hubs = (
+        hub for hub, pattern in listers if (is_in_package if pattern == HOLE else any(map(matcher(pattern), above)))
+    )
+    return {user for hub in hubs for user in _users(index, hub)}
 
 
 def _by_path(index: Index, path: str, is_data: bool) -> Iterator[str]:
