@@ -9,6 +9,8 @@ import pytest
 
 from impact_lint import Project
 
+pytest.register_assert_rewrite("warm_runs")
+
 BIN = Path(sys.executable).parent
 # What a CI provider or the outer pytest sets would otherwise change the tools under test.
 _OUTER_PREFIXES = (

@@ -1,10 +1,13 @@
 """Small whole projects, each a kind of fault, with what every answer must include and exclude."""
 
+import ast
+import random
 import sys
 import tomllib
 from pathlib import Path
 
 import pytest
+from warm_runs import Folder, assert_same
 
 
 def as_parameter(path):
@@ -51,3 +54,45 @@ def test_case(repo, path):
     for name in case.get("deleted", []):
         (repo.root / name).unlink()
     assert list(faults(repo, [expect for expect in case["expect"] if expect["ask"] in ABOUT_THE_CHANGE])) == []
+
+
+def without_a_line(chance, text):
+    lines = text.splitlines(keepends=True)
+    dropped = chance.choice([number for number, line in enumerate(lines) if line.strip()] or [0])
+    return "".join(lines[:dropped] + lines[dropped + 1 :])
+
+
+def without_a_statement(chance, text):
+    try:
+        dropped = chance.choice(ast.parse(text).body)
+    except (SyntaxError, IndexError):
+        return without_a_line(chance, text)
+    first = min(node.lineno for node in (dropped, *getattr(dropped, "decorator_list", ())))
+    lines = text.splitlines(keepends=True)
+    return "".join(lines[: first - 1] + lines[dropped.end_lineno :])
+
+
+def earlier_states(chance, files):
+    """Few files differ at a time, since a file that is read again hides what the cache would have kept of it."""
+    code = [path for path in files if path.endswith(".py") and files[path].strip()]
+    missing = chance.sample(list(files), chance.randint(1, min(2, len(files))))
+    yield {path: text for path, text in files.items() if path not in missing}
+    yield files | {chance.choice([path for path in files if files[path].strip()]): ""}
+    for shorten in (without_a_statement, without_a_line):
+        path = chance.choice(code)
+        yield files | {path: shorten(chance, files[path])}
+
+
+@pytest.mark.parametrize("path", CASES)
+def test_case_is_the_same_warm_as_cold(tmp_path, path):
+    case = tomllib.loads(path.read_text(encoding="utf-8"))
+    files, kept = case["files"], Folder(tmp_path / "project")
+    cold = kept.become(files).cold_answers()
+    for earlier in earlier_states(random.Random(path.stem), files):
+        kept.become(earlier).answers()
+        assert_same(kept.become(files).answers(), cold, earlier, files)
+    after = {
+        name: text for name, text in (files | case.get("after", {})).items() if name not in case.get("deleted", ())
+    }
+    if after != files:
+        assert_same(kept.become(after).answers(), kept.cold_answers(), files, after)

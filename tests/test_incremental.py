@@ -4,11 +4,9 @@ import random
 import shutil
 
 import pytest
+from warm_runs import answers
 
 from impact_lint import Project
-from impact_lint.analysis.dead import dead_code, dead_in_file
-from impact_lint.analysis.testing import affected_tests
-from impact_lint.analysis.testing import tested_among as reached_among
 from impact_lint.index import update
 from impact_lint.index.loading import with_buffers
 
@@ -130,25 +128,6 @@ def save(root, files):
             file.write_text("\n".join(files[path]) + "\n")
         else:
             file.unlink(missing_ok=True)
-
-
-def answers(index):
-    symbols = [node for path in index.layout.modules for node in index.symbols(path)]
-    return {
-        "searched": reached_among(index, symbols),
-        "dead by file": [found for path in index.layout.source_files for found in dead_in_file(index, path)],
-        "dead": dead_code(index).dead,
-        "links": {path: (sorted(index.edges(path)), links) for path, links in index.all_links()},
-        "users": {node: sorted(users) for node in index.numbering.all_names() if (users := index.users(node))},
-        "answers": {
-            node: sorted((index.numbering.names[target], link) for target, link in found)
-            for number, node in enumerate(index.numbering.all_names())
-            if (found := list(index.adjacency.answers(number)))
-        },
-        "tests": {node: affected_tests(index, [node]) for node in symbols},
-        "tested": reached_among(index, symbols),
-        "problems": (index.problems, index.unresolved, index.sought, index.path_edits),
-    }
 
 
 def cold_answers(root, files):
