@@ -4,9 +4,8 @@ import pytest
 
 from impact_lint.analysis.change.collection import idle_files
 from impact_lint.analysis.testing import all_tests
-from impact_lint.frameworks.suites import Collector
+from impact_lint.frameworks.pytest.suites import Collector
 from impact_lint.graph import nodes
-from impact_lint.resolve.reads import Reads
 
 BOTH_STYLES = """
 import unittest
@@ -27,7 +26,7 @@ SUITE = "class TestCart:\n    def test_one(self):\n        pass\n"
 
 
 def collected(repo, path):
-    return repo.project().ask(lambda index: sorted(Collector(index.resolver, path, Reads()).module().test_names()))
+    return repo.project().ask(lambda index: sorted(Collector(index.resolver.scope(path), path).module().test_names()))
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from pkgutil import resolve_name
 
 import pytest
 
-from impact_lint.frameworks.hook_lists import HOOK_LISTS
-from impact_lint.frameworks.registry import hooks_of
+from impact_lint.frameworks.registry import FRAMEWORKS
+from impact_lint.link.hook_lists import HOOK_LISTS
 
 
 def standard_classes():
@@ -23,7 +23,7 @@ def test_every_name_of_a_standard_class_is_a_hook():
     classes = dict(standard_classes())
     assert {"builtins.dict", "collections.abc.Set", "enum.Enum", "unittest.TestCase"} <= classes.keys()
     names = [(base, name) for base, cls in classes.items() for owner in type.mro(cls) for name in vars(owner)]
-    assert [(base, name) for base, name in names if "__" not in name and not hooks_of((base,))(name)] == []
+    assert [(base, name) for base, name in names if "__" not in name and not FRAMEWORKS.hooks_of((base,))(name)] == []
 
 
 @pytest.mark.parametrize(
@@ -46,13 +46,13 @@ def test_every_name_of_a_standard_class_is_a_hook():
     ],
 )
 def test_a_listed_base_calls_its_hooks_and_no_others(base, name):
-    assert hooks_of((base,))(name)
-    assert not hooks_of((base,))("helper")
+    assert FRAMEWORKS.hooks_of((base,))(name)
+    assert not FRAMEWORKS.hooks_of((base,))("helper")
 
 
 @pytest.mark.parametrize(
     "base", ["collections.Future", "tornado.testing.AsyncHTTPTestCase", "django.contrib.gis.geoip2.CacheManager"]
 )
 def test_an_unlisted_base_may_call_anything(base):
-    assert hooks_of((base,))("helper")
-    assert hooks_of(("builtins.dict", base))("helper")
+    assert FRAMEWORKS.hooks_of((base,))("helper")
+    assert FRAMEWORKS.hooks_of(("builtins.dict", base))("helper")

@@ -2,9 +2,11 @@
 
 import random
 import shutil
+from itertools import islice, pairwise
 
 import pytest
-from warm_runs import answers
+from framework_edits import PROJECTS, states
+from warm_runs import Folder, answers, assert_same
 
 from impact_lint import Project
 from impact_lint.index import update
@@ -153,6 +155,18 @@ def test_random_edits_give_the_answers_of_a_cold_run(tmp_path, seed):
         edit(chance, files)
 
 
+@pytest.mark.parametrize("seed", [*range(5), 29])
+@pytest.mark.parametrize("framework", PROJECTS)
+def test_random_edits_of_framework_code_give_the_answers_of_a_cold_run(tmp_path, framework, seed):
+    history = list(islice(states(random.Random(seed), PROJECTS[framework]), 30))
+    kept = Folder(tmp_path / "kept").become(history[0])
+    kept.answers()
+    for earlier, files in pairwise(history):
+        warm, cold = kept.become(files).answers(), kept.cold_answers()
+        assert_same(warm, cold, earlier, files)
+        assert (cold["searched"], cold["dead by file"]) == (cold["tested"], cold["dead"])
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_a_buffer_gives_the_answers_of_the_saved_file_and_is_not_kept(tmp_path, seed):
     chance = random.Random(seed)
@@ -186,7 +200,7 @@ def test_an_edit_relinks_only_the_files_that_read_what_changed(repo, monkeypatch
     )
     repo.project().dead()
     linked, link_file = [], update.link_file
-    monkeypatch.setattr(update, "link_file", lambda *given: linked.append(given[-1]) or link_file(*given))
+    monkeypatch.setattr(update, "link_file", lambda *given: linked.append(given[0].path) or link_file(*given))
     repo.write({"shop/core.py": edited}).project().dead()
     assert linked[: len(relinked)] == relinked
     assert len(linked) <= len(relinked) + ("shop/cart.py" in relinked)
@@ -234,3 +248,60 @@ def test_a_circle_of_bases_is_seen_by_all_its_classes_as_it_closes_and_opens(tmp
     for last in ([], ["from shop.a import Base", "class Item(Base): ..."], []):
         save(tmp_path / "kept", files | {"shop/c.py": last})
         assert Project(tmp_path / "kept").ask(answers) == cold_answers(tmp_path / "cold", files | {"shop/c.py": last})
+
+
+USES_FIXTURES = {
+    "tests/conftest.py": "import pytest\n@pytest.fixture\ndef cart(): ...\n@pytest.fixture\ndef item(): ...",
+    "tests/test_one.py": "from tests.helpers import Base\nclass TestOne(Base):\n    def test_a(self): ...",
+}
+USES_PARAMETERS = USES_FIXTURES | {
+    "tests/test_one.py": "from tests.helpers import Base\nclass TestOne(Base):\n    def test_a(self, cart, item): ..."
+}
+HAS_PAGES = {
+    "shop/settings.py": "ROOT_URLCONF = 'shop.urls'",
+    "shop/urls.py": "from django.urls import path\ndef cart(request): ...\ndef item(request): ...\n"
+    "urlpatterns = [path('cart/<pk>/', cart), path('item/<pk>/', item)]",
+}
+HAS_DEPENDENCY = {
+    "shop/models.py": "class cart:\n    def __init__(self): ...\nclass item:\n    def __init__(self): ...",
+    "shop/main.py": "from fastapi import Depends, FastAPI\nfrom shop.providers import current\napp = FastAPI()\n"
+    "@app.get('/page')\ndef page(given=Depends(current)): ...",
+    "tests/test_one.py": "def test_a(client):\n    client.get('/page')",
+}
+
+
+def requesting(url, base="TestCase"):
+    head = f"from django.test import TestCase\nfrom tests.helpers import *\nclass TestOne({base}):\n"
+    return HAS_PAGES | {"tests/test_one.py": f"{head}    def test_a(self):\n        self.client.get({url})"}
+
+
+READ_FROM_AFAR = {
+    "pytestmark": (USES_FIXTURES, "class Base:\n    pytestmark = pytest.mark.usefixtures('WORD')"),
+    "pytestmark list": (USES_FIXTURES, "class Base:\n    pytestmark = [pytest.mark.usefixtures('WORD')]"),
+    "class mark": (USES_FIXTURES, "@pytest.mark.usefixtures('WORD')\nclass Base: ..."),
+    "method mark": (USES_FIXTURES, "class Base:\n    @pytest.mark.usefixtures('WORD')\n    def test_b(self): ..."),
+    "indirect": (
+        USES_PARAMETERS,
+        "class Base:\n    pytestmark = [pytest.mark.parametrize('cart,item', [(1, 2)], indirect=['WORD'])]",
+    ),
+    "url constant": (requesting("URL % 1"), "URL = '/WORD/%s/'"),
+    "url helper": (requesting("url_of(1)"), "def url_of(key):\n    return f'/WORD/{key}/'"),
+    "url in setUp": (
+        requesting("self.url", "Base"),
+        "from django.test import TestCase\nclass Base(TestCase):\n    def setUp(self):\n        self.url = '/WORD/1/'",
+    ),
+    "provider": (HAS_DEPENDENCY, "from shop.models import cart, item\ndef current(given: WORD): ..."),
+}
+
+
+@pytest.mark.parametrize(("readers", "read"), READ_FROM_AFAR.values(), ids=READ_FROM_AFAR)
+def test_a_framework_follows_one_changed_word_in_another_file(tmp_path, readers, read):
+    path = "shop/providers.py" if readers is HAS_DEPENDENCY else "tests/helpers.py"
+    earlier, files = (
+        {"shop/__init__.py": "", "tests/__init__.py": "", path: f"import pytest\n{read}".replace("WORD", word)}
+        | readers
+        for word in ("cart", "item")
+    )
+    kept = Folder(tmp_path / "kept")
+    kept.become(earlier).answers()
+    assert_same(kept.become(files).answers(), kept.cold_answers(), earlier, files)

@@ -336,7 +336,7 @@ def test_fastapi_flask_and_sqlalchemy(repo):
     project = repo.write(SQLALCHEMY).project()
     plan = project.plan(["app.service.sell"])
     assert routes(plan) == {
-        "POST /v1/sales/{number}": ("Depends(api_key)", "Depends(rate_limit)", "Depends(current_user)"),
+        "POST /v1/sales/{number}": ("Depends(rate_limit)", "Depends(api_key)", "Depends(current_user)"),
         "POST /shop/buy": ("only_open_hours (before_request)", "login_required"),
     }
     assert [(access.name, access.operation) for access in found(plan, "models")] == [

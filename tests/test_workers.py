@@ -16,7 +16,7 @@ WIDE = SHOP | {f"shop/m{number}.py": f"N = {number}\n" for number in range(2 * F
 RUN_WITH_FAULT = """
 import os, signal, sys, time
 from importlib.metadata import entry_points
-from impact_lint.graph import update
+from impact_lint.index import update
 
 def fault(*arguments):
     {}

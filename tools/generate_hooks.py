@@ -21,7 +21,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-OUTPUT = Path(__file__).parent.parent / "impact_lint/frameworks/hook_lists.py"
+OUTPUT = Path(__file__).parent.parent / "impact_lint/link/hook_lists.py"
 ENVIRONMENTS = (
     "3.11 django==3.2.* djangorestframework==3.12.* pydantic==1.* sqlalchemy==1.4.* sqlmodel==0.0.11 msgspec==0.18.*",
     "3.12 django==4.2.* djangorestframework==3.14.* pydantic==2.5.* pydantic-settings==2.1.* sqlalchemy==2.0.*",

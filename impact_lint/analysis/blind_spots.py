@@ -3,14 +3,15 @@
 import re
 from typing import NamedTuple
 
-from impact_lint.graph.nodes import UNREAD, unresolved_hub
+from impact_lint.graph.nodes import UNREAD, node_of, unresolved_hub
 from impact_lint.index.index import Index
 from impact_lint.source.discovery import path_matcher
 from impact_lint.source.file_kinds import METADATA_FILES
+from impact_lint.source.regex import regex
 from impact_lint.source.trees import content_of
 from impact_lint.syntax.records import Flag
 
-_COMPILED = re.compile(r"(.*?)(\.[\w-]+)?\.(pyi|pyx|pxd|so|pyd|c|cc|cpp|rs|f90)(\.in|\.tp)?")
+_COMPILED = regex(r"(.*?)(\.[\w-]+)?\.(pyi|pyx|pxd|so|pyd|c|cc|cpp|rs|f90)(\.in|\.tp)?")
 _MOST_EXCLUDED_READ = 200
 
 
@@ -24,12 +25,15 @@ class UnresolvedImport(NamedTuple):
 
 def unresolved_imports(index: Index) -> list[UnresolvedImport]:
     """The imports of modules that look like the project's own, are not in the index, and may use what is."""
-    return index.once("unresolved imports", lambda: _unresolved_imports(index) if index.unresolved else [])
+    return index.once("unresolved imports", lambda: _unresolved_imports(index))
 
 
 def _unresolved_imports(index: Index) -> list[UnresolvedImport]:
+    unresolved = {path: rows for path, rows in index.unresolved.items() if not _is_sample(index, path)}
+    if not unresolved:
+        return []
     layout, paths = index.layout, index.tree.paths
-    lasts = {stem.rpartition("/")[2] for rows in index.unresolved.values() for _, _, stem in rows}
+    lasts = {stem.rpartition("/")[2] for rows in unresolved.values() for _, _, stem in rows}
     namesakes = (path for path in paths if path.rpartition("/")[2].partition(".")[0] in lasts)
     compiled = {found[1] for found in map(_COMPILED.fullmatch, namesakes) if found}
     build_files = (found.folder + name for found in layout.distributions for name in (*METADATA_FILES, "meson.build"))
@@ -43,8 +47,7 @@ def _unresolved_imports(index: Index) -> list[UnresolvedImport]:
 
     return [
         UnresolvedImport(path, line, module, stem, bool(files))
-        for path, rows in index.unresolved.items()
-        if not _is_sample(index, path)
+        for path, rows in unresolved.items()
         for line, module, stem in rows
         if stem not in compiled and not _is_extension(build, stem)
         if not (files := beyond(stem)) or _lead_back(index, files)
@@ -56,7 +59,7 @@ def _is_sample(index: Index, path: str) -> bool:
     layout = index.layout
     if path not in layout.test_files:
         return layout.is_auxiliary(path) and path not in layout.standalone
-    return not (layout.is_collected(path) or path.endswith("conftest.py") or index.users(f"{path}|"))
+    return not (layout.is_collected(path) or path.endswith("conftest.py") or index.users(node_of(path)))
 
 
 def _is_extension(build: str, stem: str) -> bool:

@@ -1,6 +1,5 @@
 """What a real run measured: coverage.py's data file, Cobertura XML or LCOV."""
 
-import ast
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -88,21 +87,11 @@ def _read(index: Index, path: str) -> tuple[dict[int, range], Lines]:
                     lines.setdefault(line, []).extend(contexts)
         except ValueError as error:
             raise ConfigurationError(f"{index.settings.coverage_data} {_unusable(error)}.") from error
-        return dict(_bodies(index.source(path))), lines
+        from impact_lint.syntax.metrics import function_bodies
+
+        return dict(function_bodies(index.source(path))), lines
 
     return index.once(("coverage", path), read)
-
-
-def _bodies(source: bytes) -> Iterator[tuple[int, range]]:
-    """Each function's first line, and the lines that only a call runs. A one-liner or a docstring has none."""
-    from impact_lint.syntax.extract import parse
-
-    for node in ast.walk(parse(source)):
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            code = [part for part in node.body if not (isinstance(part, ast.Expr) and type(part.value) is ast.Constant)]
-            if code and code[0].lineno > node.lineno:
-                first = min(part.lineno for part in (node, *node.decorator_list))
-                yield first, range(code[0].lineno, (node.end_lineno or first) + 1)
 
 
 def _load(index: Index) -> Measurement:

@@ -1,7 +1,7 @@
 """Why a symbol that nothing reaches may be in use all the same."""
 
-from impact_lint.analysis.exports import is_dunder
 from impact_lint.analysis.outside_mentions import outside_mentions
+from impact_lint.graph.names import is_dunder
 from impact_lint.graph.nodes import ANY_MODULE, Link, attribute_hub, is_code, name_of, node_of, path_of, short_name
 from impact_lint.index.index import Index
 from impact_lint.source.layout import folder_of, folders_above

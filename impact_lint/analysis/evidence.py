@@ -9,7 +9,6 @@ from operator import itemgetter
 from typing import Any
 
 from impact_lint.analysis.wording import counted
-from impact_lint.graph.nodes import is_code as is_code
 from impact_lint.graph.nodes import path_of
 from impact_lint.index.index import Index
 from impact_lint.source.trees import DiskTree

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator
 
-from impact_lint.graph.nodes import node_of, path_of
+from impact_lint.graph.nodes import is_module, node_of, path_of
 from impact_lint.index.index import Index
 from impact_lint.source.layout import folder_of
-from impact_lint.syntax.records import HOLE, FileFacts, Import, Kind, Op
+from impact_lint.syntax.facts import FileFacts, imported_at
+from impact_lint.syntax.model import Name, Text
+from impact_lint.syntax.records import HOLE, Import, Kind
 
 LAZY_HOOK = "__getattr__"
 _PUBLIC_DUNDERS = frozenset({"__version__", "__version_info__"})
-
-
-def is_dunder(name: str) -> bool:
-    return name.startswith("__") and name.endswith("__")
 
 
 def is_package(path: str) -> bool:
@@ -35,7 +33,8 @@ def module_file(index: Index, module: str) -> str | None:
 def star_sources(index: Index, path: str) -> list[str]:
     """The project's files from which a file imports `*`."""
     facts = index.facts(path)
-    modules = (source_module(index, path, *facts.expressions[star][1:3]) for star in facts.star_imports)
+    stars = (imported_at(facts, star) for star in facts.star_imports)
+    modules = (source_module(index, path, star.level, star.module) for star in stars)
     return [file for module in modules if (file := module_file(index, module))]
 
 
@@ -66,7 +65,7 @@ def _star_names(index: Index, path: str, seen: set[str]) -> set[str]:
 
 def reads(facts: FileFacts, name: str) -> bool:
     """Whether the file's own code uses a module-level name. If not, an import of it can only be for others."""
-    return (Op.GLOBAL, name) in facts.expressions
+    return Name(name) in facts.expressions
 
 
 def bound_node(index: Index, path: str, name: str) -> str | None:
@@ -76,7 +75,7 @@ def bound_node(index: Index, path: str, name: str) -> str | None:
     # Beside an import, an assignment is the fallback for when that import fails.
     if is_defined and (name not in facts.imported or facts.definitions[name].kind != Kind.VARIABLE):
         return node_of(path, name)
-    found = [node for node in index.resolver.find(f"{index.layout.modules[path]}.{name}") if node[-1] != "|"]
+    found = [node for node in index.resolver.find(f"{index.layout.modules[path]}.{name}") if not is_module(node)]
     if found or is_defined:
         return min(found or [node_of(path, name)], key=lambda node: (path_of(node) == path, node))
     return _lazily_bound(index, path, name) if LAZY_HOOK in facts.definitions and name not in facts.imported else None
@@ -88,10 +87,10 @@ def _lazily_bound(index: Index, path: str, name: str) -> str | None:
     imports = [entry for entry in _lazy_imports(facts) if (entry.alias or entry.name) == name]
     dotted = [f"{source_module(index, path, entry.level, entry.module)}.{entry.name}" for entry in imports]
     if name in (facts.exports or ()):
-        for text in (expression[1] for expression in facts.expressions if expression[0] == Op.TEXT):
+        for text in (found.value for found in facts.expressions if type(found) is Text):
             module = text.partition(":")[0].strip(".").removesuffix(f".{name}")
             dotted += [f"{package}.{module}.{name}", f"{module}.{name}"] if module not in (name, package) else []
-    return next((node for text in dotted for node in index.resolver.find(text) if node[-1] != "|"), None)
+    return next((node for text in dotted for node in index.resolver.find(text) if not is_module(node)), None)
 
 
 def _lazy_imports(facts: FileFacts) -> list[Import]:

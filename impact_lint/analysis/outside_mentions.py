@@ -1,7 +1,6 @@
 """Mentions of the project's names in files that are not analysed as Python, such as a Dockerfile."""
 
 import os
-import re
 import string
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
@@ -12,13 +11,14 @@ from impact_lint.index.index import Index
 from impact_lint.source.discovery import foreign_folders
 from impact_lint.source.file_kinds import may_name_code
 from impact_lint.source.layout import folder_of
+from impact_lint.source.regex import regex
 from impact_lint.source.trees import content_of
 from impact_lint.syntax.records import Flag
 
-_DEPLOYMENT_FILE = re.compile(r"Procfile.*|Makefile|.*(Dockerfile.*|Containerfile|\.(ya?ml|sh|service|ini|conf))")
+_DEPLOYMENT_FILE = regex(r"Procfile.*|Makefile|.*(Dockerfile.*|Containerfile|\.(ya?ml|sh|service|ini|conf))")
 _WORD_BYTES = frozenset((string.ascii_letters + string.digits + "_").encode()) | frozenset(range(128, 256))
 _KEEPS_NAMES = bytes(byte if byte in _WORD_BYTES or byte in b".:" else ord(" ") for byte in range(256))
-_SEPARATOR = re.compile(r"[.:]+")
+_SEPARATOR = regex(r"[.:]+")
 
 
 class Mentions(NamedTuple):

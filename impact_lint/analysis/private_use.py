@@ -4,8 +4,8 @@ from collections.abc import Collection, Container, Iterator
 from typing import NamedTuple
 
 from impact_lint.analysis.consumers import uses_of
-from impact_lint.analysis.exports import is_dunder
 from impact_lint.analysis.surface import is_public
+from impact_lint.graph.names import is_dunder
 from impact_lint.graph.nodes import Link, is_code, is_member, node_of, path_of, short_name
 from impact_lint.index.index import Index
 from impact_lint.reach.callees import callees

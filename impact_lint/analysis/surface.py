@@ -6,8 +6,9 @@ A question about one symbol is answered backwards from that symbol, so it reads 
 from collections.abc import Collection, Iterator
 from functools import cache, partial
 
-from impact_lint.analysis.exports import bound_node, exported_names, is_dunder
+from impact_lint.analysis.exports import bound_node, exported_names
 from impact_lint.analysis.public_modules import SCRIPTS, PublicModules, entry_points
+from impact_lint.graph.names import is_dunder
 from impact_lint.graph.nodes import Link, breadth_first, is_module, member_of, name_of, node_of, path_of, starred
 from impact_lint.index.index import Index
 from impact_lint.source.layout import folders_above

@@ -143,7 +143,7 @@ def _by_bare_name(index: Index, text: str) -> Target | None:
     last = last_part(text)
     if not last.isidentifier():
         return None
-    keys = {key for key, _ in index.tables.facts.containing([last.encode()])}
+    keys = index.tables.facts.keys_containing([last.encode()])
     nodes = [node_of(path) for path, module in index.layout.modules.items() if f".{module}".endswith(f".{text}")]
     nodes += [
         node

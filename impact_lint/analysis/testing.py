@@ -7,8 +7,8 @@ from itertools import compress, pairwise
 from operator import add
 
 from impact_lint.analysis.blind_spots import unknown_code
-from impact_lint.analysis.evidence import Place, is_code, place_of, place_of_use
-from impact_lint.graph.nodes import Link, instances_of, is_test, name_of, path_of, test_id
+from impact_lint.analysis.evidence import Place, place_of, place_of_use
+from impact_lint.graph.nodes import Link, instances_of, is_code, is_hub, is_module, is_test, name_of, path_of, test_id
 from impact_lint.index.guesses import incoming
 from impact_lint.index.index import Index
 from impact_lint.reach import tests as reaching
@@ -66,12 +66,12 @@ def _affected_functions(index: Index, nodes: Collection[str]) -> list[AffectedTe
 def _reaching(index: Index, nodes: Collection[str]) -> tuple[int, int]:
     """The bits of the tests that may reach any of the nodes, and of those that surely do."""
     # Importing a module is no evidence that its code is tested.
-    bare = {node for node in nodes if node[-1] == "|" and node[:-1] in index.layout.modules}
+    bare = {node for node in nodes if is_module(node) and path_of(node) in index.layout.modules}
     surely = [node for node in nodes if node not in bare or _has_own_code(index, node)]
     maybe = list(nodes)
     for node in nodes:
         for source, link, _ in incoming(index, node):
-            if link & Link.NAMES or (node[0] == "|" and link & Link.RUNS):
+            if link & Link.NAMES or (is_hub(node) and link & Link.RUNS):
                 maybe.append(source)
                 surely += [] if link & (Link.NAMES | Link.WEAK) else [source]
     return reach_of(index).bits(maybe), reach_of(index, surely=True).bits(surely)
@@ -145,7 +145,9 @@ def _can_be_tested(index: Index, node: str) -> bool:
     if definition.kind == Kind.FUNCTION:
         return False
     facts = index.facts(path_of(node))
-    return not any(facts.expressions[base][-1] == "Protocol" for base in facts.definitions[name_of(owner)].bases)
+    return not any(
+        getattr(facts.expressions[base], "name", "") == "Protocol" for base in facts.definitions[name_of(owner)].bases
+    )
 
 
 def test_chain(index: Index, identifier: str, nodes: Collection[str]) -> list[Place]:

@@ -54,8 +54,9 @@ class Batch(NamedTuple):
         numbers: dict[str, int] = defaultdict(count().__next__)
         rows = {}
         for path, edges in files:
-            sources, targets, links, gates = zip(*edges, strict=True) if edges else ((),) * 4
-            rows[path] = array("I", [*map(numbers.__getitem__, sources + targets + gates), *links, *edges.values()])
+            flat: list[Any] = list(chain.from_iterable(edges))
+            ends = flat[0::4] + flat[1::4] + flat[3::4]
+            rows[path] = array("I", [*map(numbers.__getitem__, ends), *flat[2::4], *edges.values()])
         return Batch(list(numbers), rows)
 
     def renumbered(self, numbering: Numbering) -> Iterator[tuple[str, list[int]]]:

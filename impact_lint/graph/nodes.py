@@ -59,21 +59,37 @@ class Link:
     MAY_RUN: Final = RUNS | WEAK
 
 
-class Route(NamedTuple):
-    node: str
-    """Its edges lead to the view."""
-    pattern: str
-    name: str
-    methods: tuple[str, ...]
-    """Empty when the view decides."""
+@constants
+class Declares:
+    """What a framework says that a symbol is, with the meaning of the record's `key`."""
+
+    ROUTE: Final = "a route"  # The route's node. The symbol holds the call that makes it.
+    ROUTING: Final = "routing"  # The symbol mounts or registers routes in some other way.
+    SETTING: Final = "a setting"  # Its name.
+    TASK: Final = "a task"  # Its name; `detail` is its queue.
+    TASK_ROUTE: Final = "a task route"  # A pattern of tasks' names; `detail` is their queue.
+    COMMAND: Final = "a command"  # What a user types.
+    IMPORTER: Final = "an importer"  # The pattern of a computed name that it imports.
+    SENDER: Final = "a sender"  # As for a listener.
+    LISTENER: Final = "a listener"  # The signal's name; `subject` is its node, and `detail` the sender's name.
+
+
+class Registration(NamedTuple):
+    kind: str
+    key: str
+    symbol: str
+    path: str
     line: int
+    """Where it is registered."""
+    detail: str = ""
+    subject: str = ""
 
 
 class Links(NamedTuple):
     """What one file adds to the graph, beside its edges."""
 
     tests: list[str]
-    routes: list[Route]
+    registrations: list[Registration]
     imports: list[tuple[str, int, bool]]
     """The imported file, the line, and whether only a type checker imports it."""
     unresolved: list[tuple[int, str, str]]
@@ -121,6 +137,11 @@ def node_of(path: str, name: str = "") -> str:
     return f"{path}|{name}"
 
 
+def split_node(node: str) -> tuple[str, str]:
+    path, _, name = node.rpartition("|")
+    return path, name
+
+
 def path_of(node: str) -> str:
     return node.rpartition("|")[0]
 
@@ -131,6 +152,10 @@ def name_of(node: str) -> str:
 
 def instances_of(class_node: str) -> str:
     return f"{class_node}()"
+
+
+def is_instances(node: str) -> bool:
+    return node.endswith("()")
 
 
 def dispatch(class_node: str, name: str) -> str:
@@ -167,6 +192,11 @@ def unresolved_hub(stem: str) -> str:
 
 def hub(kind: str, name: str) -> str:
     return f"|{kind}:{name}"
+
+
+def replaced_hub(replaced: str) -> str:
+    """Reached by code that patches or assigns to a name, replaces a fixture, or overrides a member's dispatch."""
+    return hub("replaced", "any name" if "*" in replaced else replaced.replace("|", " "))
 
 
 def binding_hub(stem: str, name: str) -> str:
@@ -263,3 +293,9 @@ def breadth_first(starts: Iterable[_Node], neighbours: Callable[[_Node], Iterabl
                 seen[other] = None
                 queue.append(other)
                 yield other
+
+
+def public_name(node: str) -> str:
+    """The name within its module that users see; empty for a route, and for code that is no symbol."""
+    name = name_of(node)
+    return name.removesuffix("()").replace(">", ".").lstrip("?") if name[:1] not in "<@" else ""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from impact_lint.graph.names import BUILTIN_ATTRIBUTES, ends_of, has_ends
-from impact_lint.graph.nodes import PATTERNS, Arc, Link, User, attribute_of, family_hub
+from impact_lint.graph.nodes import PATTERNS, Arc, Link, User, attribute_of, family_hub, is_hub
 from impact_lint.index.index import Index
 from impact_lint.syntax.records import HOLE
 
@@ -51,21 +51,20 @@ class SettledGraph:
 
     def _settle(self, number: int, node: str) -> list[tuple[int, int, int]]:
         users = list(self._stored_users(number))
-        if node[0] == "|":
+        if is_hub(node):
             return users + [(pattern, _BY_PATTERN, 0) for pattern in self._patterns_of(node)]
-        for user in users:
-            if user[2] and user[1] & Link.GUESS:
-                users.remove(user)
-                for source, link in self._guess(user[0], user[1]):
-                    users.append((source, link, user[2]))
-                break
+        for source, link, gate in users:
+            if gate and link & Link.GUESS:
+                users.remove((source, link, gate))
+                return users + [(settled, bits, gate) for settled, bits in self._guess(source, link)]
         return users
 
     def everything(self) -> Iterator[Arc]:
         for arc in self._index.adjacency.everything():
-            if arc[3] and arc[2] & Link.GUESS:
-                for source, link in self._guess(arc[0], arc[2]):
-                    yield source, arc[1], link, arc[3]
+            hub, target, bits, gate = arc
+            if gate and bits & Link.GUESS:
+                for source, link in self._guess(hub, bits):
+                    yield source, target, link, gate
             else:
                 yield arc
         yield from self.from_patterns(range(1, self._index.numbering.count))
@@ -74,7 +73,7 @@ class SettledGraph:
         """The edges from patterns to those of the nodes that are hubs."""
         names = self._index.numbering.all_names() if self.patterns else []
         for number in nodes if names else ():
-            if names[number][0] == "|":
+            if is_hub(names[number]):
                 for pattern in self._patterns_of(names[number]):
                     yield pattern, number, _BY_PATTERN, 0
 

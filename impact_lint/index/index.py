@@ -1,14 +1,27 @@
 """The symbol graph of one state of a project, read lazily from the cache."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from importlib.util import decode_source
 from itertools import repeat
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from impact_lint.graph.adjacency import Adjacency
 from impact_lint.graph.journal import Journal
-from impact_lint.graph.nodes import NO_LINKS, Edge, Links, Route, User, name_of, path_of
+from impact_lint.graph.nodes import (
+    NO_LINKS,
+    Edge,
+    Links,
+    Registration,
+    User,
+    name_of,
+    node_of,
+    path_of,
+    public_name,
+    split_node,
+)
 from impact_lint.graph.numbering import Numbering
 from impact_lint.source.file_kinds import NOTEBOOK, PYTHON, kind_of_file
 from impact_lint.source.layout import Layout
@@ -16,10 +29,12 @@ from impact_lint.source.settings import Settings
 from impact_lint.source.trees import Tree
 from impact_lint.store.database import Database
 from impact_lint.store.table import Table
-from impact_lint.syntax.records import Definition, FileFacts, Kind, Symbol
+from impact_lint.syntax.records import Definition, Kind, Symbol
 
 if TYPE_CHECKING:
     from impact_lint.resolve.resolver import Resolver
+    from impact_lint.resolve.scope import Extensions
+    from impact_lint.syntax.facts import FileFacts
 
 Value = TypeVar("Value")
 
@@ -39,14 +54,26 @@ def _revive_outline(plain: tuple[Any, ...]) -> Outline:
     return Outline(dict(zip(columns[0], symbols, strict=True)), line_count)
 
 
+def _revive_facts(plain: tuple[Any, ...]) -> "FileFacts":
+    from impact_lint.syntax.facts import FileFacts
+
+    return FileFacts.from_plain(plain)
+
+
+def _load_extensions() -> "Extensions":
+    from impact_lint.frameworks.registry import FRAMEWORKS
+
+    return FRAMEWORKS.extensions
+
+
 def _revive_links(plain: tuple[Any, ...]) -> Links:
-    return Links(plain[0], [Route(*route) for route in plain[1]], *plain[2:])
+    return Links(plain[0], [Registration(*row) for row in plain[1]], *plain[2:])
 
 
 @dataclass
 class Tables:
     state: Table[Any]
-    facts: Table[FileFacts]
+    facts: Table["FileFacts"]
     """By content, so that every revision and branch shares them."""
     links: Table[Links]
     outlines: Table[Outline]
@@ -65,7 +92,7 @@ class Tables:
     @staticmethod
     def of(database: Database) -> "Tables":
         revivers: dict[str, Callable[[Any], Any]] = {
-            "facts": FileFacts.from_plain,
+            "facts": _revive_facts,
             "links": _revive_links,
             "outlines": _revive_outline,
         }
@@ -89,6 +116,7 @@ class Index:
     package_folders: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """Where a host has found each root package. A namesake elsewhere is no part of it."""
     memo: dict[object, Any] = field(default_factory=dict)
+    _facts: dict[str, "FileFacts"] = field(default_factory=dict)
     _users: dict[str, list[User]] = field(default_factory=dict)
 
     @cached_property
@@ -150,7 +178,7 @@ class Index:
     def resolver(self) -> "Resolver":
         from impact_lint.resolve.resolver import Resolver
 
-        return Resolver(self.layout, self.facts)
+        return Resolver(self.layout, self.facts, self.lines, _load_extensions)
 
     def facts_key(self, path: str) -> str:
         key, kind = self.keys[path], kind_of_file(path)
@@ -165,11 +193,28 @@ class Index:
 
         return notebook_source(content)
 
-    def facts(self, path: str) -> FileFacts:
-        found = self.tables.facts.get(self.facts_key(path))
+    def lines(self, path: str) -> list[str]:
+        """Of `source`; none if that cannot be read."""
+
+        def read() -> list[str]:
+            with suppress(OSError, SyntaxError, ValueError):
+                return decode_source(self.source(path)).split("\n")
+            return []
+
+        return self.once(("lines", path), read)
+
+    def facts(self, path: str) -> "FileFacts":
+        found = self._facts.get(path) or self.tables.facts.get(self.facts_key(path))
         if found is None:
             raise self.database.damage()
+        self._facts[path] = found
         return found
+
+    def release(self, path: str) -> None:
+        """Frees a file's facts and what was inferred from them, until something asks again."""
+        if self._facts.pop(path, None):
+            self.tables.facts.release(self.facts_key(path))
+            self.resolver.forget(path)
 
     def links(self, path: str) -> Links:
         return self.tables.links.get(path) or NO_LINKS
@@ -177,6 +222,16 @@ class Index:
     def all_links(self) -> Iterator[tuple[str, Links]]:
         self.tables.links.load_all()
         return ((path, self.links(path)) for path in self.keys)
+
+    def registrations(self, *kinds: str) -> list[Registration]:
+        """What frameworks say of the code outside the tests, by file."""
+
+        def collect() -> list[Registration]:
+            rows = (self.tables.state.get("registrations") or {}).items()
+            paths = (path for path, present in rows if any(kind in present for kind in kinds))
+            return [found for path in paths for found in self.links(path).registrations if found.kind in kinds]
+
+        return self.once(("registrations", kinds), collect)
 
     def edges(self, path: str) -> list[Edge]:
         """The edges that a file makes."""
@@ -206,19 +261,17 @@ class Index:
 
     def symbol(self, node: str) -> Symbol | None:
         """Like `definition`, for those who need no more of the file's facts."""
-        path, _, name = node.rpartition("|")
+        path, name = split_node(node)
         return self.outline(path).symbols.get(name) if path in self.layout.modules else None
 
     def symbols(self, path: str) -> list[str]:
         """The nodes of a file's functions, classes and variables, in source order."""
         symbols = self.outline(path).symbols.items()
-        return [f"{path}|{name}" for name, found in symbols if name and found.kind != Kind.STATEMENT]
+        return [node_of(path, name) for name, found in symbols if name and found.kind != Kind.STATEMENT]
 
     def dotted(self, node: str) -> str:
         """The defining name that users see. Code that is no symbol goes by its module's name."""
-        path, _, name = node.rpartition("|")
-        module = self.layout.modules.get(path, path)
-        name = name.removesuffix("()").replace(">", ".").lstrip("?") if name[:1] not in "<@" else ""
+        module, name = self.layout.modules.get(path_of(node), path_of(node)), public_name(node)
         return f"{module}.{name}" if name else module
 
     def once(self, key: object, compute: Callable[[], Value]) -> Value:
@@ -230,12 +283,10 @@ class Index:
 
     def cached(self, name: str, valid_for: str, compute: Callable[[], Value]) -> Value:
         """Plain data kept on disk while `valid_for` stays the same: `shape`, a content key or a commit id."""
-        stored = self.tables.results.get(name)
-        if stored is None or stored[0] != valid_for:
-            stored = (valid_for, compute())
-            self.tables.results.put(name, stored)
-        found: Value = stored[1]
-        return found
+        stored_for, found = self.tables.results.get(name) or (None, None)
+        if stored_for != valid_for:
+            self.tables.results.put(name, (valid_for, found := compute()))
+        return cast(Value, found)
 
     def save_results(self) -> None:
         """Writes what `cached` gathered and the test reach, unless another process is writing or has moved on."""

@@ -1,24 +1,21 @@
 """Which files must be linked again after some have changed.
 
-A file's *interface* is all that other files can learn from it. An edit that leaves the interface
-alone relinks that file only; otherwise its readers are relinked, and their interfaces compared in turn.
+Linking reads other files only through `resolve/queries.py`, which records each read. Here the same questions are put
+to a changed file before and after. The readers of an answer that differs are linked again, and compared in turn.
 """
 
 from collections.abc import Iterator
-from typing import Any
 
 from impact_lint.index.index import Index
-from impact_lint.link.import_links import extends_its_path, makes_names
-from impact_lint.resolve.paths import pattern_of
-from impact_lint.resolve.reads import EVERY_CHANGE, EVERY_MODULE, EVERY_NAME, PARAMETERS, Reads, needle
-from impact_lint.resolve.resolver import stars_after
-from impact_lint.resolve.scope import Scope
+from impact_lint.resolve.expr import comparable_declarations
+from impact_lint.resolve.queries import header_of
+from impact_lint.resolve.reads import CONTENT, DECLARATION, EVERY_MODULE, EVERY_NAME, needle
+from impact_lint.resolve.scope import QUERIES
 from impact_lint.source.layout import folders_above, stem_of
-from impact_lint.syntax.records import Definition, Flag, Kind, Op, Use
+from impact_lint.syntax.records import Kind
 
-_STARS = "*"
-_COMPUTED_NAMES = "?"
-_LOCAL_FLAGS = Flag.DOCUMENTED | Flag.STUB
+_EVERYTHING = "**"
+"""A change that bears on whoever read anything of the file, such as that of a star import."""
 
 
 def files_to_relink(old: Index, new: Index, changed: set[str], most: int) -> set[str] | None:
@@ -26,8 +23,8 @@ def files_to_relink(old: Index, new: Index, changed: set[str], most: int) -> set
     dirty = changed | _readers_of_layout(old, new)
     pending = dirty
     while pending and len(dirty) <= most:
-        changes = {path: _changed_names(old, new, path) for path in pending if path in old.keys and path in new.keys}
-        pending = set(_readers(old, {path: names for path, names in changes.items() if names[0]})) - dirty
+        modules = [path for path in pending if path in old.layout.modules and path in new.layout.modules]
+        pending = set(_readers(old, {path: _changed_words(old, new, path) for path in modules})) - dirty
         dirty = dirty | pending
     return dirty if len(dirty) <= most else None
 
@@ -47,85 +44,44 @@ def _readers_of_layout(old: Index, new: Index) -> set[str]:
     packages = {name.rsplit(".", parts)[0] for name in names for parts in range(name.count(".") + 1)}
     packages |= {folder[:-1] for path in moved for folder in folders_above(path)}
     words = [*stems, *tops, *(stem + EVERY_NAME for stem in stems), *(package + EVERY_MODULE for package in packages)]
+    words += [stem + CONTENT for stem in stems]
     return moved | {path for path, _ in old.tables.reads.containing(list(map(needle, words)))}
 
 
-def _readers(old: Index, changes: dict[str, tuple[set[str], bool]]) -> Iterator[str]:
-    watches = [
-        (needle(stem), [] if _STARS in names else list(map(needle, names)), marks)
-        for path, (names, is_resized) in changes.items()
-        for stem in [stem_of(path)]
-        for marks in [[needle(stem + EVERY_CHANGE), *([needle(stem + EVERY_NAME)] if is_resized else [])]]
-    ]
-    for path, reads in old.tables.reads.containing([word for stem, _, marks in watches for word in (stem, *marks)]):
-        for stem_read, names_read, marks in watches:
-            is_named = stem_read in reads and (not names_read or any(name in reads for name in names_read))
-            if is_named or any(mark in reads for mark in marks):
-                yield path
-                break
+def _readers(old: Index, changes: dict[str, set[str]]) -> Iterator[str]:
+    """A changed word is a name, which counts together with the file's stem, or a mark after that stem."""
+    watches = []
+    for path, words in changes.items():
+        stem, names = stem_of(path), words - {CONTENT, EVERY_NAME, _EVERYTHING}
+        marks = [stem + mark for mark in words & {CONTENT, EVERY_NAME}] + [stem] * (_EVERYTHING in words)
+        watches.append((needle(stem), list(map(needle, names)), list(map(needle, marks))))
+    wanted = [word for stem, names, marks in watches for word in (*marks, *([stem] if names else []))]
+    for path, reads in old.tables.reads.containing(wanted) if wanted else ():
+        has = reads.__contains__
+        if any(any(map(has, marks)) or (has(stem) and any(map(has, names))) for stem, names, marks in watches):
+            yield path
 
 
-def _changed_names(old: Index, new: Index, path: str) -> tuple[set[str], bool]:
-    """The last components of the names whose meaning differs, and whether any came, went or changed in kind."""
-    if path not in old.layout.modules or path not in new.layout.modules:
-        return set(), False
-    before, after = _interface(old.resolver.scope(path)), _interface(new.resolver.scope(path))
-    differing = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
-    is_resized = any(before.get(name, [None])[0] != after.get(name, [None])[0] for name in differing)
-    return {name.rpartition(".")[2].removeprefix("import ") for name in differing}, is_resized
-
-
-def _interface(scope: Scope) -> dict[str, tuple[Any, ...]]:
-    """For each name, first what one who lists all the names depends on, then the rest."""
-    facts, expressions = scope.facts, scope.expressions
-    interface: dict[str, tuple[Any, ...]] = {
-        f"import {name}": (
-            scope.resolver.exported(stem_of(scope.path), name, Reads()),
-            [expressions[one] for one in bound],
-        )
-        for name, bound in facts.imported.items()
+def _changed_words(old: Index, new: Index, path: str) -> set[str]:
+    numbers: dict[object, int] = {}
+    before, after = (_answers(index, path, numbers) for index in (old, new))
+    words = {
+        word for (word, name) in before.keys() | after.keys() if before.get((word, name)) != after.get((word, name))
     }
-    lazy = [entry[2:] for entry in facts.imports if entry.owner == "__getattr__"]
-    served = [found for found in expressions if found[0] == Op.TEXT] if "__getattr__" in facts.definitions else None
-    interface[_STARS] = ([expressions[star] for star in facts.star_imports], facts.exports, lazy, served)
-    interface[_COMPUTED_NAMES] = (None, makes_names(facts), extends_its_path(facts))
-    for name, definition in facts.definitions.items():
-        if name and definition.kind != Kind.STATEMENT:
-            interface[name] = _declaration(scope, definition)
-            interface[name + PARAMETERS] = (Kind.FUNCTION, definition.parameters)
-    return interface
+    is_read_whole = any(stem_of(path) in stems for stems in (old.tables.state.get("read whole") or {}).values())
+    return words | {CONTENT} if is_read_whole and old.keys[path] != new.keys[path] else words
 
 
-def _declaration(scope: Scope, definition: Definition) -> tuple[Any, ...]:
-    node = f"{scope.path}|{definition.name}"
-    is_class = definition.kind == Kind.CLASS
-    is_alias = definition.kind == Kind.VARIABLE and scope.expressions[definition.value][0] != Op.TEXT
-    is_read_by_pytest = definition.name.rpartition(".")[2].startswith("pytest")
-    return (
-        (definition.kind, definition.flags & Flag.CALLS_SUPER),
-        definition.flags & ~_LOCAL_FLAGS,
-        scope.value(definition.value),
-        pattern_of(scope, definition.value) if definition.flags & Flag.PATH else None,
-        len(stars_after(scope.facts, definition.name)),
-        [_spelling(scope, stored) for stored in definition.stores],
-        [_spelling(scope, decorator) for decorator in definition.decorators],
-        _spelling(scope, definition.value) if is_alias else None,
-        [_spelling(scope, use // Use.COUNT) for use in definition.uses] if is_read_by_pytest else None,
-        scope.resolver.classes.summary(node) if is_class else None,
-        set(scope.asked_of_super.get(definition.name, ())),
-    )
-
-
-def _spelling(scope: Scope, expression: int) -> tuple[Any, ...]:
-    """An expression in a form that does not depend on positions in the file's table."""
-    found = scope.expressions[expression]
-    if found[0] == Op.CALL:
-        arguments = [_spelling(scope, argument) for argument in found[2]]
-        return _spelling(scope, found[1]), arguments, [(name, _spelling(scope, given)) for name, given in found[3]]
-    if found[0] == Op.ATTRIBUTE:
-        return _spelling(scope, found[1]), found[2], scope.denote(expression)
-    if found[0] == Op.PATH:
-        return (pattern_of(scope, expression),)
-    if found[0] in (Op.COLLECTION, Op.UNION):
-        return tuple([_spelling(scope, part) for part in found[1]])
-    return (found, scope.text(expression), scope.denote(expression)) if found[0] != Op.TYPED else ()
+def _answers(index: Index, path: str, numbers: dict[object, int]) -> dict[tuple[str, str], object]:
+    """All that the queries can learn of a file, each under the word that records it and the name that it is about."""
+    scope, answers = index.resolver.scope(path), dict[tuple[str, str], object]()
+    for name, binding in index.resolver.bindings(path).items():
+        answers[_EVERYTHING if name == EVERY_NAME else name, f"import {name}"] = binding
+        answers[EVERY_NAME, f"import {name}"] = True
+    for name, declared in comparable_declarations(scope, numbers).items():
+        definition, word = scope.facts.definitions[name], name.rpartition(".")[2]
+        if definition.kind != Kind.STATEMENT:
+            answers[word, name] = header_of(definition), [ask(scope, definition) for ask in QUERIES[definition.kind]]
+            answers[word + DECLARATION, name] = declared
+            answers[EVERY_NAME, name] = True
+    return answers

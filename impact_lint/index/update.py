@@ -4,12 +4,11 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from operator import itemgetter
 from typing import NamedTuple
 
-from impact_lint.frameworks import registry
+from impact_lint.frameworks.registry import FRAMEWORKS
 from impact_lint.graph.adjacency import Batch
-from impact_lint.graph.nodes import FIXED_NODES, Link
+from impact_lint.graph.nodes import FIXED_NODES, Link, node_of
 from impact_lint.index.index import Index
 from impact_lint.index.invalidation import files_to_relink
 from impact_lint.index.workers import FEWEST_FILES, map_chunks
@@ -22,12 +21,17 @@ from impact_lint.source.recursion import deep_recursion
 from impact_lint.source.trees import DiskTree
 from impact_lint.store.database import StaleCacheError
 from impact_lint.store.table import encode
+from impact_lint.syntax.builder import PlainFacts, may_edit_import_path
 from impact_lint.syntax.extract import extract, extract_text, refuse
 from impact_lint.syntax.notebooks import notebook_source
-from impact_lint.syntax.records import FileFacts, Op
 
+_FILES_KEPT = 25
+_SUMMED_UP = {
+    "problems": "problem", "unresolved": "unresolved", "path edits": "path_edits", "read whole": "read_whole",
+    "registrations": "registrations",
+}  # fmt: skip
+"""The row of the state that holds each field of all files' notes."""
 _SPARE_FACTS = 1000
-_OP = itemgetter(0)
 
 
 class _Notes(NamedTuple):
@@ -35,6 +39,9 @@ class _Notes(NamedTuple):
     unresolved: Sequence[tuple[int, str, str]] = ()
     sought: Sequence[str] = ()
     path_edits: Sequence[str] = ()
+    read_whole: Sequence[str] = ()
+    registrations: Sequence[str] = ()
+    """Their kinds, outside the tests."""
 
 
 class _Linked(NamedTuple):
@@ -68,7 +75,8 @@ def update(old: Index, new: Index) -> None:
             # Finding these edits first spares a second round of linking.
             probe = Index(new.root, new.settings, new.tree, new.database, new.tables.fork(), is_saved_state=False)
             edits = {
-                path: link_file(probe.resolver, new.settings, registry, path).references.path_edits for path in editors
+                path: link_file(probe.resolver.scope(path), new.settings, FRAMEWORKS).references.path_edits
+                for path in editors
             }
             _lay_out(new, {path: sorted(patterns) for path, patterns in edits.items() if patterns})
         is_comparable = old.shape and _same_configuration(old.layout, new.layout)
@@ -97,7 +105,7 @@ def _same_configuration(before: Layout, after: Layout) -> bool:
 
 
 def _extract_missing(index: Index, paths: list[str]) -> list[str]:
-    """Gives those of the newly read files that edit `sys.path`."""
+    """Gives those of the newly read files that may edit `sys.path`."""
     facts = index.tables.facts
     if len(paths) >= FEWEST_FILES:
         facts.load_all()
@@ -113,10 +121,10 @@ def _extract_missing(index: Index, paths: list[str]) -> list[str]:
 
 def _extract_chunk(index: Index, paths: Sequence[str]) -> list[tuple[str, bytes, bool]]:
     read = ((path, _extract(index, path)) for path in paths)
-    return [(path, encode(facts.to_plain()), Op.IMPORT_PATH in map(_OP, facts.expressions)) for path, facts in read]
+    return [(path, encode(facts), may_edit_import_path(facts)) for path, facts in read]
 
 
-def _extract(index: Index, path: str) -> FileFacts:
+def _extract(index: Index, path: str) -> PlainFacts:
     kind, limit = kind_of_file(path), index.settings.max_file_bytes
     try:
         content = index.tree.read(path)
@@ -134,23 +142,29 @@ def _extract(index: Index, path: str) -> FileFacts:
         return refuse(content, f"cannot be read as a notebook ({error}); save it again, or add it to `exclude`")
     if len(content) > limit:
         return refuse(content, f"is over the limit of {limit:,} bytes; raise `max_file_bytes`, or add it to `exclude`")
-    return extract_text(content, is_template=True) if kind == TEMPLATE else extract(content, registry.WATCHED_CALLS)
+    return extract_text(content, is_template=True) if kind == TEMPLATE else extract(content)
 
 
 def _link_chunk(index: Index, paths: Sequence[str]) -> tuple[Batch, list[_Linked]]:
     files = []
 
     def edges_of(path: str) -> Mapping[tuple[str, str, int, str], int]:
-        linker = link_file(index.resolver, index.settings, registry, path) if path in index.keys else None
+        linker = link_file(index.resolver.scope(path), index.settings, FRAMEWORKS) if path in index.keys else None
         files.append(_rows_of(linker) if linker else _Linked(path))
+        if len(files) % _FILES_KEPT == 0:
+            # Few files are needed again once their neighbours are linked.
+            for linked in files[-2 * _FILES_KEPT : -_FILES_KEPT]:
+                index.release(linked.path)
         return linker.edges if linker else {}
 
     return Batch.of((path, edges_of(path)) for path in paths), files
 
 
 def _rows_of(linker: Linker) -> _Linked:
-    notes = _Notes(linker.facts.problem, linker.unresolved, sorted(linker.sought), sorted(linker.references.path_edits))
-    links = linker.tests, list(map(tuple, linker.routes)), linker.imports, *notes[1:]
+    own = linker.unresolved, sorted(linker.sought), sorted(linker.references.path_edits)
+    kinds = sorted({found.kind for found in linker.registrations if not linker.is_test})
+    notes = _Notes(linker.facts.problem, *own, linker.scope.reads.read_whole(), kinds)
+    links = linker.tests, list(map(tuple, linker.registrations)), linker.imports, *own
     outline = linker.facts.symbol_columns(), linker.facts.line_count
     reads = linker.scope.reads.encode()
     return _Linked(linker.path, encode(links), encode(outline), encode(reads), notes)
@@ -166,10 +180,11 @@ def _keep(index: Index, files: list[_Linked], notes: dict[str, _Notes]) -> None:
 
 def _sum_up(old: Index | None, new: Index, notes: dict[str, _Notes]) -> None:
     """Keeps in one row each what every question needs to know of all files."""
-    for row, field in (("problems", "problem"), ("unresolved", "unresolved"), ("path edits", "path_edits")):
+    for row, field in _SUMMED_UP.items():
         earlier = (old.tables.state.get(row) or {}) if old else {}
-        merged = earlier | {path: getattr(found, field) for path, found in notes.items()}
-        new.tables.state.put(row, {path: value for path, value in sorted(merged.items()) if value})
+        fresh = {path: getattr(found, field) for path, found in notes.items()}
+        if not old or any((earlier.get(path) or None) != (value or None) for path, value in fresh.items()):
+            new.tables.state.put(row, {path: value for path, value in sorted((earlier | fresh).items()) if value})
     sought = Counter(old.sought if old else {})
     for path, found in notes.items():
         sought.subtract(old.links(path).sought if old and path not in old.layout.unlisted else ())
@@ -239,11 +254,11 @@ def _drop_old_facts(index: Index, newly_stale: int) -> None:
 
 def add_imports(old: Index, new: Index, imports: list[tuple[str, str, int]]) -> None:
     """Takes another tool's word that some files import others at some lines, and so may use all that those define."""
-    linkers = {path: link_file(new.resolver, new.settings, registry, path) for path, _, _ in imports}
+    linkers = {path: link_file(new.resolver.scope(path), new.settings, FRAMEWORKS) for path, _, _ in imports}
     for path, imported, line in imports:
         linker = linkers[path]
         linker.imports.append((imported, line, False))
-        linker.add(linker.module, f"{imported}|", Link.IMPORTS | Link.RUNS, line=line)
+        linker.add(linker.module, node_of(imported), Link.IMPORTS | Link.RUNS, line=line)
         for node in new.symbols(imported):
             linker.add(linker.module, node, Link.USES, line=line)
     _keep(new, list(map(_rows_of, linkers.values())), {})

@@ -1,12 +1,14 @@
 """The edges of a configuration or data file: whoever reads it may run or read what it names."""
 
 from impact_lint.graph.nodes import COMPUTED_IMPORT, Link, file_hub
+from impact_lint.graph.paths import LISTED, NAMED, path_hub
 from impact_lint.link.linker import Linker
 from impact_lint.link.strings import file_hubs, hubs_named_by
-from impact_lint.resolve.paths import LISTED, NAMED, path_hub
 from impact_lint.source.file_kinds import CONFIG_FILES
 from impact_lint.source.layout import folders_above
-from impact_lint.syntax.records import HOLE, Op, Use
+from impact_lint.syntax.builder import is_plain_text
+from impact_lint.syntax.model import Text
+from impact_lint.syntax.records import HOLE, Role
 
 _FILE_HUB = file_hub("")
 
@@ -16,16 +18,16 @@ def link_data_file(linker: Linker) -> None:
     is_tooling = linker.path.rpartition("/")[2] in CONFIG_FILES
     # An installer acts on these, and not the code that reads the file.
     declared = {reference for found in linker.layout.distributions for _, _, reference in found.entry_points}
-    for use, line in linker.facts.definitions[""].uses.items():
-        found = linker.scope.expressions[use // Use.COUNT]
-        if found[0] != Op.TEXT:
-            targets = references.of_use(use)
-        elif found[1] in declared and is_tooling:
+    for expression, role, line in linker.facts.bodies[""].sites:
+        found = linker.scope.expressions[expression]
+        if type(found) is not Text:
+            targets = references.of_use(expression * Role.COUNT + role)
+        elif not is_plain_text(found.value) or (found.value in declared and is_tooling):
             continue
-        elif targets := references.of_dotted_name(found[1]):
+        elif targets := references.of_dotted_name(found.value):
             names_code = True
         elif not is_tooling:
-            targets = [named for named in hubs_named_by(found[1]) if named[0].startswith(_FILE_HUB)]
+            targets = [(hub, link) for hub, link in hubs_named_by(found.value) if hub.startswith(_FILE_HUB)]
         for target, link in targets:
             linker.add(linker.module, target, link, line=line)
     if not linker.edges:

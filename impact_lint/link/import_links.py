@@ -6,24 +6,28 @@ from itertools import groupby
 from operator import attrgetter
 from types import ModuleType
 
-from impact_lint.graph.nodes import ANY_ROOT, Link, starred, unresolved_hub
+from impact_lint.graph.nodes import ANY_ROOT, Link, node_of, starred, unresolved_hub
 from impact_lint.link.linker import Linker
 from impact_lint.resolve.atoms import Is
+from impact_lint.resolve.scope import Scope, query
 from impact_lint.source.file_kinds import is_version_stamp
 from impact_lint.source.layout import folder_of, folders_above, stem_of
-from impact_lint.syntax.records import HOLE, FileFacts, Import, Op
+from impact_lint.source.regex import regex
+from impact_lint.syntax.facts import Block
+from impact_lint.syntax.model import Module, Name
+from impact_lint.syntax.records import HOLE, Definition, Import, Kind
 
 _STATEMENT = attrgetter("owner", "line", "level", "module", "type_checking")
-_IMPLICIT_ATTRIBUTES = frozenset({*dir(ModuleType("")), "__file__", "__path__"})
-_MAKERS_OF_NAMES = ((Op.GLOBAL, "globals"), (Op.GLOBAL, "locals"), (Op.GLOBAL, "exec"), (Op.GLOBAL, "__path__"))
+_IMPLICIT_ATTRIBUTES = frozenset({*dir(ModuleType("")), "__file__", "__path__", "__all__"})
+_MAKERS_OF_NAMES = frozenset(map(Name, ("globals", "locals", "exec", "__path__")))
+_CATCHING = regex(r"suppress|raises|assertRaises\w*")
 
 
 def link_imports(linker: Linker) -> None:
     """Importing a module runs it and the packages above it."""
     for folder in folders_above(linker.path)[1:]:
-        linker.scope.reads.add(folder[:-1])
-        if f"{folder}__init__.py" in linker.layout.modules:
-            linker.add(linker.module, f"{folder}__init__.py|")
+        if linker.scope.file_of(folder[:-1]) == (package := f"{folder}__init__.py"):
+            linker.add(linker.module, node_of(package))
     for _, entries in groupby(linker.facts.imports, _STATEMENT):
         _link_import(linker, list(entries))
     for name in ("__getattr__", "__dir__"):
@@ -33,35 +37,35 @@ def link_imports(linker: Linker) -> None:
 
 def _link_import(linker: Linker, entries: list[Import]) -> None:
     """The files are Grimp's: the module named, or else its parent. A name imported from a package may be a module."""
-    owner, line, level, module, _, _, is_for_types, _ = entries[0]
-    resolver, reads, source = linker.resolver, linker.scope.reads, linker.module + owner
-    stems = resolver.modules(level, module, linker.path, reads)
-    own_files = list(filter(None, map(resolver.file_of, stems)))
+    owner, line, level, module, _, _, is_for_types, *_ = entries[0]
+    scope, source = linker.scope, linker.module + owner
+    stems = scope.modules(level, module)
+    own_files = list(filter(None, map(scope.file_of, stems)))
     files: list[str] = []
     if not stems:
         _note_absent_module(linker, entries)
     for entry in entries:
         name = entry.name
         if not name or name == HOLE:
-            parents = () if own_files else resolver.modules(level, module.rpartition(".")[0], linker.path, reads)
-            files += own_files or filter(None, map(resolver.file_of, parents))
+            parents = () if own_files else scope.modules(level, module.rpartition(".")[0])
+            files += own_files or filter(None, map(scope.file_of, parents))
             for path in own_files if name else ():
                 linker.add(source, starred(path), Link.IMPORTS, "", line)
             continue
         if not stems:
             continue
-        files += resolver.submodule_files(stems, name, reads) or own_files
-        found = resolver.exported_by(stems, name, reads)
+        files += scope.submodule_files(stems, name) or own_files
+        found = scope.exported_by(stems, name)
         for kind, payload in found:
             if kind == Is.SYMBOL:
                 linker.add(source, payload, Link.IMPORTS, "", line)
         if not found:
             _note_absent_name(linker, entry, stems)
-            for _, fallback in resolver.exported_by(stems, "__getattr__", reads):
+            for _, fallback in scope.exported_by(stems, "__getattr__"):
                 linker.add(source, fallback, Link.USES, "", line)
     for path in dict.fromkeys(files):
         linker.imports.append((path, line, is_for_types))
-        linker.add(source, f"{path}|", Link.IMPORTS if is_for_types else Link.IMPORTS | Link.RUNS, "", line)
+        linker.add(source, node_of(path), Link.IMPORTS if is_for_types else Link.IMPORTS | Link.RUNS, "", line)
         if path in linker.layout.unlisted:
             linker.sought.add(stem_of(path))
 
@@ -69,7 +73,7 @@ def _link_import(linker: Linker, entries: list[Import]) -> None:
 def _note_absent_module(linker: Linker, entries: list[Import]) -> None:
     first, layout = entries[0], linker.layout
     top = "" if first.level else first.module.partition(".")[0]
-    tried = linker.resolver.places(first.level, first.module, linker.path)
+    tried = linker.scope.places(first.level, first.module)
     if top in sys.stdlib_module_names and not tried:
         return
     below, folder = first.module.replace(".", "/"), folder_of(linker.path)
@@ -91,19 +95,21 @@ def _note_absent_name(linker: Linker, entry: Import, stems: list[str]) -> None:
     packages = [stem for stem in stems if stem == "." or stem in linker.layout.folders]
     wanted = [f"{stem}/{entry.name}".removeprefix("./") for stem in packages]
     linker.sought.update(wanted)
-    for stem in packages:
-        linker.scope.reads.note_every_change(stem)
-    files = filter(None, map(linker.resolver.file_of, stems))
-    if wanted and _is_own(linker, entry, wanted[0]) and not any(map(makes_names, map(linker.resolver.facts, files))):
+    modules = filter(None, map(linker.scope.module_node, stems))
+    if wanted and _is_own(linker, entry, wanted[0]) and not any(linker.scope.ask(_makes_names, one) for one in modules):
         dotted = "." * entry.level + ".".join(filter(None, (entry.module, entry.name)))
         _note_unresolved(linker, entry, dotted, wanted[0])
 
 
-def makes_names(facts: FileFacts) -> bool:
-    """Whether a module may have attributes that its source does not spell."""
+@query(Kind.MODULE)
+def _makes_names(scope: Scope, _module: Definition) -> bool:
+    """Whether a package may have attributes that its source does not spell."""
+    facts = scope.facts
+    if not scope.path.endswith("__init__.py") and scope.stem not in scope.layout.folders:
+        return False
     if facts.problem or facts.star_imports or "__getattr__" in facts.definitions:
         return True
-    return any(found in _MAKERS_OF_NAMES or found[0] == Op.MODULE for found in facts.expressions)
+    return Module in map(type, facts.expressions) or not _MAKERS_OF_NAMES.isdisjoint(facts.expressions)
 
 
 def _is_own(linker: Linker, entry: Import, stem: str) -> bool:
@@ -117,10 +123,9 @@ def _is_own(linker: Linker, entry: Import, stem: str) -> bool:
     nearest = next(
         folder[:-1] for folder in reversed(folders_above(stem)) if folder[:-1] in layout.folders or not folder
     )
-    if package := layout.file_of(nearest):
-        linker.scope.reads.note_every_change(nearest)
-        return not extends_its_path(linker.resolver.facts(package))
-    if any(map(layout.file_of, homes)):
+    if package := linker.scope.module_node(nearest):
+        return not linker.scope.ask(_extends_its_path, package)
+    if any(map(linker.scope.file_of, homes)):
         return True
     if top in layout.shared_namespaces:
         return False
@@ -130,27 +135,29 @@ def _is_own(linker: Linker, entry: Import, stem: str) -> bool:
     return is_inside or any(_resolved_below(linker, top))
 
 
-def extends_its_path(facts: FileFacts) -> bool:
-    return "__path__" in facts.definitions or any(found[-1] == "declare_namespace" for found in facts.expressions)
+@query(Kind.MODULE)
+def _extends_its_path(scope: Scope, _module: Definition) -> bool:
+    is_package = scope.path.endswith("__init__.py")
+    return is_package and ("__path__" in scope.facts.definitions or "declare_namespace" in scope.facts.words)
 
 
 def _resolved_below(linker: Linker, top: str) -> Iterator[bool]:
     for entry in linker.facts.imports:
         if entry.module.startswith(f"{top}.") and not entry.level:
-            yield bool(linker.resolver.modules(0, entry.module, linker.path, linker.scope.reads))
+            yield bool(linker.scope.modules(0, entry.module))
 
 
 def _note_unresolved(linker: Linker, entry: Import, dotted: str, stem: str) -> None:
     """Whatever uses the import may run anything. One that binds nothing in use is there for its effect."""
     if entry.is_optional or is_version_stamp(f"{stem}.py"):
         return
-    expressions = linker.facts.expressions
-    if (Op.TEXT, entry.module) in expressions and any(found[-1] == "importorskip" for found in expressions):
+    managers = [linker.expr(one.expression) for one in linker.facts.regions_at(entry.line) if one.kind == Block.WITH]
+    if {entry.module, "importorskip"} <= linker.facts.words or any(_CATCHING.fullmatch(one.name) for one in managers):
         return
     if (entry.line, dotted, stem) not in linker.unresolved:
         linker.unresolved.append((entry.line, dotted, stem))
     bound = entry.alias or entry.name
-    if entry.owner or not bound or (Op.GLOBAL, bound) not in linker.facts.expressions:
+    if entry.owner or not bound or Name(bound) not in linker.facts.expressions:
         linker.add(linker.module + entry.owner, unresolved_hub(stem), Link.MAY_RUN, line=entry.line)
     else:
         linker.references.unresolved[bound] = unresolved_hub(stem)

@@ -2,16 +2,29 @@
 
 import io
 from collections import Counter
+from collections.abc import Callable
 from itertools import chain
 
-from impact_lint.graph.names import link_by_name, matches_pattern
-from impact_lint.graph.nodes import Link, attribute_hub, dispatch, family_hub, instances_of, name_of, path_of
+from impact_lint.graph.names import is_dunder, link_by_name, matches_pattern
+from impact_lint.graph.nodes import (
+    Link,
+    attribute_hub,
+    dispatch,
+    family_hub,
+    instances_of,
+    name_of,
+    path_of,
+    replaced_hub,
+)
+from impact_lint.link.framework import Frameworks
 from impact_lint.link.holders import holders_written_by
 from impact_lint.link.linker import Linker
 from impact_lint.link.strings import class_hub
 from impact_lint.resolve.atoms import Is
 from impact_lint.resolve.classes import Hierarchy
-from impact_lint.syntax.records import Definition, Flag, Kind, Op
+from impact_lint.resolve.scope import Scope, query
+from impact_lint.syntax.model import Call
+from impact_lint.syntax.records import Definition, Flag, Kind
 
 _OVERRIDE = Link.RUNS | Link.FREE
 _STREAM_METHODS = frozenset(name for name in dir(io.BytesIO) if name[0] != "_") - {"close", "closed"}
@@ -29,11 +42,10 @@ _Member = tuple[str, str, Definition, str]
 """Name, node and definition, and the node of its class's instances."""
 
 
-def link_class(linker: Linker, definition: Definition) -> None:
+def link_class(linker: Linker, frameworks: Frameworks, definition: Definition) -> None:
     node = linker.node(definition)
-    classes, instances = linker.resolver.classes, instances_of(node)
-    hierarchy = classes.hierarchy(node)
-    linker.scope.read_classes.add(node)
+    scope, instances = linker.scope, instances_of(node)
+    hierarchy = scope.hierarchy(node)
     linker.add(instances, node)
     # A library or an outside caller may make instances of a class that is only named, even in an annotation.
     linker.add(node, instances, Link.KEEPS)
@@ -45,32 +57,30 @@ def link_class(linker: Linker, definition: Definition) -> None:
         linker.add(dispatch(base, "__subclasses__"), dispatch(node, "__subclasses__"), Link.MAY_RUN)
     _link_creation(linker, definition, hierarchy)
     is_nested = "." in definition.name
-    is_plain = bool(hierarchy.external) and linker.frameworks.PLAIN_BASES.issuperset(hierarchy.external)
+    is_plain = bool(hierarchy.external) and frameworks.plain_bases.issuperset(hierarchy.external)
     is_declarative = bool(hierarchy.metaclasses or definition.decorators) if is_plain else hierarchy.is_declarative
-    members = classes.own_members(node)
-    linker.scope.reads.update(members)
-    ancestors = [(owner, classes.hierarchy(owner).attributes) for owner in hierarchy.mro[1:]]
-    for name, member in members.items():
-        found = linker.resolver.definition(member)
+    is_hook = frameworks.hooks_of(hierarchy.external)
+    for name, member in scope.own_members(node).items():
+        found = linker.definition(member)
         if not (linker.is_test and found.kind == Kind.FUNCTION and name.startswith("test")):
-            overridden = [(owner, hidden[-1]) for owner, attributes in ancestors if (hidden := attributes[name])]
+            overridden = [(owner, hidden[-1]) for owner in hierarchy.mro[1:] if (hidden := scope.member(owner, name))]
             _link_member(linker, hierarchy, (name, member, found, instances), overridden, is_nested or is_declarative)
+            if is_hook and found.kind == Kind.FUNCTION and not is_dunder(name):
+                _link_hook(linker, is_hook, hierarchy, member)
     if len(hierarchy.bases) > 1 or (
-        hierarchy.bases and hierarchy.external != classes.external_bases(hierarchy.bases[0])
+        hierarchy.bases and hierarchy.external != scope.hierarchy(hierarchy.bases[0]).external
     ):
-        _link_mixins(linker, hierarchy)
+        _link_mixins(linker, hierarchy, is_hook)
     for owner, pattern in hierarchy.picking:
         _link_picked(linker, node, owner, pattern)
-    for framework in linker.frameworks.FRAMEWORKS:
-        framework.link_class(linker, node, hierarchy)
+    for link_for_framework in frameworks.class_linkers:
+        link_for_framework(linker, node, hierarchy)
 
 
 def _link_picked(linker: Linker, node: str, owner: str, pattern: str) -> None:
     """An ancestor's `getattr(self, "visit_" + kind)` consumes the matching members that this class brings."""
-    classes = linker.resolver.classes
-    linker.scope.note_every_member(node)
-    for name, member in classes.members(node).items():
-        if matches_pattern(pattern, name) and member not in classes.lookup(owner, name):
+    for name, member in linker.scope.members(node).items():
+        if matches_pattern(pattern, name) and member not in linker.scope.member(owner, name):
             linker.add(dispatch(owner, pattern), member, Link.FREE, instances_of(node))
 
 
@@ -84,7 +94,7 @@ def _link_creation(linker: Linker, definition: Definition, hierarchy: Hierarchy)
     for hook in hooks:
         linker.add(node, hook, Link.USES, line=definition.line)
         linker.add(linker.module, hook, Link.AT_IMPORT)
-        for holder in holders_written_by(linker, hook) if not linker.is_test else ():
+        for holder in holders_written_by(linker.scope, hook) if not linker.is_test else ():
             linker.run_symbol(holder, node)
 
 
@@ -97,13 +107,18 @@ def _link_member(
     for owner, hidden in overridden:
         runs = Link.MAY_RUN if definition.flags & Flag.DECLARATION else Link.RUNS
         _link_override(linker, dispatch(owner, name), hidden, member, runs, instances)
-    if name.startswith("__") and name.endswith("__"):
+    if is_dunder(name):
         is_incidental = name in _INCIDENTAL or name in _SELDOM_RUN or definition.flags & Flag.DECLARATION
         linker.add(instances, member, Link.MAY_RUN if is_incidental else Link.RUNS)
         if name in _INCIDENTAL:
             linker.add(attribute_hub(name), member, Link.RUNS, instances)
         return
-    linker.add(attribute_hub(name), member, link_by_name(name, definition), instances)
+    linker.add(
+        attribute_hub(name),
+        member,
+        link_by_name(name, definition.kind, definition.flags, definition.parameters),
+        instances,
+    )
     if definition.flags & Flag.DECLARATION:
         linker.add(attribute_hub(name), member, Link.MAY_RUN, instances)
     if not (overridden or linker.is_test or hierarchy.is_protocol):
@@ -113,8 +128,6 @@ def _link_member(
     elif definition.kind == Kind.VARIABLE and (is_read_whole or _may_act_unasked(linker, definition)):
         linker.add(instances, member)
     elif definition.kind == Kind.FUNCTION:
-        if hierarchy.external:
-            _link_hook(linker, hierarchy, name, member)
         if name in _STREAM_METHODS:
             linker.add(instances, member)
         elif name == "keys" and linker.scope.lookup((Is.EXACT, node), "__getitem__"):
@@ -131,8 +144,8 @@ def _link_member(
 
 def _may_act_unasked(linker: Linker, variable: Definition) -> bool:
     """A descriptor may do anything to its class, but one of the standard library's waits to be named."""
-    made = linker.scope.expressions[variable.value]
-    makers = linker.scope.value(made[1]) if made[0] == Op.CALL else ()
+    made = linker.expr(variable.value)
+    makers = made.callee.inferred if type(made.record) is Call else ()
     is_plain = bool(makers) and all(kind == Is.EXTERNAL and name.endswith(_PLAIN_DESCRIPTORS) for kind, name in makers)
     return bool(variable.flags & Flag.COMPUTED) and not is_plain
 
@@ -142,7 +155,9 @@ def _link_override(linker: Linker, asked: str, hidden: str, member: str, runs: i
 
     Reflection and frameworks reach a variable with no dispatch, so a test that reaches one may run any override.
     """
-    running = asked if linker.resolver.definition(hidden).kind == Kind.FUNCTION else hidden
+    if path_of(asked) in linker.layout.test_files:
+        linker.add(instances, replaced_hub(asked))
+    running = asked if linker.scope.header(hidden).kind == Kind.FUNCTION else hidden
     if running == asked and runs == Link.RUNS:
         linker.add(asked, member, _OVERRIDE, instances)
     else:
@@ -150,37 +165,45 @@ def _link_override(linker: Linker, asked: str, hidden: str, member: str, runs: i
         linker.add(running, member, runs, instances)
 
 
-def _link_hook(linker: Linker, hierarchy: Hierarchy, name: str, method: str) -> None:
+def _link_hook(linker: Linker, is_hook: Callable[[str], object], hierarchy: Hierarchy, method: str) -> None:
     """A base class outside the project may call any method, unless a framework says which ones it calls."""
-    if is_hook := linker.frameworks.hooks_of(hierarchy.external):
-        flags = linker.resolver.definition(method).flags
-        if is_hook(name) or (flags & Flag.CALLS_SUPER and not hierarchy.bases):
-            linker.add(instances_of(hierarchy.mro[0]), method, Link.MAY_RUN if flags & Flag.DECLARATION else Link.RUNS)
+    found = linker.scope.header(method)
+    if is_hook(found.name.rpartition(".")[2]) or (found.flags & Flag.CALLS_SUPER and not hierarchy.bases):
+        linker.add(
+            instances_of(hierarchy.mro[0]), method, Link.MAY_RUN if found.flags & Flag.DECLARATION else Link.RUNS
+        )
 
 
-def _link_mixins(linker: Linker, hierarchy: Hierarchy) -> None:
+def _link_mixins(linker: Linker, hierarchy: Hierarchy, is_hook: Callable[[str], object] | None) -> None:
     """With several bases, one may answer the calls of another that it does not inherit from."""
-    classes, node = linker.resolver.classes, hierarchy.mro[0]
+    scope, node = linker.scope, hierarchy.mro[0]
     instances = instances_of(node)
-    linker.scope.note_every_member(node)
-    bodies = {owner: classes.body(owner).hiding for owner in hierarchy.mro}
-    for owner, body in bodies.items():
-        for name, found in body.items() if hierarchy.external != classes.external_bases(owner) else ():
-            if found.kind == Kind.FUNCTION and not (linker.is_test and name.startswith("test")):
-                _link_hook(linker, hierarchy, name, f"{owner}.{name}")
-    lineage = {owner: set(classes.mro(owner)) for owner in hierarchy.mro}
+    members = {owner: scope.own_members(owner) for owner in hierarchy.mro}
+    for owner in hierarchy.mro:
+        for name, member in members[owner].items() if hierarchy.external != scope.hierarchy(owner).external else ():
+            if (
+                is_hook
+                and not (linker.is_test and name.startswith("test"))
+                and scope.header(member).kind == Kind.FUNCTION
+            ):
+                _link_hook(linker, is_hook, hierarchy, member)
+    lineage = {owner: set(scope.hierarchy(owner).mro) for owner in hierarchy.mro}
     strangers = {
         owner: [other for other in hierarchy.mro[1:] if other not in lineage[owner] and owner not in lineage[other]]
         for owner in hierarchy.mro
     }
-    definers = Counter(chain.from_iterable(map(classes.own_members, hierarchy.mro)))
-    for name in [name for name, count in definers.items() if count > 1]:
-        for member in hierarchy.attributes[name]:
+    for name in [name for name, count in Counter(chain.from_iterable(members.values())).items() if count > 1]:
+        for member in scope.member(node, name):
             for owner in strangers[member.rpartition(".")[0]]:
-                if hidden := classes.lookup(owner, name):
+                if hidden := scope.member(owner, name):
                     _link_override(linker, dispatch(owner, name), hidden[-1], member, Link.RUNS, instances)
     for position, caller in enumerate(hierarchy.mro):
-        for name in linker.resolver.scope(path_of(caller)).asked_of_super.get(name_of(caller), ()):
-            following = next((owner for owner in hierarchy.mro[position + 1 :] if name in bodies[owner]), caller)
+        for name in scope.ask(_asked_of_super, caller):
+            following = next((owner for owner in hierarchy.mro[position + 1 :] if scope.hides(owner, name)), caller)
             if following not in lineage[caller]:
                 linker.add(dispatch(caller, f"super.{name}"), f"{following}.{name}", _OVERRIDE, instances)
+
+
+@query(Kind.CLASS)
+def _asked_of_super(scope: Scope, definition: Definition) -> list[str]:
+    return scope.facts.asked_of_super.get(definition.name, [])

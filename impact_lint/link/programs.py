@@ -63,7 +63,5 @@ def _link_as_script(linker: Linker) -> None:
 
 
 def _named(linker: Linker, dotted: str) -> list[str]:
-    nodes, reads = list[str](), linker.scope.reads
-    for kind, payload in linker.resolver.follow(dotted, linker.path, reads):
-        nodes += [payload] if kind == Is.SYMBOL else linker.resolver.module_symbols(payload, reads)
-    return nodes
+    found = linker.scope.follow(dotted)
+    return [node for kind, one in found for node in ([one] if kind == Is.SYMBOL else linker.scope.module_symbols(one))]

@@ -7,17 +7,16 @@ from impact_lint.link.linker import Linker
 
 
 def link_shared_state(linker: Linker) -> None:
-    if not linker.tests or not any(edge[1] == WRITERS for edge in linker.edges):
+    test_files, writes = linker.layout.test_files, defaultdict[str, set[str]](set)
+    for source, target, link, _ in linker.edges if linker.tests else ():
+        is_state = link & Link.WRITES and target not in (WRITERS, FOREIGN_STATE)
+        if is_state and (not link & Link.WEAK or path_of(target) in test_files):
+            writes[source].add(target)
+    if not writes:
         return
-    tests, test_files = set(linker.tests), linker.layout.test_files
-    uses: dict[str, set[str]] = defaultdict(set)
-    writes: dict[str, set[str]] = defaultdict(set)
-    functions = {}
+    tests, uses, functions = set(linker.tests), defaultdict[str, set[str]](set), {}
     for source, target, link, _ in linker.edges:
-        if link & Link.WRITES:
-            if target not in (WRITERS, FOREIGN_STATE) and (not link & Link.WEAK or path_of(target) in test_files):
-                writes[source].add(target)
-        elif source in tests and link & Link.FREE:
+        if link & Link.FREE and source in tests:
             functions[source] = target
         elif link & Link.RUNS:
             uses[source].add(target)

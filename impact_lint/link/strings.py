@@ -1,12 +1,12 @@
 """What a string in the code may name: an attribute, a class or a file."""
 
-import re
 from functools import lru_cache
 
 from impact_lint.graph.nodes import Link, attribute_hub, file_hub, hub
+from impact_lint.source.regex import regex
 from impact_lint.syntax.records import HOLE
 
-_FILE_NAME = re.compile(r"[^/]*[^/.]\.(?:[A-Za-z][A-Za-z0-9]{0,9}|\*)|\.[\w.-]+")
+_FILE_NAME = regex(r"[^/]*[^/.]\.(?:[A-Za-z][A-Za-z0-9]{0,9}|\*)|\.[\w.-]+")
 _LEAST_LETTERS_IN_PATTERN = 3
 _LONGEST_ATTRIBUTE_PATH = 3
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Literal
 from impact_lint.analysis.naming import parent_of
 from impact_lint.analysis.wording import counted
 from impact_lint.report.printable import printable
+from impact_lint.source.regex import regex
 
 if TYPE_CHECKING:
     from impact_lint.analysis.blast import Blast
@@ -29,7 +29,7 @@ FILL_AND_STROKE: dict[Tone, tuple[str, str]] = {
     "faint": ("#ffffff", "#b6bfcc"),
 }
 _INK = "#18212f"
-_MERMAID_SPECIAL = re.compile(r"[^\w .,/()=+-]|__|\b_|_\b")
+_MERMAID_SPECIAL = regex(r"[^\w .,/()=+-]|__|\b_|_\b")
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from impact_lint.report.printable import printable
+from impact_lint.source.regex import regex
 
 MOST_ENTRIES = 10
-_MARKUP = re.compile(r"[\\`*\[\]<>|~&#!$@]|(?<![^\W_])_|_(?![^\W_])|^[-+]|(?<=^\d)\.")
+_MARKUP = regex(r"[\\`*\[\]<>|~&#!$@]|(?<![^\W_])_|_(?![^\W_])|^[-+]|(?<=^\d)\.")
 
 
 class Code(str):

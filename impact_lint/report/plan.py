@@ -276,7 +276,8 @@ def _models(accesses: Sequence[ModelAccess]) -> list[str]:
 
 def _route(route: Endpoint) -> str:
     guards = f"guarded by {named(route.guards, most=4)}" if route.guards else "no guard of its own"
-    return f"`{route.label}` to `{last_part(route.view)}` ({_at(route)}), {guards}"
+    condition = f", if `{route.condition}`" if route.condition else ""
+    return f"`{route.label}` to `{last_part(route.view)}` ({_at(route)}{condition}), {guards}"
 
 
 def _subsystem_graph(assessment: Assessment) -> list[Block]:

@@ -1,10 +1,9 @@
 """Renders messages in which backticks mark names and paths."""
 
-import re
-
 from impact_lint.report.document import Code
+from impact_lint.source.regex import regex
 
-_MARKED = re.compile(r"`((?:(?<= )`\w[^`]*`|`(?=\w)|[^`])*?)`(?!\w)")
+_MARKED = regex(r"`((?:(?<= )`\w[^`]*`|`(?=\w)|[^`])*?)`(?!\w)")
 
 
 def with_code(text: str) -> list[str]:

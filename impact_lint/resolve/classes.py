@@ -1,15 +1,15 @@
 """Class hierarchies: the order in which attributes are looked up, and what lies outside the project."""
 
 from collections import Counter
+from collections.abc import Callable
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
-from impact_lint.resolve.atoms import CLASS_ATOMS, Is
-from impact_lint.resolve.reads import Reads
-from impact_lint.syntax.records import Definition, Expression, Flag, Kind, Op, Use
-
-if TYPE_CHECKING:
-    from impact_lint.resolve.resolver import Resolver
+from impact_lint.graph.nodes import split_node
+from impact_lint.resolve.atoms import Is
+from impact_lint.resolve.modules import Modules
+from impact_lint.syntax.model import Dynamic
+from impact_lint.syntax.records import Flag, Kind, Role
 
 UNKNOWN_BASE = "?"
 _INERT_BASES = ("builtins.object", "abc.ABC", "typing.Generic", "typing_extensions.Generic")
@@ -22,7 +22,7 @@ class Attributes(dict[str, tuple[str, ...]]):
 
     __slots__ = ("_owners",)
 
-    def __init__(self, owners: list["Body"]) -> None:
+    def __init__(self, owners: list["Members"]) -> None:
         super().__init__()
         self._owners = owners
 
@@ -37,9 +37,9 @@ class Attributes(dict[str, tuple[str, ...]]):
         return found
 
 
-class Body(NamedTuple):
+class Members(NamedTuple):
     members: dict[str, str]
-    hiding: dict[str, Definition]
+    hiding: frozenset[str]
     """The names that the class's own body gives a value, and that so hide those of its bases."""
 
 
@@ -57,38 +57,45 @@ class Hierarchy(NamedTuple):
     """Its methods, inherited too, that use attributes of `self` by computed names, with the flags that say how."""
     picking: tuple[tuple[str, str], ...]
     """Each pattern by which it or an ancestor reads attributes, after that class."""
-    attributes: Attributes
-    inherited: Attributes
-    """As `super()` sees them."""
 
-    def seen_by(self, holder_kind: int) -> Attributes:
-        return self.inherited if holder_kind == Is.SUPER else self.attributes
+
+class Ancestry(NamedTuple):
+    """What a class statement names."""
+
+    bases: list[str]
+    external: list[str]
+    metaclasses: list[str]
+    has_metaclass: bool
 
 
 class Classes:
-    def __init__(self, resolver: "Resolver") -> None:
-        self._resolver = resolver
+    def __init__(self, modules: Modules, ancestry_of: Callable[[str], Ancestry]) -> None:
+        self._modules = modules
+        self._ancestry_of = ancestry_of
         self._hierarchies: dict[str, Hierarchy] = {}
-        self._circular: set[str] = set()
+        self._attributes: dict[tuple[str, ...], Attributes] = {}
+        self.circular: set[str] = set()
+        """A circle of bases looks like an unknown base, but is handed down."""
         self.body = cache(self._read_body)
-        self.lineage = cache(self._read_lineage)
 
     def hierarchy(self, node: str) -> Hierarchy:
         found = self._hierarchies.get(node)
         if found is None:
             # This stands for good where the bases lead round in a circle, whichever class was asked for first.
-            found = Hierarchy((), (node,), (UNKNOWN_BASE,), (), False, True, (), (), *self._attributes((node,)))
-            self._hierarchies[node] = found
-            self._circular.add(node)
+            found = self._hierarchies[node] = Hierarchy((), (node,), (UNKNOWN_BASE,), (), False, True, (), ())
+            self.circular.add(node)
             built = self._build(node)
-            if self._circular.isdisjoint(built.bases):
-                self._circular.remove(node)
+            if self.circular.isdisjoint(built.bases):
+                self.circular.remove(node)
                 found = self._hierarchies[node] = built
         return found
 
-    def summary(self, node: str) -> tuple[object, ...]:
-        """All that an heir's hierarchy depends on. A circle looks like an unknown base, but is handed down."""
-        return *self.hierarchy(node)[:-2], node in self._circular
+    def attributes(self, node: str, holder_kind: int = Is.EXACT) -> Attributes:
+        """As an instance sees them, or as `super()` does."""
+        owners = self.hierarchy(node).mro[holder_kind == Is.SUPER :]
+        if owners not in self._attributes:
+            self._attributes[owners] = Attributes(list(map(self.body, owners)))
+        return self._attributes[owners]
 
     def mro(self, node: str) -> tuple[str, ...]:
         return self.hierarchy(node).mro
@@ -107,57 +114,27 @@ class Classes:
         return members
 
     def lookup(self, node: str, name: str) -> tuple[str, ...]:
-        return self.hierarchy(node).attributes[name]
+        return self.attributes(node)[name]
 
-    def _read_body(self, node: str) -> Body:
-        path, _, name = node.rpartition("|")
-        members = self._resolver.scope(path).members.get(name, {})
-        definitions = zip(members, map(self._resolver.definition, members.values()), strict=True)
-        hiding = {
-            name: found for name, found in definitions if found.kind != Kind.ATTRIBUTE and not found.flags & Flag.BARE
-        }
-        return Body(members, hiding)
-
-    def _read_lineage(self, node: str) -> Reads:
-        """What one who looks at a class depends on."""
-        reads = Reads()
-        reads.note_symbols(self.mro(node))
-        return reads
-
-    def _attributes(self, mro: tuple[str, ...]) -> tuple[Attributes, Attributes]:
-        bodies = list(map(self.body, mro))
-        return Attributes(bodies), Attributes(bodies[1:])
+    def _read_body(self, node: str) -> Members:
+        path, name = split_node(node)
+        members = self._modules.members(path).get(name, {})
+        found = zip(members, map(self._modules.definition, members.values()), strict=True)
+        hiding = [name for name, one in found if one.kind != Kind.ATTRIBUTE and not one.flags & Flag.BARE]
+        return Members(members, frozenset(hiding))
 
     def _build(self, node: str) -> Hierarchy:
-        resolver = self._resolver
-        scope = resolver.scope(node.rpartition("|")[0])
-        definition = resolver.definition(node)
-        bases, external = [], []
-        given = [atom for atom in scope.value(definition.value) if atom != (Is.EXTERNAL, "abc.ABCMeta")]
-        for base in definition.bases:
-            if (made := scope.expressions[base])[0] == Op.CALL:
-                # A computed base, as from `with_metaclass(Meta, Base)`, most likely extends the classes it is given.
-                arguments = [scope.value(argument) for argument in made[2]]
-                if arguments and "metaclass" in scope.callee_name(made):
-                    given += arguments.pop(0)
-                bases += [inner for value in arguments for kind, inner in value if kind == Is.CLASS and inner != node]
-            for kind, payload in scope.value(base) or [(Is.UNKNOWN, "")]:
-                if kind in CLASS_ATOMS and payload != node:
-                    bases.append(payload)
-                elif kind != Is.GENERIC:
-                    external.append(payload if kind == Is.EXTERNAL else UNKNOWN_BASE)
-        scope.read_classes.update(bases)
+        bases, external, metaclasses, has_metaclass = self._ancestry_of(node)
         parents = [self.hierarchy(base) for base in dict.fromkeys(bases)]
         is_protocol = not _PROTOCOLS.isdisjoint(external)
         external = [name for name in external if name not in _INERT_BASES and name not in _PROTOCOLS]
-        metaclasses = [payload for kind, payload in given if kind in CLASS_ATOMS]
-        is_built = bool(external or definition.decorators or given)
-        reflecting = [
-            (f"{node}.{name}", found.flags & Flag.ANY_REFLECTION)
-            for name, found in self.body(node).hiding.items()
-            if found.flags & Flag.ANY_REFLECTION
-        ]
-        picking = [(node, pattern) for pattern in _picked(scope.expressions, self.body(node))]
+        is_built = bool(external or self._modules.definition(node).decorators or has_metaclass)
+        reflecting, picking = [], []
+        for member in self.own_members(node).values():
+            if (flags := self._modules.definition(member).flags) & Flag.ANY_REFLECTION:
+                reflecting.append((member, flags & Flag.ANY_REFLECTION))
+            if flags & Flag.PICKS:
+                picking += [(node, pattern) for pattern in self._picked_by(member)]
         for parent in parents:
             picking += parent.picking
             external += parent.external
@@ -168,18 +145,14 @@ class Classes:
         mro = (node, *(filter(node.__ne__, ancestors) if node in ancestors else ancestors))
         return Hierarchy(
             _distinct(bases), mro, _distinct(external), _distinct(metaclasses), is_protocol, is_built,
-            _distinct(reflecting), _distinct(picking), *self._attributes(mro),
+            _distinct(reflecting), _distinct(picking),
         )  # fmt: skip
 
-
-def _picked(expressions: list[Expression], body: Body) -> list[str]:
-    used = [
-        expressions[use // Use.COUNT]
-        for found in body.hiding.values()
-        if found.flags & Flag.PICKS
-        for use in found.uses
-    ]
-    return [found[2] for found in used if found[0] == Op.DYNAMIC]
+    def _picked_by(self, method: str) -> list[str]:
+        path, name = split_node(method)
+        facts = self._modules.facts(path)
+        used = [facts.expressions[use // Role.COUNT] for use in facts.bodies[name].uses]
+        return [found.pattern for found in used if type(found) is Dynamic]
 
 
 def _distinct(items: list[Item]) -> tuple[Item, ...]:

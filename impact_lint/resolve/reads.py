@@ -1,19 +1,16 @@
-"""What linking a file looked up elsewhere, and so which changes oblige it to be linked again."""
+"""The record of what linking a file read elsewhere, and so of the changes that oblige it to be linked again."""
 
 import zlib
-from collections.abc import Collection, Iterable
 from struct import pack
-
-from impact_lint.source.layout import stem_of
 
 EVERY_NAME = "*"
 """After a stem: any name being added to or removed from the module matters."""
-EVERY_CHANGE = "!"
-"""After a stem: any change to one of the module's declarations matters."""
+CONTENT = "!"
+"""After a stem: any edit of the module matters."""
 EVERY_MODULE = "/*"
 """After a stem or a package's dotted name: any module being added or removed below it matters."""
-PARAMETERS = "()"
-"""After a name: the function's parameters matter, as they do to few readers."""
+DECLARATION = "()"
+"""After a name: its parameters, decorators and assigned values matter, as they do to few readers."""
 
 
 class Reads(set[str]):
@@ -25,24 +22,9 @@ class Reads(set[str]):
 
     __slots__ = ()
 
-    def note_symbols(self, nodes: Iterable[str], aspect: str = "") -> None:
-        for node in nodes:
-            path, _, name = node.rpartition("|")
-            self.add(stem_of(path))
-            self.add(name.rpartition(".")[2] + aspect)
-
-    def note_signatures(self, nodes: Collection[str]) -> None:
-        self.note_symbols(nodes)
-        self.note_symbols(nodes, PARAMETERS)
-
-    def note_every_name(self, stem: str) -> None:
-        self.add(stem + EVERY_NAME)
-
-    def note_every_change(self, stem: str) -> None:
-        self.update((stem, stem + EVERY_CHANGE))
-
-    def note_modules_below(self, package: str) -> None:
-        self.add(package + EVERY_MODULE)
+    def read_whole(self) -> list[str]:
+        """The stems of the files of which every edit matters."""
+        return sorted(word[:-1] for word in self if word[-1:] == CONTENT)
 
     def encode(self) -> bytes:
         """A short checksum of each word, so that the cache can find the readers of a module without decoding any."""

@@ -12,6 +12,7 @@ from impact_lint.errors import GitError
 from impact_lint.source import file_kinds
 from impact_lint.source.file_kinds import kind_of_file
 from impact_lint.source.git import WORKING_FILES, started_git
+from impact_lint.source.regex import regex
 from impact_lint.source.root import CACHE_FOLDER
 
 MOST_DATA_FILES = 10_000
@@ -19,8 +20,8 @@ _FOREIGN_FOLDERS = frozenset(
     {".git", ".hg", ".tox", ".nox", ".venv", ".eggs", "node_modules", "site-packages", "__pycache__", CACHE_FOLDER}
     | {".ipynb_checkpoints"}
 )
-_FOREIGN_PATH = re.compile("|".join(f"/{re.escape(folder)}/" for folder in sorted(_FOREIGN_FOLDERS)))
-_BUILD_OUTPUT = re.compile(r"(.*/)?(build/(lib[^/]*|bdist[^/]*)|dist)/")
+_FOREIGN_PATH = regex("|".join(f"/{re.escape(folder)}/" for folder in sorted(_FOREIGN_FOLDERS)))
+_BUILD_OUTPUT = regex(r"(.*/)?(build/(lib[^/]*|bdist[^/]*)|dist)/")
 
 
 @contextmanager

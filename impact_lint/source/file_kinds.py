@@ -3,6 +3,8 @@
 import re
 from typing import Final
 
+from impact_lint.source.regex import regex
+
 METADATA_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 PYTEST_FILES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 CONFIG_FILES = frozenset((*METADATA_FILES, *PYTEST_FILES))
@@ -23,45 +25,48 @@ _KINDS = {
     **dict.fromkeys(("tmpl", "mako"), DATA),
     **dict.fromkeys(("xml", "zcml", "txt", "sh", "html", "htm", "jinja", "jinja2", "j2", "tpl", "mjml", "in"), DATA),
 }
-_BINARY = re.compile(
+_BINARY = regex(
     r"\.(png|jpe?g|gif|ico|webp|avif|bmp|tiff?|pdf|woff2?|[ot]tf|eot|zip|whl|t?gz|bz2|xz|zst|tar|jar|mo|py[cd]|so|dll"
     r"|dylib|exe|wasm|mp[34]|wav|ogg|webm|sqlite3?|db|parquet|np[yz]|pkl|h5|onnx|docx?|xlsx?|pptx?)$",
     re.I,
 )
-_SHEBANG = re.compile(rb"(\xef\xbb\xbf)?#![^\r\n]*?\b(python|pypy|uv run|pipx run)")
-_FOR_PEOPLE = re.compile(r"(^|/)(translations?|locales?|i18n|l10n|lang|[A-Z_]+_TEMPLATE)/|\.(pot?|svg|s?css|map)$")
-DEPENDENCIES = re.compile(
+_SHEBANG = regex(rb"(\xef\xbb\xbf)?#![^\r\n]*?\b(python|pypy|uv run|pipx run)")
+_FOR_PEOPLE = regex(r"(^|/)(translations?|locales?|i18n|l10n|lang|[A-Z_]+_TEMPLATE)/|\.(pot?|svg|s?css|map)$")
+DEPENDENCIES = regex(
     r"(^|/)([^/]*\.lock|pylock[^/]*\.toml|Pipfile|environment\.ya?ml|\.python-version"
     r"|[^/]*(requirements|constraints)[^/]*\.(txt|in)|requirements/.*\.(txt|in))$"
 )
-_VERSION_STAMP = re.compile(r"_*(\w+_)?version(_\w*)?\.py")
-_BUILDS_DOCS = re.compile(r"(/Makefile|\.(ya?ml|toml|ini|cfg|sh|bat))$")
-_FOREIGN_LOCK = re.compile(r"-lock\.(json|yaml)$")
-MARKUP_PROSE = re.compile(r"\.(md|markdown|rst|adoc)$", re.I)
+_VERSION_STAMP = regex(r"_*(\w+_)?version(_\w*)?\.py")
+_BUILDS_DOCS = regex(r"(/Makefile|\.(ya?ml|toml|ini|cfg|sh|bat))$")
+_FOREIGN_LOCK = regex(r"-lock\.(json|yaml)$")
+MARKUP_PROSE = regex(r"\.(md|markdown|rst|adoc)$", re.I)
 PROSE: Final = "prose"
 CI_SETTINGS: Final = "CI or editor settings"
 TOOL_OUTPUT: Final = "a cache or a tool's output"
 _INERT = {
-    TOOL_OUTPUT: re.compile(
+    TOOL_OUTPUT: regex(
         r"(^|/)(\.\w+_cache/|__pycache__/|\.ipynb_checkpoints/|[^/]+\.egg-info/|htmlcov/|\.hypothesis/"
         r"|\.coverage(\.[^/]+)?$|\.DS_Store$|(coverage|junit)\.(xml|json|lcov)$|lcov\.info$)|\.(pyc|swp|orig|sarif)$|~$"
     ),
-    PROSE: re.compile(
+    PROSE: regex(
         r"^(docs?|changelog\.d|changes|newsfragments)/|(^|/)(?i:readme|licen[sc]e|copying|notice|authors|contributors"
         r"|contributing|changelog|changes|history|news|citation|code_of_conduct)([-_][A-Z\d.]+)?(\.(md|rst|txt|cff))?$"
     ),
-    CI_SETTINGS: re.compile(
+    CI_SETTINGS: regex(
         r"(^|/)(\.(github|gitlab|circleci|ci|buildkite|devcontainer|vscode|idea|claude|cursor)/"
         r"|(\.(gitlab-ci|travis|readthedocs|pre-commit-config|pre-commit-hooks)|\.?codecov|azure-pipelines|mkdocs"
         r"|bitbucket-pipelines|\.?appveyor)\.ya?ml$|(Jenkinsfile|CODEOWNERS|renovate\.json)$"
         r"|\.(gitignore|gitattributes|gitkeep|git-blame-ignore-revs|mailmap|editorconfig|dockerignore)$)"
     ),
-    "a linter's settings": re.compile(
+    "a linter's settings": regex(
         r"(^|/)(\.(flake8|importlinter|isort\.cfg|coveragerc)|\.?(pylintrc|mypy\.ini|ruff\.toml)|(importlinter|tach)\.toml"
         r"|pyrightconfig\.json|py\.typed)$"
     ),
-    "impact-lint's own file": re.compile(r"(^|/)\.?impact[-_]lint[^/]*\.(json|md|html|txt)$"),
+    "impact-lint's own file": regex(r"(^|/)\.?impact[-_]lint[^/]*\.(json|md|html|txt)$"),
 }
+_MIGRATION = regex(
+    r"(^|/)(migrations|alembic)/((.*/)?versions/(?!.*__init__).*\.py|\d[^/]*\.py|(.*/)?[^/]*\d[^/]*\.sql)$"
+)
 
 
 def kind_of_file(path: str) -> str:
@@ -102,3 +107,8 @@ def may_name_code(path: str) -> bool:
         return False
     kind = inert_kind(path)
     return kind in ("", CI_SETTINGS) or (kind == PROSE and _BUILDS_DOCS.search(path) is not None)
+
+
+def is_migration(path: str) -> bool:
+    """By its place, and by its numbered name, which tells it from the code of a migration tool."""
+    return _MIGRATION.search(path) is not None

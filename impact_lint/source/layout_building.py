@@ -1,6 +1,5 @@
 """Works out a tree's layout from its paths and its configuration."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
@@ -14,11 +13,12 @@ from impact_lint.source.file_kinds import CONFIG_FILES, EXECUTABLE, METADATA_FIL
 from impact_lint.source.import_roots import ImportRoots, joined
 from impact_lint.source.layout import Layout, folder_of, folders_above
 from impact_lint.source.pytest_config import read_pytest_config
+from impact_lint.source.regex import regex
 from impact_lint.source.settings import Settings
 from impact_lint.source.suites import find_suites, is_told_by_content
 from impact_lint.source.trees import Tree, content_of
 
-_LOADED_BY_A_TOOL = re.compile(
+_LOADED_BY_A_TOOL = regex(
     r"(gunicorn|hypercorn|jupyter|ipython|superset|webserver|sentry|celery|flower)\w*?_?(conf|config)"
     r"|(fab|nox|locust|conan|snake)file|dodo|pavement|(pdm|hatch)_build|(pelican|publish)?conf"
     r"|(site|user)customize|passenger_wsgi|.*\.(conf|config|cfg|settings)"

@@ -10,11 +10,12 @@ from typing import NamedTuple
 from impact_lint.source.discovery import path_matcher
 from impact_lint.source.layout import folder_of, folders_above
 from impact_lint.source.pytest_config import PytestConfig, config_of_any_run
+from impact_lint.source.regex import regex
 
 _OUTSIDE_PACKAGES = frozenset({"test", "testing", "unit_tests", "integration_tests", "functional_tests"})
 """Inside a package, `test` and `testing` hold tools for the package's users."""
-_WITH_TESTS_IN_IT = re.compile(r"tests[-_]\w+|\w+[-_]tests|unittests")
-_WITH_TESTS_OUTSIDE_PACKAGES = re.compile(r"test[-_]\w+|\w+[-_]test|e2e")
+_WITH_TESTS_IN_IT = regex(r"tests[-_]\w+|\w+[-_]tests|unittests")
+_WITH_TESTS_OUTSIDE_PACKAGES = regex(r"test[-_]\w+|\w+[-_]test|e2e")
 
 
 class Suites(NamedTuple):

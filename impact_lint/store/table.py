@@ -42,6 +42,10 @@ class Table(Generic[Value]):
             self._values[key] = self.peek(key)
         return self._values[key]
 
+    def release(self, key: str) -> None:
+        """Frees a value that `get` has kept."""
+        self._values.pop(key, None)
+
     def peek(self, key: str) -> Value | None:
         """Like `get`, but the caller owns the value and the table does not keep it."""
         blob = self.blob(key)
@@ -78,10 +82,15 @@ class Table(Generic[Value]):
 
     def containing(self, needles: Sequence[bytes]) -> Iterator[tuple[str, Value]]:
         """The rows whose encoded value holds any of the byte strings."""
+        return ((key, self._revive(decode(blob))) for key, blob in self._blobs_containing(needles))
+
+    def keys_containing(self, needles: Sequence[bytes]) -> set[str]:
+        return {key for key, _ in self._blobs_containing(needles)}
+
+    def _blobs_containing(self, needles: Sequence[bytes]) -> Iterator[tuple[str, bytes]]:
         stored = {} if self._is_loaded else dict(self._database.scan(self._name))
-        for key, blob in (stored | self._blobs).items():
-            if blob is not None and any(map(blob.__contains__, needles)):
-                yield key, self._revive(decode(blob))
+        rows = (stored | self._blobs).items()
+        return ((key, blob) for key, blob in rows if blob is not None and any(map(blob.__contains__, needles)))
 
     def fork(self) -> "Table[Value]":
         """A copy whose changes this table does not see."""

@@ -1,20 +1,38 @@
 """The part of the walk that reads calls, and the builtins that reach code without naming it."""
 
 import ast
-import re
-from collections.abc import Callable, Collection, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Set as AbstractSet
 from typing import Any, ClassVar
 
-from impact_lint.syntax import paths
+from impact_lint.source.regex import regex
 from impact_lint.syntax.embedded import use_format_fields
 from impact_lint.syntax.expressions import ExpressionReader, Readers, last_name
-from impact_lint.syntax.records import DATA, HOLE, OWN_MODULE, UNKNOWN, Expression, Flag, Op, Use
+from impact_lint.syntax.model import (
+    NAMED,
+    Attribute,
+    Call,
+    Collection,
+    Constant,
+    Dynamic,
+    Expression,
+    Form,
+    Imported,
+    Module,
+    Name,
+    Operation,
+    Parameter,
+    Subscript,
+    Tag,
+    Text,
+)
+from impact_lint.syntax.records import DATA, HOLE, NOTHING, OWN_MODULE, UNKNOWN, Flag, Role
 
-_FORMAT_FIELD = re.compile(r"\{[^{}]*\}")
-_CLASS_NAME = re.compile(r"_*[A-Z]\w*[a-z]").match
-_NAMING = frozenset({Op.GLOBAL, Op.ATTRIBUTE, Op.IMPORT})
-_HELD = (Op.SELF, Op.GLOBAL)
-_WORD = re.compile(r"\w+")
+_FORMAT_FIELD = regex(r"\{[^{}]*\}")
+_CLASS_NAME = regex(r"_*[A-Z]\w*[a-z]").match
+_NEVER_HANDED = frozenset({Tag.OPAQUE, Tag.TEXT, Tag.NUMBER, Tag.BOOLEAN, Tag.OPERATION})
+_GLOBALS = Name("globals")
+_WORD = regex(r"\w+")
 _SPECIAL_METHODS = {
     "str": "__str__", "repr": "__repr__", "len": "__len__", "bool": "__bool__", "hash": "__hash__",
     "int": "__int__", "float": "__float__", "bytes": "__bytes__", "format": "__format__",
@@ -23,33 +41,22 @@ _MUTATORS = frozenset({"append", "add", "setdefault", "extend", "insert", "updat
 _LONGEST_VAGUE_PATTERN = 3
 _DRESSERS = ("update_wrapper", "wraps", "setattr", "markcoroutinefunction")
 _LOOKUPS = frozenset({"get", "items", "values"})
-_PATCHERS = frozenset({"patch", "object", "setattr", "delattr", "multiple", "spy"})
-_MOCK_PATCH = re.compile(r"(unittest\.)?(mock\.)+patch(\.object|\.multiple)?")
-_PATCHING_FIXTURE = re.compile(r"\w*mocker|\w*monkey_?patch\w*")
 _CASTS = ("typing.cast", "typing_extensions.cast")
 _LISTERS_OF_MEMBERS = ("inspect.getmembers", "inspect.getmembers_static")
-_READERS_OF_THE_CALLER = ("ply.lex.lex", "ply.yacc.yacc", "fire.Fire")
-"""With no argument, they take all that the calling module defines."""
-_NOTABLE = frozenset(
-    {*_MUTATORS, *_LOOKUPS, *_PATCHERS, *paths.BUILDING_NAMES, "format", "replace"}
-    | {name.rpartition(".")[2] for name in (*_CASTS, *_LISTERS_OF_MEMBERS, *_READERS_OF_THE_CALLER)}
-)
+_NOTABLE = frozenset({*_MUTATORS, *_LOOKUPS, "format", "cast", "getmembers", "getmembers_static"})
 _REMOVERS = frozenset({"pop", "popitem", "clear", "remove", "discard"})
-_LONG_LIVED = frozenset({Op.GLOBAL, Op.IMPORT, Op.CLS, Op.TYPE_OF, Op.PARAMETER})
+_LONG_LIVED = frozenset({Tag.NAME, Tag.IMPORTED, Tag.CLS, Tag.TYPE_OF})
 
 
 class CallReader(ExpressionReader):
-    """Arguments are kept for the calls that run at import, and for callees whose name is `watched`."""
+    __slots__ = ("builtins", "in_function", "local_functions", "parameters", "receiver")
 
-    __slots__ = ("builtins", "in_function", "local_functions", "parameters", "receiver", "watched")
-
-    def __init__(self, watched: Container[str]) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.watched = watched
         self.in_function = False
         self.receiver = UNKNOWN
         """What `super()` means here."""
-        self.parameters: Collection[str] = ()
+        self.parameters: AbstractSet[str] = frozenset()
         self.local_functions: set[str] = set()
         self.builtins = self.BUILTINS
 
@@ -60,7 +67,7 @@ class CallReader(ExpressionReader):
         """Remembers that a function puts one of its parameters into a longer-lived object."""
         while isinstance(holder, (ast.Subscript, ast.Call)):
             holder = holder.value if isinstance(holder, ast.Subscript) else holder.func
-        if type(holder) is ast.Name and self.expressions[self.names.get(holder.id, UNKNOWN)][0] == Op.COLLECTION:
+        if type(holder) is ast.Name and self._is_collection(self.names.get(holder.id, UNKNOWN)):
             return
         if any(map(self._may_hold_parameter, self._carried(stored))) or self.owner.name.endswith(".__new__"):
             self.owner.flags |= Flag.KEEPS
@@ -68,35 +75,39 @@ class CallReader(ExpressionReader):
 
     def note_write(self, written: int, line: int) -> None:
         """Remembers that a function assigns to or changes something that is not its own."""
-        while (found := self.expressions[written])[0] == Op.ITEM:
-            written = found[1]
-        while found[0] in (Op.ATTRIBUTE, Op.ITEM):
-            found = self.expressions[found[1]]
+        while type(found := self.expressions[written]) is Subscript:
+            written = found.owner
+        while type(found) is Attribute or type(found) is Subscript:
+            found = self.expressions[found.owner]
         # A runner makes an instance for each test, but what they find on it may be the class's.
-        if self.in_function and (found[0] in _LONG_LIVED or (found[0] == Op.SELF and ".test" in self.owner.name)):
-            self.use(written, line, Use.WRITE)
+        is_shared = found.tag in _LONG_LIVED or (found.tag == Tag.SELF and ".test" in self.owner.name)
+        if self.in_function and (is_shared or _is_bare_parameter(found)):
+            self.use(written, line, Role.WRITE)
 
     def note_discarded_call(self, call: int, line: int) -> None:
         """A method that is called for no result changes its object."""
         found = self.expressions[call]
-        if found[0] == Op.CALL and (callee := self.expressions[found[1]])[0] == Op.ATTRIBUTE:
-            if callee[2] in _MUTATORS or callee[2] in _REMOVERS:
-                self.note_write(callee[1], line)
-            elif self.in_function and self._is_shared(callee[1]):
-                self.use(self.intern((Op.EFFECT, callee[1])), line)
+        if type(found) is Call and type(callee := self.expressions[found.callee]) is Attribute:
+            if callee.name in _MUTATORS or callee.name in _REMOVERS:
+                self.note_write(callee.owner, line)
+            elif self.in_function and self._is_shared(self.expressions[callee.owner]):
+                self.use(self.intern((callee.owner, Tag.EFFECT)), line)
 
-    def _is_shared(self, holder: int) -> bool:
-        found = self.expressions[holder]
-        if found[0] == Op.ATTRIBUTE:
-            return bool(self.expressions[found[1]][0] in (Op.GLOBAL, Op.IMPORT))
-        return found[0] in (Op.GLOBAL, Op.IMPORT, Op.PARAMETER)
+    def _is_shared(self, holder: Expression) -> bool:
+        if type(holder) is Attribute:
+            return type(self.expressions[holder.owner]) in (Name, Imported)
+        return type(holder) in (Name, Imported) or _is_bare_parameter(holder)
+
+    def _is_collection(self, expression: int) -> bool:
+        found = self.expressions[expression]
+        return type(found) is Collection or (type(found) is Parameter and found.stars > 0)
 
     def _may_hold_parameter(self, name: str) -> bool:
         """A wrapper or a record that earlier lines built counts too."""
         if name in self.parameters:
             return True
         held = self.names.get(name, UNKNOWN)
-        is_built = name in self.local_functions or held in self.made or self.expressions[held][0] == Op.COLLECTION
+        is_built = name in self.local_functions or held in self.made or self._is_collection(held)
         return is_built and bool(self.parameters) and not self.owner.flags & Flag.WRAPS
 
     def _carried(self, nodes: Iterable[ast.expr]) -> Iterator[str]:
@@ -126,14 +137,14 @@ class CallReader(ExpressionReader):
     def _subscript(self, node: ast.Subscript) -> int:
         start = node.value
         if self.is_table_of_modules(start):
-            return self.intern((Op.MODULE, self.text_of(self.value(node.slice))))
+            return self.intern(Module(self.text_of(self.value(node.slice))))
         if type(start) is not ast.Name and (holder := self._namespace(start)):
             return self._reflect(holder, node.slice, node.lineno)
-        self.key(node.slice)
+        key = self.key(node.slice)
         holder = self.readers[type(start)](self, start)
-        if self.expressions[holder][-1] == "parents" and (above := paths.ancestor(self, holder, node)):
-            return above
-        return holder if type(node.slice) is ast.Slice else self.derive(Op.ITEM, holder)
+        if type(node.slice) is ast.Slice:
+            return self.intern((holder, "[:]", UNKNOWN, Tag.OPERATION))
+        return self.intern((holder, key, Tag.ITEM)) if holder > DATA else UNKNOWN
 
     def is_table_of_modules(self, node: ast.expr) -> bool:
         return last_name(node) == "modules" and self.origin(node) == "sys.modules"
@@ -149,13 +160,13 @@ class CallReader(ExpressionReader):
             return UNKNOWN
         self._note_shadowable(node)
         if origin == "builtins.globals":
-            return self.intern((Op.MODULE, OWN_MODULE))
+            return self.intern(Module(OWN_MODULE))
         return self.read(node.args[0]) if node.args else UNKNOWN
 
     def _note_shadowable(self, builtin_call: ast.Call) -> None:
         """A star import may bring a function of the project's under a built-in's name."""
         if self.star_imports:
-            self.use(self.intern((Op.CALL, self.read(builtin_call.func), (), ())), builtin_call.lineno)
+            self.use(self.intern(Call(self.read(builtin_call.func), (), (), ())), builtin_call.lineno)
 
     def _call(self, node: ast.Call) -> int:
         function = node.func
@@ -179,19 +190,24 @@ class CallReader(ExpressionReader):
         if name in _NOTABLE and (result := self._notable_call(node, name)) is not None:
             return result
         callee = self.readers[type(function)](self, function)
-        if not self.in_function or name in self.watched:
-            call = self._call_with_arguments(node, callee, name)
-            if name in paths.LISTING_NAMES:
-                paths.note_listing(self, node, name, callee, list(self.expressions[call][2]))
-            return call
-        arguments = self._arguments(node, 0, callee)
-        if name in paths.LISTING_NAMES:
-            paths.note_listing(self, node, name, callee, arguments)
-        if callee <= DATA:
-            return UNKNOWN
-        call = self.intern((Op.CALL, callee, (), ()))
+        call = self.note_call(callee, node)
         if not name.islower() and name.lstrip("_")[:1].isupper():
             self.made.add(call)
+        return call
+
+    def note_call(self, callee: int, node: ast.Call) -> int:
+        arguments = self._values(node.args, callee) if node.args else ()
+        keywords: tuple[str, ...] = ()
+        values: tuple[int, ...] = ()
+        if node.keywords:
+            keywords = tuple([keyword.arg or "" for keyword in node.keywords])
+            values = self._values([keyword.value for keyword in node.keywords], callee)
+        line, last, start, end = node.lineno, node.end_lineno, node.col_offset, node.end_col_offset
+        call = self.intern((callee, arguments, keywords, values, line, last, start, end, Tag.CALL))
+        self.owner.calls.append(call)
+        if not self.in_function:
+            self.owner.flags |= Flag.COMPUTED
+            self.owner.eager += (call,)
         return call
 
     def _notable_call(self, node: ast.Call, name: str) -> int | None:
@@ -199,134 +215,79 @@ class CallReader(ExpressionReader):
         function = node.func
         if type(function) is ast.Attribute:
             if name == "format" and type(function.value) is ast.Constant:
-                for argument in (*node.args, *(keyword.value for keyword in node.keywords)):
-                    self.convert(self.value(argument), "__str__", node.lineno)
-                use_format_fields(self, str(function.value.value), node.lineno)
-                return self.text(_FORMAT_FIELD.sub(HOLE, str(function.value.value)))
+                return self._format(node, str(function.value.value))
             if name in _MUTATORS and self.in_function:
                 self.note_store(function.value, node.args)
             elif name in _LOOKUPS and (holder := self._namespace(function.value)):
                 self._arguments(node, 1)
                 self._reflect(holder, node.args[0] if node.args else None, node.lineno)
                 return UNKNOWN
-        if name in paths.BUILDING_NAMES and (path := paths.built_path(self, node, name)):
-            self._note_eager(self.expressions[path][3])
-            return path
         if name.startswith("getmembers") and node.args and self.origin(function) in _LISTERS_OF_MEMBERS:
             self._reflect(self._inspected(node.args[0]), None, node.lineno)
-        if name == "replace":
-            paths.note_other_suffix(self, node)
-        elif not node.args and self.origin(function) in _READERS_OF_THE_CALLER:
-            self._reflect(self.intern((Op.MODULE, OWN_MODULE)), None, node.lineno)
         if name == "cast" and len(node.args) == 2 and self.origin(function) in _CASTS:
-            described = self.derive(Op.TYPED, self.annotation(node.args[0]))
-            return self.union(described, self.value(node.args[1]))
-        return self._patch(node) if name in _PATCHERS and node.args and self._is_patch(function) else None
+            return self.union(self.typed(self.annotation(node.args[0])), self.value(node.args[1]))
+        return None
 
-    def _is_patch(self, function: ast.expr) -> bool:
-        """mock's `patch`, or a method of the fixtures `mocker` and `monkeypatch`, which pytest passes by name."""
-        if origin := self.origin(function):
-            return _MOCK_PATCH.fullmatch(origin) is not None
-        if type(function) is not ast.Attribute:
-            return False
-        holder = function.value
-        holder = holder.value if type(holder) is ast.Attribute and holder.attr == "patch" else holder
-        is_own = type(holder) is ast.Name and holder.id not in self.names
-        return not is_own and _PATCHING_FIXTURE.fullmatch(last_name(holder)) is not None
+    def _format(self, node: ast.Call, template: str) -> int:
+        given = [self.value(argument) for argument in (*node.args, *(keyword.value for keyword in node.keywords))]
+        for argument in given:
+            self.convert(argument, "__str__", node.lineno)
+        use_format_fields(self, template, node.lineno)
+        callee, count = self.intern(Attribute(self.text(template), "format")), len(node.args)
+        keywords = tuple([keyword.arg or "" for keyword in node.keywords])
+        call = self.intern(Call(callee, tuple(given[:count]), keywords, tuple(given[count:]), node.lineno))
+        return self.text(_FORMAT_FIELD.sub(HOLE, template), (call,))
 
-    def _call_with_arguments(self, node: ast.Call, callee: int, name: str) -> int:
-        arguments, keywords = [], []
-        for argument in node.args:
-            arguments.append(passed := self.value(argument))
-            self._hand(passed, callee, node.lineno)
-        if name == "parametrize" and arguments and type(names := node.args[0]) is ast.Constant:
-            arguments[0] = self.text(str(names.value).replace(" ", ""))
-        for keyword in node.keywords:
-            given = keyword.value
-            if type(given) is ast.Constant and type(given.value) is bool:
-                keywords.append((keyword.arg or "", self.intern((Op.FLAG, given.value))))
-            else:
-                keywords.append((keyword.arg or "", passed := self.value(given)))
-                self._hand(passed, callee, node.lineno)
-        call = self.intern((Op.CALL, callee, tuple(arguments), tuple(keywords)))
-        self.owner.calls.append((call, node.lineno))
-        self._note_eager(call)
-        if not name.islower() and name.lstrip("_")[:1].isupper():
-            self.made.add(call)
-        return call
+    def _arguments(self, node: ast.Call, skip: int = 0) -> None:
+        self._values([*node.args[skip:], *(keyword.value for keyword in node.keywords)], UNKNOWN)
 
-    def _note_eager(self, call: int) -> None:
-        if not self.in_function:
-            self.owner.flags |= Flag.COMPUTED
-            self.owner.eager.append(call)
+    def _values(self, arguments: list[ast.expr], callee: int) -> tuple[int, ...]:
+        values, owner = [], self.owner
+        for argument in arguments:
+            values.append(passed := self.readers[type(argument)](self, argument))
+            if passed > DATA and type(found := self.expressions[passed]) is not Constant:
+                owner.uses.append(passed * Role.COUNT)
+                owner.lines.append(argument.lineno)
+                if type(argument) is ast.Lambda:
+                    self._hand_product(argument, callee)
+                elif found.tag not in _NEVER_HANDED:
+                    self._hand(passed, found, callee, argument.lineno)
+        return tuple(values)
 
-    def _arguments(self, node: ast.Call, skip: int = 0, callee: int = UNKNOWN) -> list[int]:
-        """Gives the positional ones."""
-        arguments = []
-        for argument in node.args[skip:] if skip else node.args:
-            arguments.append(passed := self.value(argument))
-            if passed > DATA:
-                self._hand(passed, callee, node.lineno)
-            elif type(argument) is ast.Lambda:
-                self._hand_product(argument, callee)
-        for keyword in node.keywords:
-            if (passed := self.value(keyword.value)) > DATA:
-                self._hand(passed, callee, node.lineno)
-            elif type(keyword.value) is ast.Lambda:
-                self._hand_product(keyword.value, callee)
-        return arguments
-
-    def _hand(self, passed: int, callee: int, line: int, levels: int = 2) -> None:
+    def _hand(self, passed: int, found: Expression, callee: int, line: int, levels: int = 2) -> None:
         """Notes an argument that may be a class of the project's or an instance of one, also inside a container."""
-        found = self.expressions[passed]
-        op = found[0]
-        if op == Op.COLLECTION:
-            for element in found[1] if levels else ():
-                self._hand(element, callee, line, levels - 1)
-        elif op == Op.PARAMETER:
-            if found[1].startswith("test") or ".test" in found[1]:
-                self.use(self.intern((Op.EFFECT, passed)), line)
-        elif op == Op.CALL and self.expressions[found[1]] == (Op.GLOBAL, "globals"):
-            self._reflect(self.intern((Op.MODULE, OWN_MODULE)), None, line)
+        if type(found) is Parameter:
+            if found.function.startswith("test") or ".test" in found.function:
+                self.use(self.intern((passed, Tag.EFFECT)), line)
+        elif type(found) is Collection:
+            for element in found.parts if levels else ():
+                if (inner := self.expressions[element]).tag not in _NEVER_HANDED:
+                    self._hand(element, inner, callee, line, levels - 1)
+        elif type(found) is Call and self.expressions[found.callee] == _GLOBALS:
+            self._reflect(self.intern(Module(OWN_MODULE)), None, line)
         elif callee > DATA and (passed in self.made or self._may_be_handed(found, self.expressions[callee])):
-            self.use(self.intern((Op.HANDED, callee, passed)), line)
+            self.use(self.intern((callee, passed, Tag.HANDED)), line)
 
     def _may_be_handed(self, passed: Expression, callee: Expression) -> bool:
         """What is named as a class is counts for any callee. Other objects are too many, and count for few."""
-        if passed[0] in _NAMING and _CLASS_NAME(passed[-1]):
+        if isinstance(passed, NAMED) and _CLASS_NAME(passed.name):
             return True
-        start = self.expressions[passed[1]] if passed[0] in (Op.ATTRIBUTE, Op.CALL) else passed
-        if start[0] not in ((Op.GLOBAL,) if passed[0] == Op.CALL else (Op.SELF,) if start is not passed else _HELD):
-            return False
-        if callee[0] == Op.ATTRIBUTE:
-            return bool(self.expressions[callee[1]][0] != Op.SELF)
-        return callee[0] == Op.IMPORT or callee[-1] in self.imported
+        if type(passed) is Attribute:
+            is_held = self.expressions[passed.owner].tag == Tag.SELF
+        elif type(passed) is Call:
+            is_held = type(self.expressions[passed.callee]) is Name
+        else:
+            is_held = type(passed) is Name or passed.tag == Tag.SELF
+        if type(callee) is Attribute:
+            return is_held and self.expressions[callee.owner].tag != Tag.SELF
+        return is_held and (type(callee) is Imported or (type(callee) is Name and callee.name in self.imported))
 
     def _hand_product(self, factory: ast.Lambda, callee: int) -> None:
         """`lambda: Echo()`"""
         made = factory.body
         if type(made) is ast.Call and type(made.func) is ast.Name and _CLASS_NAME(made.func.id):
-            self._hand(self.read(made.func), callee, made.lineno)
-
-    def _patch(self, node: ast.Call) -> int:
-        self.value(node.func)
-        target, skip = self.read(node.args[0]), 1
-        if self.text_of(target) == HOLE and len(node.args) > 1:
-            name, skip = self.text_of(named := self.read(node.args[1])), 2
-            self._use_name(named, node.lineno)
-            self.use(target, node.lineno, Use.TYPE)
-            target = self.intern((Op.ATTRIBUTE if name.isidentifier() else Op.DYNAMIC, target, name))
-        elif self.text_of(target) != HOLE:
-            self._use_name(target, node.lineno)
-            target = self.text(self.text_of(target))
-        self.use(target, node.lineno, Use.PATCH)
-        self._arguments(node, skip, target)
-        return UNKNOWN
-
-    def _use_name(self, named: int, line: int) -> None:
-        """A literal name is resolved on its object, and so is no match for every attribute of that name."""
-        if self.expressions[named][0] != Op.TEXT:
-            self.use(named, line)
+            product = self.read(made.func)
+            self._hand(product, self.expressions[product], callee, made.lineno)
 
     def _super(self, node: ast.Call) -> int:
         if node.args and not self.owner.name.startswith(f"{last_name(node.args[0])}."):
@@ -336,7 +297,7 @@ class CallReader(ExpressionReader):
 
     def _type(self, node: ast.Call) -> int:
         if len(node.args) == 1:
-            return self.derive(Op.TYPE_OF, self.value(node.args[0]))
+            return self.derive(Tag.TYPE_OF, self.value(node.args[0]))
         self._arguments(node)
         return UNKNOWN
 
@@ -352,25 +313,22 @@ class CallReader(ExpressionReader):
         self._arguments(node, 1)
         if node.args and last_name(node) == "reversed":
             self.operate(self.read(node.args[0]), "__reversed__", node.lineno)
-        return self.collection((self._first_element(node), UNKNOWN))
+        copied = self.intern((self.value(node.args[0]), Tag.STARRED)) if node.args else UNKNOWN
+        return self.collection((self.use(copied, node.lineno),) if node.args else (), Form.LIST, node.lineno)
 
     def _first_element(self, node: ast.Call) -> int:
         if not node.args:
             return UNKNOWN
-        return self.use(self.derive(Op.ELEMENT, self.value(node.args[0])), node.lineno)
+        return self.use(self.derive(Tag.ELEMENT, self.value(node.args[0])), node.lineno)
 
     def _conversion(self, node: ast.Call) -> int:
         self._arguments(node, 1)
-        if node.args:
-            operand = self.read(node.args[0])
-            if last_name(node) == "str" and self.expressions[operand][0] == Op.PATH:
-                return operand
-            self.use(operand, node.lineno)
-            if last_name(node) == "str" and self.may_be_path(operand):
-                self.convert(operand, "__str__", node.lineno)
-                return self.intern((Op.PATH, operand, (), DATA))
+        if not node.args:
+            return DATA
+        found = self.expressions[operand := self.value(node.args[0])]
+        if type(found) is not Operation or found.operator != "/":
             self.convert(operand, _SPECIAL_METHODS[last_name(node)], node.lineno)
-        return DATA
+        return self.text(HOLE, (operand,)) if last_name(node) == "str" and len(node.args) == 1 else DATA
 
     def _type_test(self, node: ast.Call) -> int:
         if len(node.args) != 2:
@@ -379,9 +337,9 @@ class CallReader(ExpressionReader):
         subject, classes = node.args
         self.value(subject)
         for class_node in classes.elts if type(classes) is ast.Tuple else [classes]:
-            tested = self.use(self.read(class_node), node.lineno, Use.TYPE)
+            tested = self.use(self.read(class_node), node.lineno, Role.TYPE)
             if type(subject) is ast.Name and subject.id in self.names and last_name(node) == "isinstance":
-                self.bind(subject.id, self.derive(Op.TYPED, tested))
+                self.bind(subject.id, self.typed(tested, NOTHING))
         return DATA
 
     def _reflection(self, node: ast.Call) -> int:
@@ -392,16 +350,19 @@ class CallReader(ExpressionReader):
         rest = [self.value(argument) for argument in node.args[2:]]
         if last_name(node) != "getattr" and type(key) is not ast.Constant:
             self.value(key)
-            holder = self.use(self.read(subject), node.lineno, Use.TYPE)
-            if last_name(node) == "setattr" and self.expressions[holder][0] == Op.SELF:
+            holder = self.use(self.read(subject), node.lineno, Role.TYPE)
+            if last_name(node) == "setattr" and self.has_tag(holder, Tag.SELF):
                 self.owner.flags |= Flag.ASSIGNS
             elif last_name(node) == "setattr" and self.enclosing_parameters:
                 self.note_store(subject, node.args[2:])
+            if last_name(node) == "setattr" and holder > DATA and not self.has_tag(holder, Tag.SELF):
+                self.use(self.intern(Attribute(holder, HOLE)), node.lineno, Role.WRITE)
             return UNKNOWN
         holder = self._inspected(subject) if type(key) is ast.Name else self.read(subject)
         found = self._reflect(holder, key, node.lineno)
         if last_name(node) == "setattr":
             self.note_write(found, node.lineno)
+            self.use(found, node.lineno, Role.WRITE if self.has_tag(holder, Tag.SELF) else Role.STORE)
         return self.union(found, rest[0]) if rest else found
 
     def _inspected(self, subject: ast.expr) -> int:
@@ -413,14 +374,16 @@ class CallReader(ExpressionReader):
         """Reads the attribute that a string names, or with no key any attribute."""
         named = self.read(key) if key else UNKNOWN
         name = self.text_of(named)
-        self._use_name(named, line)
+        if type(self.expressions[named]) is not Text:
+            # A literal is resolved on its object, and so is no match for every attribute of that name.
+            self.use(named, line)
         if name.isidentifier():
-            return self.use(self.intern((Op.ATTRIBUTE, holder, name)), line)
+            return self.use(self.intern(Attribute(holder, name)), line)
         if len(name) > _LONGEST_VAGUE_PATTERN:
             self.owner.flags |= Flag.PICKS
-        elif self.expressions[holder][0] in (Op.SELF, Op.CLS):
+        elif self.has_tag(holder, Tag.SELF, Tag.CLS):
             self.owner.flags |= Flag.REFLECTS_PRIVATELY if name.startswith("_") else Flag.REFLECTS
-        return self.use(self.intern((Op.DYNAMIC, holder, name)), line)
+        return self.use(self.intern(Dynamic(holder, name)), line)
 
     def _dir(self, node: ast.Call) -> int:
         if node.args:
@@ -429,17 +392,17 @@ class CallReader(ExpressionReader):
 
     def _vars(self, node: ast.Call) -> int:
         if node.args:
-            self.use(self.intern((Op.ATTRIBUTE, self.read(node.args[0]), "__dict__")), node.lineno)
+            self.use(self.intern(Attribute(self.read(node.args[0]), "__dict__")), node.lineno)
         return UNKNOWN
 
     def _eval(self, node: ast.Call) -> int:
         self._arguments(node)
         if len(node.args) == 1 and type(code := node.args[0]) is ast.Constant:
             for word in _WORD.findall(str(code.value)):
-                self.use(self.intern((Op.GLOBAL, word)), node.lineno)
+                self.use(self.intern(Name(word)), node.lineno)
                 self.use(self.text(word), node.lineno)
         elif len(node.args) == 1 or (node.args and last_name(node.args[1]) == "globals"):
-            self._reflect(self.intern((Op.MODULE, OWN_MODULE)), None, node.lineno)
+            self._reflect(self.intern(Module(OWN_MODULE)), None, node.lineno)
         return UNKNOWN
 
     READERS: ClassVar[Readers] = {**ExpressionReader.READERS, ast.Call: _call, ast.Subscript: _subscript}
@@ -447,7 +410,7 @@ class CallReader(ExpressionReader):
         "super": _super,
         "type": _type,
         "next": _next,
-        "enumerate": lambda self, node: self.collection((self._copy(node),)),
+        "enumerate": lambda self, node: self.collection((self._copy(node),), Form.YIELDED, 0),
         "vars": _vars,
         "dir": _dir,
         **dict.fromkeys(("min", "max"), _extreme),
@@ -457,3 +420,8 @@ class CallReader(ExpressionReader):
         **dict.fromkeys(_SPECIAL_METHODS, _conversion),
         **dict.fromkeys(("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter"), _copy),
     }
+
+
+def _is_bare_parameter(expression: Expression) -> bool:
+    """One of unknown type, which a test runner may fill with something that other tests get too."""
+    return type(expression) is Parameter and bool(expression.function) and not expression.stars

@@ -1,13 +1,14 @@
 """The part of the walk that finds symbols, and decides which one each piece of code belongs to."""
 
 import ast
-from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from types import NoneType
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from impact_lint.syntax.builder import Draft
 from impact_lint.syntax.expressions import Readers, last_name, statements_of
-from impact_lint.syntax.records import DATA, HOLE, MAIN, NOTHING, UNKNOWN, Flag, Kind, Op, Use
+from impact_lint.syntax.model import Attribute, Call, Form, Function, Imported, LocalClass, Tag
+from impact_lint.syntax.records import DATA, HOLE, LOCALS, MAIN, NOTHING, UNKNOWN, Flag, Kind, Role
 from impact_lint.syntax.statements import Runners, StatementReader
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -25,14 +26,24 @@ _DECORATOR_FLAGS = {
 _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 
 
-class DefinitionReader(StatementReader):
-    __slots__ = ("_closures", "_local_class", "class_name")
+class _Closure(NamedTuple):
+    node: _Function | ast.Lambda
+    draft: Draft
+    names: dict[str, int]
+    parameters: Collection[str]
+    local_class: int
 
-    def __init__(self, watched: Container[str]) -> None:
-        super().__init__(watched)
+
+class DefinitionReader(StatementReader):
+    __slots__ = ("_closures", "_function_name", "_local_class", "class_name")
+
+    def __init__(self) -> None:
+        super().__init__()
         self.class_name = ""
         self._local_class = UNKNOWN
-        self._closures: list[tuple[_Function | ast.Lambda, dict[str, int], Collection[str], int]] = []
+        self._function_name = ""
+        """Of the nested function that is being read."""
+        self._closures: list[_Closure] = []
 
     def read_module(self, module: ast.Module) -> None:
         self.module.flags |= _documented(module.body)
@@ -54,7 +65,7 @@ class DefinitionReader(StatementReader):
     def _expose(self, name: str) -> None:
         """Later statements of a class body see its earlier names."""
         if self.class_name:
-            self.names[name] = self.intern((Op.ATTRIBUTE, self.intern((Op.CLASS, self.class_name)), name))
+            self.names[name] = self.intern((self.intern((self.class_name, Tag.CLASS)), name, Tag.ATTRIBUTE))
         else:
             self.names.pop(name, None)
 
@@ -65,7 +76,7 @@ class DefinitionReader(StatementReader):
         if type(call) is ast.Call and type(call.func) is ast.Attribute and last_name(call.func.value) == "__all__":
             return self._export(call.args[0] if call.args and call.func.attr != "remove" else None, extend=True)
         self.owner = self._effect(self._assigned_by(call) or call, node)
-        self.value(call)
+        self.use(self.read(call), node.lineno, Role.DISCARDED)
         return self._return_to(self.module)
 
     def _assigned_by(self, call: ast.expr) -> ast.expr | None:
@@ -84,7 +95,7 @@ class DefinitionReader(StatementReader):
         draft = self._open(f"<{'/'.join([root, *names])}>", Kind.STATEMENT, node)
         holder = self.read(subject) if root else UNKNOWN
         for name in names:
-            holder = self.intern((Op.ATTRIBUTE, holder, name))
+            holder = self.intern(Attribute(holder, name))
         draft.stores = (holder,)
         return draft
 
@@ -106,16 +117,15 @@ class DefinitionReader(StatementReader):
         self.owner = drafts[0] if drafts else self._effect(targets[0], node) if outer is self.module else outer
         if type(node) is ast.AnnAssign and self.imported_name(node.annotation) == "TypeAlias" and node.value:
             self.assign(node.target, self.annotation(node.value))
-        elif names == ["__test__"] and type(node.value) is ast.Constant:
-            self.assign(targets[0], self.intern((Op.FLAG, bool(node.value.value))))
         else:
             self.assignment(node)
         self._return_to(outer)
         for draft in drafts:
-            draft.uses |= drafts[0].uses
+            if draft is not drafts[0]:
+                draft.uses += drafts[0].uses
+                draft.lines += drafts[0].lines
             draft.flags |= drafts[0].flags & Flag.COMPUTED | (Flag.FIELD if type(node) is ast.AnnAssign else 0)
             draft.flags |= Flag.BARE if node.value is None else 0
-            draft.flags |= Flag.PATH if self.expressions[draft.value][0] == Op.PATH else 0
         return None
 
     def assign_symbol(self, name: str, line: int, held: int, declared: int) -> None:
@@ -125,7 +135,8 @@ class DefinitionReader(StatementReader):
             draft = self.drafts[self._qualified(name)]
             draft.flags |= Flag.COMPUTED
             if held > DATA:
-                draft.uses.setdefault(held * Use.COUNT, line)
+                draft.uses.append(held * Role.COUNT)
+                draft.lines.append(line)
         self._expose(name)
 
     def _type_alias(self, node: ast.stmt) -> None:
@@ -142,7 +153,7 @@ class DefinitionReader(StatementReader):
     def _export(self, listed: ast.expr | None, *, extend: bool) -> None:
         names = [] if listed is None else list(_listed_names(listed))
         if listed is not None and HOLE in names:
-            self.use(self.read(listed), listed.lineno, Use.ANNOTATION)
+            self.use(self.read(listed), listed.lineno, Role.ANNOTATION)
         self.exports = (*((self.exports or ()) if extend or self.nesting else ()), *names)
 
     def _outer_branch(self, node: ast.If) -> None:
@@ -153,7 +164,7 @@ class DefinitionReader(StatementReader):
         self._return_to(self.module)
         # The block's names are global, and the module's functions may read them.
         for name, held in self.names.items():
-            if name not in self.drafts and self.expressions[held][0] == Op.IMPORT:
+            if name not in self.drafts and type(self.expressions[held]) is Imported:
                 self.bind_global_import(name, held)
         self.names, self.in_function = {}, False
         return self.run_nested(node.orelse)
@@ -163,10 +174,11 @@ class DefinitionReader(StatementReader):
         draft = self.owner = self._open(node.name, Kind.CLASS, node, node.decorator_list)
         draft.flags |= _documented(node.body)
         self._read_type_parameters(node)
-        draft.decorators += tuple([self.value(decorator) for decorator in node.decorator_list])
+        self._decorate(draft, node.decorator_list, Role.DECORATES)
         draft.bases += tuple([self._base(base, node.name) for base in node.bases])
         for keyword in node.keywords:
             held = self.value(keyword.value)
+            draft.keywords += ((keyword.arg or "", held),)
             if keyword.arg == "metaclass":
                 draft.value = held
         self.class_name, self.names = draft.name, {}
@@ -175,14 +187,22 @@ class DefinitionReader(StatementReader):
         self.class_name, self.names = outer[1:]
         self._expose(node.name)
 
+    def _decorate(self, draft: Draft, decorators: Sequence[ast.expr], role: int) -> None:
+        """Each decorator is a call too, with the definition as its argument."""
+        for decorator in decorators:
+            applied, decorated = self.value(decorator), self.intern(Function(draft.name))
+            draft.decorators += (applied,)
+            draft.flags |= Flag.DECORATED
+            self.use(self.intern(Call(applied, (decorated,), (), (), decorator.lineno)), decorator.lineno, role)
+
     def _base(self, node: ast.expr, class_name: str) -> int:
         if type(node) is ast.Subscript:
             self.annotation(node.slice)
             node = node.value
         if type(node) is ast.Name and node.id == class_name and not self.class_name:
             # `class Form(Form)` extends the import that it shadows.
-            return self.use(self.imported.get(class_name, (UNKNOWN,))[-1], node.lineno, Use.TYPE)
-        return self.use(self.read(node), node.lineno, Use.TYPE)
+            return self.use(self.imported.get(class_name, (UNKNOWN,))[-1], node.lineno, Role.TYPE)
+        return self.use(self.read(node), node.lineno, Role.TYPE)
 
     def _class_in_function(self, node: ast.ClassDef) -> None:
         self._read_type_parameters(node)
@@ -190,26 +210,23 @@ class DefinitionReader(StatementReader):
             self.value(part)
         bases = [self.value(base.value if type(base) is ast.Subscript else base) for base in node.bases]
         outer = self.names, self._local_class
-        self._local_class = self.intern((Op.LOCAL_CLASS, tuple(bases)))
+        self._local_class = self.intern(LocalClass(tuple(bases)))
         self.names[node.name] = self._local_class
         self.names = dict(self.names)
         pending = len(self._closures)
         self.run(node.body)
-        self._closures[pending:] = [
-            (method, outer[0], parameters, owner) for method, _, parameters, owner in self._closures[pending:]
-        ]
+        self._closures[pending:] = [method._replace(names=outer[0]) for method in self._closures[pending:]]
         self.names, self._local_class = outer
 
     def _inner_function(self, node: _Function) -> None:
         self._read_type_parameters(node)
-        for decorator in node.decorator_list:
-            applied = self.value(decorator)
-            self.use(self.intern((Op.CALL, applied, (), ())), decorator.lineno)
-            if self.parameters:
-                # A wrapper may be registered in the place of the function that it wraps.
-                self.owner.stores += (self.read(decorator.func) if type(decorator) is ast.Call else applied,)
-        self._postpone(node)
-        self.names[node.name] = UNKNOWN
+        draft = self._postpone(node, node.name)
+        draft.flags = _function_flags(node, list(map(self.imported_name, node.decorator_list)))
+        self._decorate(draft, node.decorator_list, Role.VALUE)
+        for applied in map(self.expressions.__getitem__, draft.decorators) if self.parameters else ():
+            # A wrapper may be registered in the place of the function that it wraps.
+            self.owner.stores += (applied.callee if type(applied) is Call else self.positions.get(applied, UNKNOWN),)
+        self.names[node.name] = self.intern(Function(draft.name))
         self.local_functions.add(node.name)
         for name in [name for step in node.body if type(step) is ast.Nonlocal for name in step.names]:
             self.bind(name, UNKNOWN)
@@ -224,23 +241,23 @@ class DefinitionReader(StatementReader):
         if draft.flags & Flag.OVERLOAD and not flags & Flag.OVERLOAD:
             draft.flags, draft.line, draft.value = 0, node.lineno, NOTHING
         draft.flags |= flags
-        takes_fixtures = name.startswith("test") or "fixture" in decorator_names
-        for decorator in decorators:
-            draft.decorators += (self.value(decorator),)
-        self.names = self._parameters(node.args, takes_fixtures)
-        if self.class_name and not flags & Flag.STATIC and (positional := node.args.posonlyargs or node.args.args):
-            receiver = Op.CLS if flags & Flag.CLASS_METHOD else Op.SELF
-            self.names[positional[0].arg] = self.intern((receiver, self.class_name))
+        if decorators:
+            self._decorate(draft, decorators, Role.DECORATES)
+        is_bound = self.class_name and not flags & Flag.STATIC
+        receiver = self.intern((self.class_name, Tag.CLS if flags & Flag.CLASS_METHOD else Tag.SELF)) if is_bound else 0
+        self.names = self._parameters(node.args, draft.name if decorators or name.startswith("test") else "", receiver)
+        draft.signature = tuple(self.names.values())
         draft.parameters = draft.parameters or _required_parameters(node.args, self.names)
         self.in_function, self.nesting, self.parameters = True, 0, set(self.names)
         self.returned = self.yielded = NOTHING
-        self.receiver = self.intern((Op.SUPER, self.class_name)) if self.class_name else UNKNOWN
+        self.returns = []
+        self.receiver = self.intern((self.class_name, Tag.SUPER)) if self.class_name else UNKNOWN
         self.run(body)
         self.note_handing_on(body)
         self._settle_result(draft, node)
         if self._closures:
             self._run_closures()
-        self.in_function, self.parameters = False, ()
+        self.in_function, self.parameters = False, frozenset()
         self.global_names.clear()
         self.local_functions.clear()
         self.owner, self.names, self.nesting = outer
@@ -248,43 +265,55 @@ class DefinitionReader(StatementReader):
 
     def _settle_result(self, draft: Draft, node: _Function) -> None:
         result = self.returned
+        draft.returns += tuple(self.returns)
         if self.yielded != NOTHING:
             draft.flags |= Flag.GENERATOR
-            result = self.collection((self.yielded,))
+            result = self.collection((self.yielded,), Form.YIELDED, 0)
         if node.returns:
             declared = self.annotation(node.returns)
             if declared != NOTHING:
                 draft.flags |= Flag.ANNOTATED
-                result = self.derive(Op.TYPED, declared)
+                result = self.typed(declared)
         draft.value = self.union(draft.value, result)
 
-    def _parameters(self, arguments: ast.arguments, takes_fixtures: bool) -> dict[str, int]:
+    def _parameters(self, arguments: ast.arguments, function: str, receiver: int = UNKNOWN) -> dict[str, int]:
         """What each parameter holds, in order. Annotations and defaults are read in the enclosing scope."""
-        for default in (*arguments.defaults, *arguments.kw_defaults):
-            if default is not None:
-                self.value(default)
-        held = {}
-        for parameter in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs):
-            name, annotation = parameter.arg, parameter.annotation
-            declared = self.derive(Op.TYPED, self.annotation(annotation)) if annotation else UNKNOWN
-            if not declared and (takes_fixtures or "client" in name):
-                declared = self.intern((Op.PARAMETER, self.owner.name, name))
-            held[name] = declared
-        for rest in (arguments.vararg, arguments.kwarg):
-            if rest is not None:
-                declared = self.derive(Op.TYPED, self.annotation(rest.annotation)) if rest.annotation else UNKNOWN
-                held[rest.arg] = self.collection((declared, UNKNOWN))
+        held, positional = {}, arguments.posonlyargs + arguments.args
+        first_default = len(positional) - len(arguments.defaults)
+        for place, parameter in enumerate(positional):
+            if place or not receiver or parameter.annotation:
+                default = arguments.defaults[place - first_default] if place >= first_default else None
+                held[parameter.arg] = self._parameter(function, parameter, place, 0, default)
+            if receiver and not place:
+                held[parameter.arg] = receiver
+        for place, parameter in enumerate(arguments.kwonlyargs):
+            held[parameter.arg] = self._parameter(function, parameter, -1, 0, arguments.kw_defaults[place])
+        if arguments.vararg:
+            held[arguments.vararg.arg] = self._parameter(function, arguments.vararg, len(positional), 1, None)
+        if arguments.kwarg:
+            held[arguments.kwarg.arg] = self._parameter(function, arguments.kwarg, -1, 2, None)
         return held
 
-    def _lambda(self, node: ast.Lambda) -> int:
-        self._postpone(node)
-        return UNKNOWN
+    def _parameter(self, function: str, node: ast.arg, place: int, stars: int, default: ast.expr | None) -> int:
+        annotation = self.annotation(node.annotation) if node.annotation else UNKNOWN
+        given = self.value(default) if default else UNKNOWN
+        declared = annotation if annotation > DATA else UNKNOWN
+        return self.intern(("" if declared else function, node.arg, place, stars, given, declared, Tag.PARAMETER))
 
-    def _postpone(self, node: _Function | ast.Lambda) -> None:
+    def _lambda(self, node: ast.Lambda) -> int:
+        return self.intern(Function(self._postpone(node, "<lambda>").name))
+
+    def _postpone(self, node: _Function | ast.Lambda, name: str) -> Draft:
         """A closure sees what its enclosing function binds later, so it is read after that."""
         names = self.names if self.in_function or not self.class_name else self._seen_from_class_body(node)
+        qualified = f"{self._function_name or self.owner.name}{LOCALS}{name}"
+        if qualified in self.nested:
+            qualified += f":{node.lineno}:{node.col_offset}"
+        draft = self.nested[qualified] = Draft(qualified, Kind.FUNCTION, node.lineno)
+        draft.spans = ((node.lineno, node.end_lineno or node.lineno),)
         self.has_closures = True
-        self._closures.append((node, names, self.parameters, self._local_class))
+        self._closures.append(_Closure(node, draft, names, self.parameters, self._local_class))
+        return draft
 
     def _seen_from_class_body(self, node: _Function | ast.Lambda) -> dict[str, int]:
         """A lambda's body does not see the names of the class around it, though its defaults do."""
@@ -305,21 +334,27 @@ class DefinitionReader(StatementReader):
     def _run_closures(self) -> None:
         outer = self.names, self.parameters, self.in_function, self.nesting, self.receiver, self._local_class
         self.in_function, self.nesting, self._local_class = True, 0, UNKNOWN
+        owner = self.owner
         while self._closures:
-            node, self.names, self.enclosing_parameters, local_class = self._closures.pop()
-            own = self._parameters(node.args, takes_fixtures=False)
+            node, draft, self.names, self.enclosing_parameters, local_class = self._closures.pop()
+            uses, calls, self.returns, self._function_name = len(owner.uses), len(owner.calls), [], draft.name
+            own = self._parameters(node.args, "")
+            draft.signature = tuple(own.values())
+            draft.parameters = _required_parameters(node.args, own)
             if local_class:
-                self.receiver = self.intern((Op.CALL, local_class, (), ()))
+                self.receiver = self.intern(Call(local_class, (), (), ()))
                 own |= dict.fromkeys(own.keys() & {"self"}, self.receiver)
             self.names = self.names | own
             self.parameters = {*self.enclosing_parameters, *own}
             if isinstance(node, ast.Lambda):
-                self.value(node.body)
+                self.returns.append((self.value(node.body), node.lineno))
             else:
                 if node.returns:
                     self.annotation(node.returns)
                 self._run_inner_function(node)
-        self.enclosing_parameters, self.has_closures = (), False
+            draft.uses, draft.lines, draft.calls = owner.uses[uses:], owner.lines[uses:], owner.calls[calls:]
+            draft.returns = tuple(self.returns)
+        self.enclosing_parameters, self.has_closures, self._function_name = (), False, ""
         self.names, self.parameters, self.in_function, self.nesting, self.receiver, self._local_class = outer
 
     READERS: ClassVar[Readers] = {**StatementReader.READERS, ast.Lambda: _lambda}

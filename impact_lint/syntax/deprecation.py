@@ -4,11 +4,12 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 
+from impact_lint.source.regex import regex
 from impact_lint.syntax.expressions import last_name
 
-_CATEGORY = re.compile(r"deprecat|^RemovedIn|^FutureWarning$", re.I)
-_ABOUT_PARAMETERS = re.compile(r"arg|param|keyword|positional", re.I)
-_IN_DOCSTRING = re.compile(r"^\s*(\.\. deprecated::|@?deprecated\b)", re.I | re.M)
+_CATEGORY = regex(r"deprecat|^RemovedIn|^FutureWarning$", re.I)
+_ABOUT_PARAMETERS = regex(r"arg|param|keyword|positional", re.I)
+_IN_DOCSTRING = regex(r"^\s*(\.\. deprecated::|@?deprecated\b)", re.I | re.M)
 _CONSTRUCTORS = ("__init__", "__new__", "__init_subclass__")
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef

@@ -1,26 +1,35 @@
 """The part of the walk that reads expressions."""
 
 import ast
-import re
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import reduce
 from typing import Any, ClassVar
 
-from impact_lint.syntax.builder import LONGEST_TEXT, FactsBuilder
-from impact_lint.syntax.embedded import use_command, use_format_fields, use_own_names
-from impact_lint.syntax.records import DATA, HOLE, NOTHING, OWN_MODULE, OWN_PACKAGE, UNKNOWN, Flag, Kind, Op, Use
+from impact_lint.source.regex import regex
+from impact_lint.syntax.builder import FactsBuilder, is_plain_text
+from impact_lint.syntax.embedded import use_format_fields, use_own_names
+from impact_lint.syntax.model import Call, Constant, Form, Imported, Name, OwnClass, Setting, Tag, Text
+from impact_lint.syntax.records import DATA, HOLE, NONE, NOTHING, OWN_MODULE, OWN_PACKAGE, UNKNOWN, Flag, Kind, Role
 from impact_lint.syntax.templates import use_tags
 
 Readers = dict[type, Callable[[Any, Any], int]]
 """The method that reads each kind of expression."""
-_PERCENT_NAME = re.compile(r"%\((\w+)\)")
-_PERCENT_FIELD = re.compile(r"%(\(\w*\))?[-+#0-9.]*[a-z]")
-_MANGLING = re.compile(r"^_[A-Z][A-Za-z0-9]*(?=__\w)")
-_ABOUT_TEXT = re.compile(r"test|repr(?!e)|__str__")
+_PERCENT_NAME = regex(r"%\((\w+)\)")
+_PERCENT_FIELD = regex(r"%(\(\w*\))?[-+#0-9.]*[a-z]")
+_MANGLING = regex(r"^_[A-Z][A-Za-z0-9]*(?=__\w)")
+_ABOUT_TEXT = regex(r"test|repr(?!e)|__str__")
 _OWN_NAMES = {"__name__": OWN_MODULE, "__package__": OWN_PACKAGE}
 _COMPOUND = (
     ast.If, ast.Try, ast.TryStar, ast.ExceptHandler, ast.For, ast.While, ast.With, ast.Match, ast.match_case,
 )  # fmt: skip
-_TEMPORARY_FOLDERS = ("tmp_path", "tmpdir")
+_MOST_OPERANDS = 8
+_LARGEST_NUMBER = 1 << 64
+_LITERALS = (Text, Constant)
+_KEPT_OPERATORS: dict[type, str] = {
+    ast.Add: "+", ast.Mod: "%", ast.Div: "/", ast.BitAnd: "&",
+    ast.Eq: "==", ast.NotEq: "!=", ast.Is: "is", ast.IsNot: "is not",
+    ast.In: "in", ast.NotIn: "not in",
+}  # fmt: skip
 _OPERATORS: dict[type, str] = {
     ast.Add: "__add__", ast.Sub: "__sub__", ast.Mult: "__mul__", ast.Div: "__truediv__", ast.Mod: "__mod__",
     ast.FloorDiv: "__floordiv__", ast.Pow: "__pow__", ast.MatMult: "__matmul__", ast.BitOr: "__or__",
@@ -33,7 +42,7 @@ _OPERATORS: dict[type, str] = {
 class ExpressionReader(FactsBuilder):
     """`read` gives an expression's position. Using it also uses what it is built on: `a.b` uses `a`."""
 
-    __slots__ = ("_globals", "defined", "enclosing_parameters", "in_message", "names", "readers", "starts_programs")
+    __slots__ = ("_globals", "defined", "enclosing_parameters", "in_message", "local_imports", "names", "readers")
 
     def __init__(self) -> None:
         super().__init__()
@@ -42,7 +51,7 @@ class ExpressionReader(FactsBuilder):
         self.defined: Collection[str] = ()
         """The names that the module binds other than by imports, wherever in the file."""
         self.enclosing_parameters: Collection[str] = ()
-        self.starts_programs = False
+        self.local_imports: set[str] = set()
         self.in_message = False
         """Whether this is the message of an `assert`, which a passing test never builds."""
         self.readers = self.READERS
@@ -55,13 +64,16 @@ class ExpressionReader(FactsBuilder):
         """Reads the expression and records its use."""
         expression = self.readers[type(node)](self, node)
         if expression > DATA:
-            self.owner.uses.setdefault(expression * Use.COUNT, node.lineno)
+            owner = self.owner
+            owner.uses.append(expression * Role.COUNT)
+            owner.lines.append(node.lineno)
         return expression
 
-    def key(self, node: ast.expr) -> None:
+    def key(self, node: ast.expr) -> int:
         """Like `value`, where a plain word is a key or a comparand and so names no attribute."""
         if type(node) is not ast.Constant or (type(held := node.value) is str and not held.isidentifier()):
-            self.value(node)
+            return self.value(node)
+        return self._constant(node)
 
     def origin(self, node: ast.expr) -> str:
         """The dotted name that this file's imports give a name or attribute; empty if the file itself binds it."""
@@ -75,7 +87,7 @@ class ExpressionReader(FactsBuilder):
             found = self.expressions[self.imported[node.id][0]]
         else:
             return "" if node.id in self.defined else f"builtins.{node.id}"
-        return ".".join(filter(None, ("." * found[1] + found[2], found[3]))) if found[0] == Op.IMPORT else ""
+        return found.dotted if type(found) is Imported else ""
 
     def imported_name(self, node: ast.expr) -> str:
         """The last name of something that the file does not define, with an alias undone.
@@ -86,59 +98,53 @@ class ExpressionReader(FactsBuilder):
             node = node.func
         return self.origin(node).rpartition(".")[2] if type(node) is ast.Name else last_name(node)
 
-    def path(self, base: int, segments: tuple[int, ...], plain: int, line: int) -> int:
-        for part in (base, *segments):
-            self.use(part, line, Use.SEGMENT)
-        return self.intern((Op.PATH, base, segments, plain))
-
-    def may_be_path(self, expression: int) -> bool:
-        """Whether it is built as a path is, or is a constant that may hold one."""
-        found = self.expressions[expression]
-        return found[0] == Op.PATH or (found[0] in (Op.GLOBAL, Op.ATTRIBUTE) and found[-1].isupper())
-
     def operate(self, operand: int, special_method: str, line: int) -> None:
-        if operand > DATA and self.expressions[operand][0] != Op.TEXT:
-            self.use(self.intern((Op.OPERATOR, operand, special_method)), line)
+        if operand > DATA and type(self.expressions[operand]) not in _LITERALS:
+            self.use(self.intern((operand, special_method, Tag.SPECIAL_METHOD)), line)
 
     def convert(self, operand: int, special_method: str, line: int) -> None:
         # Other code makes text of anything, mostly for messages on paths that no test takes.
         is_text = operand != DATA and special_method in ("__repr__", "__str__") and not self.in_message
         if is_text and _ABOUT_TEXT.search(self.owner.name):
-            self.use(self.intern((Op.ATTRIBUTE, operand, special_method)), line)
+            self.use(self.intern((operand, special_method, Tag.ATTRIBUTE)), line)
         self.operate(operand, special_method, line)
 
-    def derive(self, op: int, operand: int) -> int:
-        return self.intern((op, operand)) if operand > DATA else UNKNOWN
+    def derive(self, tag: int, owner: int) -> int:
+        return self.intern((owner, tag)) if owner > DATA else UNKNOWN
 
-    def collection(self, elements: tuple[int, ...]) -> int:
-        return self.intern((Op.COLLECTION, elements))
+    def typed(self, annotation: int, assigned: int = UNKNOWN) -> int:
+        return self.intern((annotation, assigned, Tag.TYPED)) if annotation > DATA else UNKNOWN
 
-    def literal(self, string: str, line: int) -> int:
+    def collection(self, parts: tuple[int, ...], form: str, line: int, keys: tuple[int, ...] = ()) -> int:
+        return self.intern((parts, keys, form, line, Tag.COLLECTION))
+
+    def literal(self, string: str, line: int, parts: tuple[int, ...] = ()) -> int:
         """Reads a string, and the code that it may hold."""
         if "{" in string:
             if "{{" in string or "{%" in string:
-                use_tags(self, string, line, Use.QUOTED)
+                use_tags(self, string, line, Role.QUOTED)
             use_format_fields(self, string, line)
         if "(" in string or ")" in string:
             use_own_names(self, string, line, self.defined)
-        if " " in string and (self.starts_programs or " -m " in string):
-            use_command(self, string, line)
-        return self.text(string)
+        position = self.intern((string, parts, Tag.TEXT))
+        if "." in string:
+            self.mentions += position, line
+        return position
 
     def text_of(self, expression: int) -> str:
-        """The string that the expression is, or a hole."""
+        """The name, path or URL that the expression spells out, or a hole."""
         found = self.expressions[expression]
-        if found[0] == Op.GLOBAL:
-            constant = self.drafts.get(found[1]) if found[1].isupper() else None
+        if type(found) is Name:
+            constant = self.drafts.get(found.name) if found.name.isupper() else None
             if constant is None:
-                return _OWN_NAMES.get(found[1], HOLE)
+                return _OWN_NAMES.get(found.name, HOLE)
             found = self.expressions[constant.value]
-        return str(found[1]) if found[0] == Op.TEXT else HOLE
+        return found.value if type(found) is Text and is_plain_text(found.value) else HOLE
 
     def annotation(self, node: ast.expr) -> int:
         """Reads a type expression and records the use of each name in it."""
         if type(node) is ast.Name or type(node) is ast.Attribute:
-            return self.use(self.readers[type(node)](self, node), node.lineno, Use.ANNOTATION)
+            return self.use(self.readers[type(node)](self, node), node.lineno, Role.ANNOTATION)
         if type(node) is ast.Constant:
             return self._quoted_annotation(node) if type(node.value) is str else NOTHING
         if type(node) is ast.BinOp:
@@ -172,36 +178,44 @@ class ExpressionReader(FactsBuilder):
             for argument in arguments[1:]:
                 self.value(argument)
             return self.annotation(arguments[0])
-        return self.intern((Op.GENERIC, generic, tuple([self.annotation(argument) for argument in arguments])))
+        return self.intern((generic, tuple([self.annotation(argument) for argument in arguments]), Tag.GENERIC))
 
     def _name(self, node: ast.Name) -> int:
         name = node.id
         if name in self.names:
+            if name in self.local_imports:
+                self.mentions += self.names[name], node.lineno
             return self.names[name]
-        if name not in self._globals:
-            self._globals[name] = self.intern((Op.GLOBAL, name))
-        return self._globals[name]
+        position = self._globals.get(name) or self._globals.setdefault(name, self.intern((name, Tag.NAME)))
+        self.mentions += position, node.lineno
+        return position
 
     def _attribute(self, node: ast.Attribute) -> int:
         start, name = node.value, node.attr
         holder = self.readers[type(start)](self, start)
-        if self.expressions[holder][0] == Op.SUPER and self.owner.name.endswith(f".{name}"):
-            self.owner.flags |= Flag.CALLS_SUPER
+        if type(parent := self.expressions[holder]) is OwnClass and parent.tag == Tag.SUPER:
+            self.asked_of_super.setdefault(parent.class_name, []).append(name)
+            self.owner.flags |= Flag.CALLS_SUPER if self.owner.name.endswith(f".{name}") else 0
         if "__" in name:
             if name == "__class__":
-                return self.derive(Op.TYPE_OF, self.use(holder, node.lineno, Use.TYPE))
+                return self.derive(Tag.TYPE_OF, self.use(holder, node.lineno, Role.TYPE))
             name = _MANGLING.sub("", name)
-        elif name == "parent" and self.may_be_path(holder):
-            return self.path(holder, (self.text(".."),), self.intern((Op.ATTRIBUTE, holder, name)), node.lineno)
-        return DATA if holder == DATA else self.intern((Op.ATTRIBUTE, holder, name))
+        if holder == DATA:
+            return DATA
+        position = self.intern((holder, name, Tag.ATTRIBUTE))
+        self.mentions += position, node.end_lineno or 0
+        return position
+
+    def has_tag(self, expression: int, *tags: int) -> bool:
+        return self.expressions[expression].tag in tags
 
     def _constant(self, node: ast.Constant) -> int:
         held = node.value
-        if type(held) is not str:
-            return NOTHING if held is None else DATA
-        if held.isidentifier() and len(held) <= LONGEST_TEXT:
-            return self.intern((Op.TEXT, held))
-        return self.literal(held, node.lineno)
+        if type(held) is str:
+            return self.intern((held, (), Tag.TEXT)) if held.isidentifier() else self.literal(held, node.lineno)
+        if (type(held) is int or type(held) is bool) and held < _LARGEST_NUMBER:
+            return self.intern((held, Tag.NUMBER if type(held) is int else Tag.BOOLEAN))
+        return NONE if held is None else DATA
 
     def _compare(self, node: ast.Compare) -> int:
         left, result = node.left, DATA
@@ -209,13 +223,15 @@ class ExpressionReader(FactsBuilder):
             operator = type(node.ops[position])
             is_membership = operator is ast.In or operator is ast.NotIn
             subject, other = (right, left) if is_membership else (left, right)
-            self.key(other)
-            if type(subject) is not ast.Constant:
-                operand = self.value(subject)
-                if special := ("__contains__" if is_membership else _OPERATORS.get(operator)):
-                    self.operate(operand, special, node.lineno)
-                    # A query builder's comparisons give objects of its own.
-                    result = result if is_membership else UNKNOWN
+            comparand = self.key(other)
+            operand = self._constant(subject) if type(subject) is ast.Constant else self.value(subject)
+            if special := ("__contains__" if is_membership else _OPERATORS.get(operator)):
+                self.operate(operand, special, node.lineno)
+                # A query builder's comparisons give objects of its own.
+                result = result if is_membership or type(subject) is ast.Constant else UNKNOWN
+            if len(node.ops) == 1 and operator in _KEPT_OPERATORS:
+                sides = (comparand, operand) if is_membership else (operand, comparand)
+                return self.intern((sides[0], _KEPT_OPERATORS[operator], sides[1], Tag.OPERATION))
             left = right
         return result
 
@@ -224,96 +240,93 @@ class ExpressionReader(FactsBuilder):
         steps = [node]
         while type(steps[-1].left) is ast.BinOp:
             steps.append(steps[-1].left)
-        result = self.read(first := steps[-1].left)
-        if type(first) is ast.Name and first.id in _TEMPORARY_FOLDERS and type(node.op) is ast.Div:
-            result = self.intern((Op.PATH, NOTHING, (), result))
+        result = self.read(steps[-1].left)
         for step in reversed(steps):
             result = self._combine(result, type(step.op), self.read(step.right), step.lineno)
         return result
 
     def _combine(self, left: int, operator: type, right: int, line: int) -> int:
         first, second = self.text_of(left), self.text_of(right)
+        is_left_text, is_right_text = type(self.expressions[left]) is Text, type(self.expressions[right]) is Text
         if operator is ast.Add and (first != HOLE or second != HOLE):
-            for side in (left, right):
-                if self.expressions[side][0] != Op.TEXT:
+            for side, is_part in ((left, is_left_text and first != HOLE), (right, is_right_text and second != HOLE)):
+                if not is_part:
                     self.use(side, line)
-            return self.text((first + second).replace(HOLE * 2, HOLE))
-        if operator is ast.Div and (self.expressions[right][0] == Op.TEXT or self.expressions[left][0] == Op.PATH):
-            self.operate(left, "__truediv__", line)
-            return self.path(left, (right,), UNKNOWN, line)
-        self.use(right, line)
-        if operator is ast.Mod and (first != HOLE or left == DATA):
+            return self.text((first + second).replace(HOLE * 2, HOLE), (left, right))
+        self.use(right, line, Role.SEGMENT if operator is ast.Div and is_right_text else Role.VALUE)
+        kept = _KEPT_OPERATORS.get(operator)
+        result = self.intern((left, kept, right, Tag.OPERATION)) if kept else UNKNOWN
+        if operator is ast.Mod and (first != HOLE or is_left_text):
             self.convert(right, "__str__", line)
-            for name in _PERCENT_NAME.findall(first) if self.expressions[right][0] == Op.CALL else ():
+            for name in _PERCENT_NAME.findall(first) if type(self.expressions[right]) is Call else ():
                 self.use(self.text(name), line)  # The call may be `globals()`.
-            if self.expressions[left][0] != Op.TEXT:
+            if not is_left_text or first == HOLE:
                 self.use(left, line)
-            return DATA if left == DATA else self.text(_PERCENT_FIELD.sub(HOLE, first))
-        self.operate(self.use(left, line), _OPERATORS[operator], line)
-        if left == DATA:
+            return self.text(_PERCENT_FIELD.sub(HOLE, first), (result,))
+        self.use(left, line, Role.SEGMENT if operator is ast.Div else Role.VALUE)
+        self.operate(left, _OPERATORS[operator], line)
+        if left == DATA or type(self.expressions[left]) in _LITERALS:
             self.operate(right, f"__r{_OPERATORS[operator][2:]}", line)
-        if operator is ast.BitOr and left != DATA:
+        elif operator is ast.BitOr:
             # A union of types, unless an operator of the operands' own makes something else of it.
             return self.union(self.union(left, right), UNKNOWN)
-        return UNKNOWN
+        return result
 
     def _boolean(self, node: ast.BoolOp) -> int:
         self.owner.branches += len(node.values) - 1
-        result = NOTHING
-        for operand in node.values:
-            result = self.union(result, self.value(operand))
-        return result
+        operands, word = [self.value(operand) for operand in node.values], "or" if type(node.op) is ast.Or else "and"
+        if len(operands) > _MOST_OPERANDS or not self.made.isdisjoint(operands):
+            return reduce(self.union, operands)
+        return reduce(lambda left, right: self.intern((left, word, right, Tag.OPERATION)), operands)
 
     def _unary(self, node: ast.UnaryOp) -> int:
         operand = self.value(node.operand)
         if special := _OPERATORS.get(type(node.op)):
             self.operate(operand, special, node.lineno)
-            return DATA if operand == DATA else UNKNOWN
-        return DATA
+            inverted = self.intern((NOTHING, "~", operand, Tag.OPERATION)) if type(node.op) is ast.Invert else UNKNOWN
+            return DATA if operand == DATA or type(self.expressions[operand]) is Constant else inverted
+        return self.intern((operand, Tag.NOT))
 
     def _conditional(self, node: ast.IfExp) -> int:
         self.owner.branches += 1
-        self.value(node.test)
-        return self.union(self.value(node.body), self.value(node.orelse))
+        test, chosen, other = self.value(node.test), self.value(node.body), self.value(node.orelse)
+        if type(self.expressions[chosen]) is Text or type(self.expressions[other]) is Text:
+            return self.intern((self.intern((test, "if", chosen, Tag.OPERATION)), "else", other, Tag.OPERATION))
+        return self.union(chosen, other)
 
     def _formatted(self, node: ast.JoinedStr) -> int:
-        parts = []
+        pieces, parts = [], []
         for part in node.values:
             if type(part) is ast.FormattedValue:
                 inserted = self.value(part.value)
                 self.convert(inserted, "__repr__" if part.conversion == ord("r") else "__str__", node.lineno)
                 if part.format_spec:
                     self.read(part.format_spec)
-                parts.append(self.text_of(inserted))
+                pieces.append(self.text_of(inserted))
+                parts.append(UNKNOWN if part.format_spec or part.conversion == ord("r") else inserted)
             elif type(part) is ast.Constant:
-                parts.append(str(part.value))
-        return self.literal("".join(parts).replace(HOLE * 2, HOLE), node.lineno)
+                pieces.append(str(part.value))
+                parts.append(self.text(pieces[-1]))
+        return self.literal("".join(pieces).replace(HOLE * 2, HOLE), node.lineno, tuple(parts))
 
     def _dictionary(self, node: ast.Dict) -> int:
-        plain, may_hold_settings = [], self.owner.kind == Kind.VARIABLE
+        keys = tuple([UNKNOWN if key is None else self.key(key) for key in node.keys])
+        parts, may_hold_settings = [], self.owner.kind == Kind.VARIABLE
         for key, held in zip(node.keys, node.values, strict=True):
-            if key is not None:
-                self.key(key)
             if may_hold_settings and (setting := _setting(key, held)):
-                self.use(self.intern((Op.SETTING, setting[0], tuple(map(self.text, setting[1])))), held.lineno)
+                self.use(self.intern(Setting(setting[0], tuple(map(self.text, setting[1])))), held.lineno)
+                parts.append(UNKNOWN)
             else:
-                plain.append(held)
-        values = self._elements(plain)
-        # Iteration gives the keys and a subscript the values, so the elements are never all known.
-        return self.collection((*values, UNKNOWN))
+                parts.append(self.value(held))
+        return self.collection(tuple(parts), Form.DICT, node.lineno, keys)
 
     def _sequence(self, node: ast.List | ast.Tuple | ast.Set) -> int:
-        elements = self._elements(node.elts)
-        return self.collection(elements if type(node) is ast.Tuple else (*elements, UNKNOWN))
-
-    def _elements(self, nodes: list[ast.expr]) -> tuple[int, ...]:
-        elements: dict[int, None] = {}
-        for node in nodes:
-            elements[self.value(node)] = None
-        return tuple(elements)
+        if type(node) is ast.Tuple:
+            return self.collection(tuple([self.value(part) for part in node.elts]), Form.TUPLE, 0)
+        return self.collection(tuple([self.value(part) for part in node.elts]), Form.LIST, node.lineno)
 
     def _starred(self, node: ast.Starred) -> int:
-        return self.derive(Op.ELEMENT, self.value(node.value))
+        return self.intern((self.value(node.value), Tag.STARRED))
 
     def read_parts(self, node: ast.AST) -> int:
         for child in ast.iter_child_nodes(node):
@@ -333,7 +346,7 @@ class ExpressionReader(FactsBuilder):
         ast.IfExp: _conditional,
         ast.JoinedStr: _formatted,
         ast.Dict: _dictionary,
-        ast.Await: lambda self, node: self.read(node.value),
+        ast.Await: lambda self, node: self.use(self.read(node.value), node.lineno, Role.AWAITED),
         ast.Starred: _starred,
         **dict.fromkeys((ast.List, ast.Tuple, ast.Set), _sequence),
     }

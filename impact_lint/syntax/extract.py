@@ -3,14 +3,13 @@
 import ast
 import sys
 import warnings
-from collections.abc import Container
 from contextlib import AbstractContextManager
 from functools import lru_cache
 
 from impact_lint.source.recursion import recursion_limit
+from impact_lint.syntax.builder import PlainFacts
 from impact_lint.syntax.data_files import read_data_file
 from impact_lint.syntax.definitions import DefinitionReader
-from impact_lint.syntax.records import FileFacts
 from impact_lint.syntax.salvage import salvage
 from impact_lint.syntax.templates import read_template
 
@@ -74,9 +73,8 @@ def _too_deep() -> UnparsableError:
     return UnparsableError(f"is nested over the limit of {MOST_NESTING} levels; simplify it, or add it to `exclude`")
 
 
-def extract(content: bytes, watched: Container[str]) -> FileFacts:
-    """`watched` names the callees whose arguments are kept inside functions too."""
-    reader = DefinitionReader(watched)
+def extract(content: bytes) -> PlainFacts:
+    reader = DefinitionReader()
     try:
         with _limited_nesting():
             reader.read_module(parse(content))
@@ -85,12 +83,12 @@ def extract(content: bytes, watched: Container[str]) -> FileFacts:
     return reader.finish(content.count(b"\n") or content.count(b"\r"))
 
 
-def extract_text(content: bytes, *, is_template: bool) -> FileFacts:
+def extract_text(content: bytes, *, is_template: bool) -> PlainFacts:
     text = "" if b"\0" in content else _as_text(content)
     return read_template(text) if is_template else read_data_file(text)
 
 
-def refuse(content: bytes, problem: str) -> FileFacts:
+def refuse(content: bytes, problem: str) -> PlainFacts:
     """The facts of a file that is not parsed at all."""
     return salvage(_as_text(content), problem, _MOST_SALVAGED)
 

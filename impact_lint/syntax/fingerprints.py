@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from impact_lint.syntax.expressions import last_name
 from impact_lint.syntax.extract import parse
-from impact_lint.syntax.records import MAIN, FileFacts, Flag, Kind
+from impact_lint.syntax.facts import FileFacts
+from impact_lint.syntax.records import MAIN, Flag, Kind
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _Compound = ast.If | ast.Try | ast.TryStar | ast.For | ast.While | ast.With | ast.Match
@@ -34,7 +35,7 @@ class Fingerprint:
     statements: list[ast.stmt] = field(default_factory=list)
 
 
-class Binding(NamedTuple):
+class ImportBinding(NamedTuple):
     guards: tuple[object, ...]
     source: tuple[int, str | None] | None
     """The level and module of a `from` import."""
@@ -42,17 +43,17 @@ class Binding(NamedTuple):
 
 
 @dataclass
-class Outline:
+class FileFingerprint:
     symbols: dict[str, Fingerprint] = field(default_factory=lambda: {"": Fingerprint()})
     """Under the names that the file's facts use, in source order."""
-    bindings: dict[str, list[Binding]] = field(default_factory=dict)
+    bindings: dict[str, list[ImportBinding]] = field(default_factory=dict)
     """Where each imported module-level name comes from. Star imports stand under `*`."""
     exports: list[object] = field(default_factory=list)
     unbound: set[str] = field(default_factory=set)
     """Names that are read at import before anything binds them."""
 
 
-def outline(content: bytes, facts: FileFacts) -> Outline:
+def outline(content: bytes, facts: FileFacts) -> FileFingerprint:
     """Raises UnparsableError."""
     reader = _OutlineReader(content, facts)
     reader.read(parse(content).body, "", ())
@@ -85,7 +86,7 @@ def _does_nothing(node: object) -> bool:
 
 class _OutlineReader:
     def __init__(self, content: bytes, facts: FileFacts) -> None:
-        self.outline = Outline()
+        self.outline = FileFingerprint()
         self._facts = facts
         self._lines = content.splitlines()
         self._bound = Counter[str]()
@@ -163,7 +164,7 @@ class _OutlineReader:
             name = alias.asname or alias.name.partition(".")[0]
             if "TYPE_CHECKING" not in guards:
                 self._bound[_qualified(scope, name)] = 1
-            binding = Binding(guards, source, alias.name if source or alias.asname else name)
+            binding = ImportBinding(guards, source, alias.name if source or alias.asname else name)
             if scope or source == (0, "__future__"):
                 self.outline.symbols[scope].body.append((name, binding))
             elif binding not in (known := self.outline.bindings.setdefault(name, [])):

@@ -6,9 +6,11 @@ import keyword
 import re
 import warnings
 
-_MAGIC = re.compile(r"\s*([%!?]|[\w, ]+=\s*[%!])|.*\w\?\??\s*$")
-_IMPORT = re.compile(r"(from [\w.]+ )?import [\w.*, ]+")
-_DOTTED_NAME = re.compile(r"\b[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*", re.ASCII)
+from impact_lint.source.regex import regex
+
+_MAGIC = regex(r"\s*([%!?]|[\w, ]+=\s*[%!])|.*\w\?\??\s*$")
+_IMPORT = regex(r"(from [\w.]+ )?import [\w.*, ]+")
+_DOTTED_NAME = regex(r"\b[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*", re.ASCII)
 
 
 def notebook_source(content: bytes) -> bytes:

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from impact_lint.syntax.builder import FactsBuilder
-from impact_lint.syntax.records import HOLE, UNKNOWN, FileFacts, Flag, Import, Kind, Op
+from impact_lint.source.regex import regex
+from impact_lint.syntax.builder import FactsBuilder, PlainFacts
+from impact_lint.syntax.model import Attribute, Call, Dynamic, Imported, Name
+from impact_lint.syntax.records import HOLE, UNKNOWN, Flag, Import, Kind
 
-_IMPORT = re.compile(r"^[ \t]*(?:lazy +)?(?:from +(\.*)([\w.]*) +import *(\([^()]*\)|.*)|import +(.*))", re.M)
-_IMPORTED_NAME = re.compile(r"([\w.]+|\*)(?:\s+as\s+(\w+))?")
-_DEFINITION = re.compile(r"^(?:(?:async +)?def +|class +|type +|(?=\w+ *(?::.*)?=))([^\W\d]\w*)", re.M)
-_DOTTED_NAME = re.compile(r"\.?[^\W\d]\w*(?:\.[^\W\d]\w*){0,8}")
+_IMPORT = regex(r"^[ \t]*(?:lazy +)?(?:from +(\.*)([\w.]*) +import *(\([^()]*\)|.*)|import +(.*))", re.M)
+_IMPORTED_NAME = regex(r"([\w.]+|\*)(?:\s+as\s+(\w+))?")
+_DEFINITION = regex(r"^(?:(?:async +)?def +|class +|type +|(?=\w+ *(?::.*)?=))([^\W\d]\w*)", re.M)
+_DOTTED_NAME = regex(r"\.?[^\W\d]\w*(?:\.[^\W\d]\w*){0,8}")
 
 
 def imports_in(text: str) -> Iterator[Import]:
@@ -20,7 +22,7 @@ def imports_in(text: str) -> Iterator[Import]:
             yield Import("", line, *source, alias, type_checking=False, is_optional=True)
 
 
-def salvage(text: str, problem: str, most: int | None = None) -> FileFacts:
+def salvage(text: str, problem: str, most: int | None = None) -> PlainFacts:
     """Every definition is a variable of unknown value, and the module's own code has all the uses.
 
     With `most`, only the imports are read past that many characters, and the file may use all that it imports.
@@ -30,20 +32,21 @@ def salvage(text: str, problem: str, most: int | None = None) -> FileFacts:
         name, meaning = builder.bind_import(entry)
         builder.bind_global_import(name, meaning)
         if most is not None:
-            whole = builder.intern((Op.IMPORT, entry.level, entry.module, entry.name.strip("*")))
-            builder.use(builder.intern((Op.DYNAMIC, builder.use(whole, entry.line), HOLE)), entry.line)
+            whole = builder.intern(Imported(entry.level, entry.module, entry.name.strip("*")))
+            builder.use(builder.intern(Dynamic(builder.use(whole, entry.line), HOLE)), entry.line)
     if most is not None:
         builder.module.flags |= Flag.OPAQUE
         text = text[:most]
     for line, found in with_lines(_DEFINITION, text):
         draft = builder.define(found[1], Kind.VARIABLE, line)
+        draft.assigned = ((UNKNOWN, line, True),)
         draft.spans, draft.value, draft.flags = ((line, line),), UNKNOWN, Flag.COMPUTED
     for line, found in with_lines(_DOTTED_NAME, text):
         first, *attributes = found[0].split(".")
-        expression = builder.intern((Op.GLOBAL, first)) if first else UNKNOWN
+        expression = builder.intern(Name(first)) if first else UNKNOWN
         for attribute in attributes:
-            expression = builder.intern((Op.ATTRIBUTE, expression, attribute))
-        builder.use(builder.intern((Op.CALL, builder.use(expression, line), (), ())), line)
+            expression = builder.intern(Attribute(expression, attribute))
+        builder.use(builder.intern(Call(builder.use(expression, line), (), (), ())), line)
     return builder.finish(line_count, problem)
 
 

@@ -41,7 +41,7 @@ class Trait:
     SETTER: Final = "setter"
 
 
-class Parameter(NamedTuple):
+class DeclaredParameter(NamedTuple):
     name: str
     passing: str
     default: str = ""
@@ -54,7 +54,7 @@ class Parameter(NamedTuple):
 
 class Declaration(NamedTuple):
     traits: tuple[str, ...] = ()
-    parameters: tuple[Parameter, ...] | None = None
+    parameters: tuple[DeclaredParameter, ...] | None = None
     """A function's, `self` included, or a class's own fields. None where they are not what callers pass."""
     annotation: str = ""
     value: str = ""
@@ -69,7 +69,7 @@ class Declaration(NamedTuple):
 
     @staticmethod
     def from_plain(plain: tuple[Any, ...]) -> "Declaration":
-        return Declaration(plain[0], plain[1] and tuple(Parameter(*row) for row in plain[1]), *plain[2:])
+        return Declaration(plain[0], plain[1] and tuple(DeclaredParameter(*row) for row in plain[1]), *plain[2:])
 
 
 def read_declarations(module: ast.Module) -> dict[str, Declaration]:
@@ -153,7 +153,7 @@ def _decorator_words(node: Function) -> Iterator[str]:
             yield from (keyword.arg for keyword in decorator.keywords if keyword.arg)
 
 
-def _parameters(node: Function) -> Iterator[Parameter]:
+def _parameters(node: Function) -> Iterator[DeclaredParameter]:
     given, deprecated = node.args, set(deprecated_parameters(node))
     positional = [(arg, Passing.POSITIONAL) for arg in given.posonlyargs] + [
         (arg, Passing.EITHER) for arg in given.args
@@ -170,7 +170,7 @@ def _parameters(node: Function) -> Iterator[Parameter]:
             # The older way to say "positional-only" is two leading underscores.
             how = Passing.POSITIONAL if passing == Passing.EITHER and arg.arg.startswith("__") else passing
             text = ast.unparse(default) if default else ""
-            yield Parameter(arg.arg, how, text, annotation_text(arg.annotation), "", arg.arg in deprecated)
+            yield DeclaredParameter(arg.arg, how, text, annotation_text(arg.annotation), "", arg.arg in deprecated)
 
 
 def _class(node: ast.ClassDef) -> Declaration:
@@ -193,7 +193,7 @@ def _text(node: ast.expr | None) -> str:
     return "" if node is None else ast.unparse(node)
 
 
-def _fields(node: ast.ClassDef, is_keyword_only: bool) -> Iterator[Parameter]:
+def _fields(node: ast.ClassDef, is_keyword_only: bool) -> Iterator[DeclaredParameter]:
     """The parameters that a generated constructor would take from the class body."""
     for statement in statements_of(node.body):
         if not isinstance(statement, ast.Assign | ast.AnnAssign):
@@ -208,7 +208,7 @@ def _fields(node: ast.ClassDef, is_keyword_only: bool) -> Iterator[Parameter]:
             by_keyword = _text(options["kw_only"]) == "True" if "kw_only" in options else is_keyword_only
             passing = Passing.KEYWORD if by_keyword else Passing.EITHER
             default = _field_default(made, options) if made else _text(value)
-            yield from (Parameter(name, passing, default, annotation) for name in _assigned_names(statement))
+            yield from (DeclaredParameter(name, passing, default, annotation) for name in _assigned_names(statement))
 
 
 def _field_default(call: ast.Call, options: dict[str, ast.expr]) -> str:

@@ -4,14 +4,14 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from impact_lint.analysis.api.candidates import Candidates, changed_files
 from impact_lint.analysis.api.describing import Describer
 from impact_lint.analysis.api.differences import Difference, Differences
 from impact_lint.analysis.api.rechecking import snapshot_differences
-from impact_lint.analysis.api.shapes import Release, Role
+from impact_lint.analysis.api.shapes import Release, SymbolRole
 from impact_lint.analysis.api.snapshot import Snapshot
 from impact_lint.analysis.api.stale import StaleUse, StaleUses
 from impact_lint.analysis.api.successors import successor_of
-from impact_lint.analysis.api.suspects import Suspects, changed_files
 from impact_lint.analysis.api.versions import NO_BUMP, is_bumped, needed_bump, next_version
 from impact_lint.analysis.evidence import Problem, place_of
 from impact_lint.analysis.exports import module_file
@@ -86,9 +86,9 @@ def _compare(old: Index, new: Index, modules: Collection[str] | None) -> ApiComp
     before = Describer(old, modules, twin=after)
     changed = changed_files(old, new)
     new.tree.prefetch(changed)
-    suspects = Suspects(before, after, changed)
-    local = Differences(before, after, private=True).of(suspects.local())
-    public = Differences(before, after).of(suspects.public(local))
+    candidates = Candidates(before, after, changed)
+    local = Differences(before, after, private=True).of(candidates.local())
+    public = Differences(before, after).of(candidates.public(local))
     builder = _BreakBuilder(before, after, changed)
     breaks, internal = builder.breaks(public, local)
     unread = {path: f"in the earlier state {old.problems[path]}" for path in changed if path in old.problems}
@@ -142,7 +142,7 @@ class _BreakBuilder:
     def _lost_with_bases(self, difference: Difference, others: dict[tuple[str, str], Difference]) -> list[Difference]:
         """Takes from `others` the members that a class lost along with a base."""
         old, new = difference.old, difference.new
-        if not (old and new and old.role == Role.CLASS):
+        if not (old and new and old.role == SymbolRole.CLASS):
             return []
         bases = tuple(member_of(base, "") for base in old.bases if base not in new.bases)
         keys = [(was, now) for (was, now), one in others.items() if was.startswith(bases) and new.node in one.owners]

@@ -4,18 +4,19 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 
-from impact_lint.analysis.api.shapes import Export, Role, Script, Shape
+from impact_lint.analysis.api.shapes import Export, Script, Shape, SymbolRole
 from impact_lint.analysis.exports import bound_node
 from impact_lint.analysis.naming import container_of, last_part, parent_of
 from impact_lint.analysis.surface import kind_of, surface_of, visible_members
 from impact_lint.graph.nodes import is_member, is_module, member_of, name_of, node_of, path_of
 from impact_lint.index.index import Index
+from impact_lint.source.regex import regex
 from impact_lint.syntax.extract import UnparsableError, parse
 from impact_lint.syntax.records import Definition, Flag, Kind
-from impact_lint.syntax.signatures import Declaration, Parameter, Passing, Trait, read_declarations
+from impact_lint.syntax.signatures import Declaration, DeclaredParameter, Passing, Trait, read_declarations
 
-_DOTTED_NAME = re.compile(r"[^\W\d]\w*(\.\w+)*").fullmatch
-_ENUM_BASE = re.compile(r"(Enum|\bFlag|IntFlag|Choices)$").search
+_DOTTED_NAME = regex(r"[^\W\d]\w*(\.\w+)*").fullmatch
+_ENUM_BASE = regex(r"(Enum|\bFlag|IntFlag|Choices)$").search
 _KEYWORD_RECORDS = ("BaseModel", "BaseSettings")
 _PLAIN_EXCEPTIONS = {"Exception", "KeyError", "LookupError", "RuntimeError", "TypeError", "ValueError"}
 _MOST_ALIAS_STEPS = 8
@@ -89,12 +90,15 @@ class Describer:
             traits.add(Trait.DEPRECATED)
         role = _role(definition)
         shape = Shape(node, index.dotted(node), role, tuple(sorted(traits)), None, declared.annotation)
-        if role == Role.CLASS:
+        if role == SymbolRole.CLASS:
             return self._class(shape)
-        if role in Role.CALLED:
+        if role in SymbolRole.CALLED:
             return shape._replace(parameters=self._called_with(node, definition), quoted=declared.quoted)
-        if role == Role.ATTRIBUTE and (value := self._enum_values(owner).get(last_part(definition.name))) is not None:
-            return shape._replace(role=Role.ENUM_MEMBER, value=value)
+        if (
+            role == SymbolRole.ATTRIBUTE
+            and (value := self._enum_values(owner).get(last_part(definition.name))) is not None
+        ):
+            return shape._replace(role=SymbolRole.ENUM_MEMBER, value=value)
         return self._through_alias(shape)
 
     def _through_alias(self, shape: Shape) -> Shape:
@@ -104,7 +108,7 @@ class Describer:
             return shape
         aliased = self.shape(target)
         # A function that moves into or out of a class gains or loses a bound first argument.
-        if aliased is None or (aliased.role in Role.CALLED and is_member(shape.node) != is_member(target)):
+        if aliased is None or (aliased.role in SymbolRole.CALLED and is_member(shape.node) != is_member(target)):
             return shape
         return aliased._replace(node=shape.node, symbol=shape.symbol)
 
@@ -140,14 +144,14 @@ class Describer:
             text = (not is_enum_member and self.declaration(node).value) or name_of(node)
         return last_part(text) if _DOTTED_NAME(text) else text
 
-    def _resolved(self, scope: str, parameters: Collection[Parameter]) -> tuple[Parameter, ...]:
+    def _resolved(self, scope: str, parameters: Collection[DeclaredParameter]) -> tuple[DeclaredParameter, ...]:
         return tuple(entry._replace(meaning=self._meaning(scope, entry.default)) for entry in parameters)
 
-    def _called_with(self, node: str, definition: Definition) -> tuple[Parameter, ...] | None:
+    def _called_with(self, node: str, definition: Definition) -> tuple[DeclaredParameter, ...] | None:
         parameters = self.declaration(node).parameters
         if parameters is None:
             return None
-        is_bound = _role(definition) in (Role.METHOD, Role.CLASS_METHOD)
+        is_bound = _role(definition) in (SymbolRole.METHOD, SymbolRole.CLASS_METHOD)
         skipped = is_bound and bool(parameters) and parameters[0].passing in (Passing.POSITIONAL, Passing.EITHER)
         return self._resolved(node, parameters[skipped:])
 
@@ -162,7 +166,7 @@ class Describer:
             order=tuple(self._enum_values(node)),
         )
 
-    def _constructor(self, node: str) -> tuple[Parameter, ...] | None:
+    def _constructor(self, node: str) -> tuple[DeclaredParameter, ...] | None:
         lineage = self.index.resolver.classes.mro(node)
         foreign = set(map(last_part, self.index.resolver.classes.external_bases(node)))
         for at, ancestor in enumerate(lineage):
@@ -178,11 +182,11 @@ class Describer:
             fields = (field for field in self._fields(lineage) if field.name[0] != "_" and field.name != "model_config")
             return tuple(field._replace(passing=Passing.KEYWORD) for field in fields)
         if foreign and foreign <= _PLAIN_EXCEPTIONS:
-            return (Parameter("args", Passing.REST),)
+            return (DeclaredParameter("args", Passing.REST),)
         return None if foreign else ()
 
-    def _fields(self, lineage: Collection[str]) -> tuple[Parameter, ...]:
-        fields: dict[str, Parameter] = {}
+    def _fields(self, lineage: Collection[str]) -> tuple[DeclaredParameter, ...]:
+        fields: dict[str, DeclaredParameter] = {}
         for owner in reversed(list(lineage)):
             own = self._resolved(owner, self.declaration(owner).parameters or ())
             fields |= {field.name: field for field in own}
@@ -217,13 +221,17 @@ def _enum_value(text: str, earlier: list[str], bases: Collection[str]) -> str:
 def _role(definition: Definition) -> str:
     is_in_class = "." in definition.name
     if definition.kind == Kind.CLASS:
-        return Role.CLASS
+        return SymbolRole.CLASS
     if definition.kind != Kind.FUNCTION:
-        return Role.ATTRIBUTE if is_in_class else Role.VARIABLE
+        return SymbolRole.ATTRIBUTE if is_in_class else SymbolRole.VARIABLE
     if not is_in_class:
-        return Role.FUNCTION
-    roles = {Flag.PROPERTY: Role.PROPERTY, Flag.STATIC: Role.STATIC_METHOD, Flag.CLASS_METHOD: Role.CLASS_METHOD}
-    return next((role for flag, role in roles.items() if definition.flags & flag), Role.METHOD)
+        return SymbolRole.FUNCTION
+    roles = {
+        Flag.PROPERTY: SymbolRole.PROPERTY,
+        Flag.STATIC: SymbolRole.STATIC_METHOD,
+        Flag.CLASS_METHOD: SymbolRole.CLASS_METHOD,
+    }
+    return next((role for flag, role in roles.items() if definition.flags & flag), SymbolRole.METHOD)
 
 
 def _flag_traits(definition: Definition) -> list[str]:

@@ -7,7 +7,7 @@ from impact_lint.analysis.api import foreign
 from impact_lint.analysis.api.describing import Describer
 from impact_lint.analysis.api.faults import Fault, annotation_changes, is_required, kind_faults, parameter_faults
 from impact_lint.analysis.api.lookup import look_up
-from impact_lint.analysis.api.shapes import Export, Release, Role, Shape
+from impact_lint.analysis.api.shapes import Export, Release, Shape, SymbolRole
 from impact_lint.analysis.naming import last_part
 from impact_lint.analysis.public_modules import SCRIPTS
 from impact_lint.analysis.surface import name_rank
@@ -62,7 +62,7 @@ class Differences:
         if not self._private:
             self._entry_points()
         for difference in self._found.values():
-            if difference.old and difference.old.role == Role.CLASS and difference.new:
+            if difference.old and difference.old.role == SymbolRole.CLASS and difference.new:
                 inherited = self._inherited_faults(difference.old)
                 difference.faults = [fault for fault in difference.faults if fault not in inherited]
         return [difference for difference in self._found.values() if difference.faults or difference.annotations]
@@ -99,10 +99,10 @@ class Differences:
             self._pair(old, new, export.dotted)
 
     def _pair(self, old: Shape, new: Shape, name: str, owner: str = "", *, is_inherited: bool = False) -> None:
-        if (old.role != Role.CLASS and old == new) or path_of(new.node) in self._new.index.problems:
+        if (old.role != SymbolRole.CLASS and old == new) or path_of(new.node) in self._new.index.problems:
             return
         faults = [*kind_faults(old, new)]
-        is_class = old.role == new.role == Role.CLASS
+        is_class = old.role == new.role == SymbolRole.CLASS
         if not (is_class and self._has_written_constructor(old, new)):
             faults += parameter_faults(old, new)
         if is_class:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from impact_lint.analysis.api.shapes import Role, Shape
+from impact_lint.analysis.api.shapes import Shape, SymbolRole
 from impact_lint.analysis.wording import first_few
-from impact_lint.syntax.signatures import Parameter, Passing, Trait
+from impact_lint.syntax.signatures import DeclaredParameter, Passing, Trait
 
 _BY_POSITION = (Passing.POSITIONAL, Passing.EITHER)
 _BY_KEYWORD = (Passing.EITHER, Passing.KEYWORD)
@@ -21,19 +21,19 @@ class Fault(NamedTuple):
     was_deprecated: bool = False
 
 
-def positional(parameters: Sequence[Parameter]) -> list[Parameter]:
+def positional(parameters: Sequence[DeclaredParameter]) -> list[DeclaredParameter]:
     return [parameter for parameter in parameters if parameter.passing in _BY_POSITION]
 
 
-def keywords(parameters: Sequence[Parameter]) -> dict[str, Parameter]:
+def keywords(parameters: Sequence[DeclaredParameter]) -> dict[str, DeclaredParameter]:
     return {parameter.name: parameter for parameter in parameters if parameter.passing in _BY_KEYWORD}
 
 
-def takes(parameters: Sequence[Parameter], passing: str) -> bool:
+def takes(parameters: Sequence[DeclaredParameter], passing: str) -> bool:
     return any(parameter.passing == passing for parameter in parameters)
 
 
-def is_required(parameter: Parameter) -> bool:
+def is_required(parameter: DeclaredParameter) -> bool:
     return not parameter.default and parameter.passing not in _VARIADIC
 
 
@@ -42,7 +42,7 @@ def kind_faults(old: Shape, new: Shape) -> Iterator[Fault]:
         yield Fault(f"changed from {_with_article(old.role)} to {_with_article(new.role)}", migration)
         return
     lost, gained = set(old.traits) - set(new.traits), set(new.traits) - set(old.traits)
-    if old.role in Role.CALLED and new.role in Role.CALLED:
+    if old.role in SymbolRole.CALLED and new.role in SymbolRole.CALLED:
         if Trait.ASYNC in gained and Trait.AWAITABLE not in old.traits:
             yield Fault("became async", "Await each call, and make overrides async.")
         elif Trait.ASYNC in lost and Trait.AWAITABLE not in new.traits:
@@ -53,7 +53,7 @@ def kind_faults(old: Shape, new: Shape) -> Iterator[Fault]:
             yield Fault("is no longer a generator", "Wrap the call in `iter()` where an iterator is needed.")
     if Trait.SETTER in lost and Trait.READ_ONLY in gained:
         yield Fault("lost its setter", "Stop assigning to it.")
-    if old.role == new.role == Role.CLASS and Trait.READ_ONLY in gained:
+    if old.role == new.role == SymbolRole.CLASS and Trait.READ_ONLY in gained:
         yield Fault("became frozen", "Make a changed copy where a field was assigned.")
     if old.value and new.value and old.value != new.value:
         yield Fault(f"its value changed from {old.value} to {new.value}", "Convert the values that were stored.")
@@ -68,24 +68,24 @@ def _with_article(role: str) -> str:
 
 def _role_migration(old: Shape, new: Shape) -> str:
     """Empty where every old use survives, or where a variable may hold the same sort of thing as before."""
-    if old.role == Role.ENUM_MEMBER:
+    if old.role == SymbolRole.ENUM_MEMBER:
         return "Use another member of the enum."
-    if new.role in Role.STORED:
-        return "Read it without calling it." if Trait.DATA in new.traits and old.role != Role.PROPERTY else ""
-    if old.role in Role.STORED:
-        return "Call it where it was read." if Trait.DATA in old.traits and new.role != Role.PROPERTY else ""
-    if new.role == Role.PROPERTY:
+    if new.role in SymbolRole.STORED:
+        return "Read it without calling it." if Trait.DATA in new.traits and old.role != SymbolRole.PROPERTY else ""
+    if old.role in SymbolRole.STORED:
+        return "Call it where it was read." if Trait.DATA in old.traits and new.role != SymbolRole.PROPERTY else ""
+    if new.role == SymbolRole.PROPERTY:
         return "Drop the parentheses from each call."
-    if old.role == Role.PROPERTY:
+    if old.role == SymbolRole.PROPERTY:
         return "Call it where it was read."
-    if old.role == Role.CLASS:
+    if old.role == SymbolRole.CLASS:
         return "Stop subclassing it and passing it to `isinstance`."
-    if new.role == Role.METHOD:
+    if new.role == SymbolRole.METHOD:
         return "Call it on an instance."
-    return "Stop passing an instance when calling it on the class." if old.role == Role.METHOD else ""
+    return "Stop passing an instance when calling it on the class." if old.role == SymbolRole.METHOD else ""
 
 
-def counterparts(old: Sequence[Parameter], new: Sequence[Parameter]) -> dict[str, Parameter]:
+def counterparts(old: Sequence[DeclaredParameter], new: Sequence[DeclaredParameter]) -> dict[str, DeclaredParameter]:
     """For each old parameter, the new one that takes its place: by name, or else by position."""
     named = {entry.name: entry for entry in new if entry.passing not in _VARIADIC}
     before = {entry.name for entry in old}
@@ -131,7 +131,9 @@ def parameter_faults(old: Shape, new: Shape, *, defaults: bool = True) -> Iterat
                 yield Fault(f"parameter `{entry.name}` now takes the first of the extra arguments", "Pass it first.")
 
 
-def _was_gathered(parameter: Parameter, before: Sequence[Parameter], after: Sequence[Parameter]) -> bool:
+def _was_gathered(
+    parameter: DeclaredParameter, before: Sequence[DeclaredParameter], after: Sequence[DeclaredParameter]
+) -> bool:
     """Replacing `f(*args, **kwargs)` by `f(x)` may only spell out a parameter that was always required."""
     is_pass_through = takes(before, Passing.REST) and takes(before, Passing.REST_BY_KEYWORD)
     return is_pass_through and parameter.passing in _BY_POSITION and after.index(parameter) >= len(positional(before))
@@ -145,7 +147,7 @@ def _named(names: Sequence[str]) -> str:
     return f"parameter{'s' if len(names) > 1 else ''} {_listed(names)}"
 
 
-def _dropped(parameter: Parameter, before: Sequence[Parameter], new: Shape) -> Iterator[Fault]:
+def _dropped(parameter: DeclaredParameter, before: Sequence[DeclaredParameter], new: Shape) -> Iterator[Fault]:
     after, name = new.parameters or (), parameter.name
     if parameter.passing in _VARIADIC:
         if not takes(after, parameter.passing):
@@ -159,7 +161,7 @@ def _dropped(parameter: Parameter, before: Sequence[Parameter], new: Shape) -> I
         yield Fault(f"parameter `{name}` was removed", f"Stop passing `{name}`.", True, parameter.is_deprecated)
 
 
-def _passing_faults(old: Parameter, new: Parameter, shape: Shape) -> Iterator[Fault]:
+def _passing_faults(old: DeclaredParameter, new: DeclaredParameter, shape: Shape) -> Iterator[Fault]:
     name = old.name
     if old.passing in _BY_KEYWORD and name != new.name and name not in shape.quoted:
         yield Fault(f"parameter `{name}` was renamed to `{new.name}`", f"Write `{new.name}=` for `{name}=`.")
@@ -169,7 +171,7 @@ def _passing_faults(old: Parameter, new: Parameter, shape: Shape) -> Iterator[Fa
         yield Fault(f"parameter `{new.name}` became keyword-only", f"Pass `{new.name}` by keyword.")
 
 
-def _default_faults(old: Parameter, new: Parameter) -> Iterator[Fault]:
+def _default_faults(old: DeclaredParameter, new: DeclaredParameter) -> Iterator[Fault]:
     if not old.default:
         return
     if not new.default:
@@ -192,13 +194,13 @@ def annotation_changes(old: Shape, new: Shape) -> Iterator[str]:
     """Adding or removing an annotation does not count as a change."""
     partners = counterparts(old.parameters or (), new.parameters or ())
     # A class's parameters are reported with its fields or its `__init__`.
-    parameters = (old.parameters or ()) if old.role != Role.CLASS else ()
+    parameters = (old.parameters or ()) if old.role != SymbolRole.CLASS else ()
     pairs = [
         (f"the type of `{entry.name}`", entry.annotation, partners[entry.name].annotation)
         for entry in parameters
         if entry.name in partners
     ]
-    pairs.append(("the return type" if old.role in Role.CALLED else "the type", old.annotation, new.annotation))
+    pairs.append(("the return type" if old.role in SymbolRole.CALLED else "the type", old.annotation, new.annotation))
     for what, before, after in pairs:
         if before and after and before != after:
             yield f"{what} changed from {before} to {after}"

@@ -15,6 +15,7 @@ from impact_lint.analysis.exports import (
 )
 from impact_lint.graph.nodes import node_of
 from impact_lint.index.index import Index
+from impact_lint.syntax.facts import imported_at
 from impact_lint.syntax.records import HOLE
 
 
@@ -57,7 +58,7 @@ def _is_bound(describer: Describer, path: str, name: str, seen: set[tuple[str, s
     seen.add((path, name))
     if facts.problem or name in facts.definitions or index.resolver.find_module(f"{index.layout.modules[path]}.{name}"):
         return True
-    for _, level, module, original in (facts.expressions[entry] for entry in facts.imported.get(name, ())):
+    for level, module, original, _ in (imported_at(facts, entry) for entry in facts.imported.get(name, ())):
         source = source_module(index, path, level, module)
         if file := module_file(index, source):
             if not original or _is_bound(describer, file, original, seen):

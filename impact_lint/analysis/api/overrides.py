@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from impact_lint.analysis.api.describing import Describer
 from impact_lint.analysis.api.differences import Difference
 from impact_lint.analysis.api.faults import kind_faults, parameter_faults
-from impact_lint.analysis.api.shapes import Role, Shape
+from impact_lint.analysis.api.shapes import Shape, SymbolRole
 from impact_lint.analysis.consumers import likely_users
 from impact_lint.analysis.evidence import place_of
-from impact_lint.analysis.exports import is_dunder
 from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.analysis.surface import subclasses
+from impact_lint.graph.names import is_dunder
 from impact_lint.graph.nodes import instances_of, path_of
 from impact_lint.index.index import Index
 from impact_lint.syntax.records import Flag
@@ -29,17 +29,17 @@ def stale_overrides(new: Describer, earlier: Index | None, difference: Differenc
         if (
             override
             and difference.old
-            and (reason := _misfit(index, earlier, difference.old, difference.new, override))
+            and (reason := _mismatch(index, earlier, difference.old, difference.new, override))
         ):
             yield path_of(heir), place_of(index, override.node).line, reason
         elif difference.new and member == difference.new.node and _is_left_abstract(index, heir, difference):
             yield path_of(heir), place_of(index, heir).line, f"does not implement the abstract `{name}`"
 
 
-def _misfit(index: Index, earlier: Index | None, old: Shape, new: Shape | None, override: Shape) -> str:
+def _mismatch(index: Index, earlier: Index | None, old: Shape, new: Shape | None, override: Shape) -> str:
     if new is None:
         was_there = earlier is not None and earlier.definition(override.node) is not None
-        is_hook = old.role in Role.CALLED and not is_dunder(last_part(old.symbol))
+        is_hook = old.role in SymbolRole.CALLED and not is_dunder(last_part(old.symbol))
         is_called = likely_users(index, override.node)
         return "overrides a method that is gone" if was_there and is_hook and not is_called else ""
     if _faults(new, override) - _faults(old, override):

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from impact_lint.analysis.api.candidates import outline
 from impact_lint.analysis.api.describing import Describer
 from impact_lint.analysis.api.differences import Difference, Differences
 from impact_lint.analysis.api.snapshot import Snapshot
-from impact_lint.analysis.api.suspects import outline
 from impact_lint.graph.nodes import breadth_first, node_of, path_of
 from impact_lint.index.index import Index
 from impact_lint.source.trees import content_key
@@ -23,8 +23,8 @@ def snapshot_differences(snapshot: Snapshot, new: Describer, modules: Collection
     else:
         edited = [path for path in index.layout.modules if keys[path] != index.keys[path]]
         reshaped = [path for path in edited if path not in outlines or outlines[path] != _digest(new, path)]
-        suspects = {*differing, *(index.layout.modules[path] for path in _dependents(index, reshaped))}
-        exports = [export for export in snapshot.exports if export.module in suspects]
+        candidates = {*differing, *(index.layout.modules[path] for path in _dependents(index, reshaped))}
+        exports = [export for export in snapshot.exports if export.module in candidates]
     found = differences.of(exports)
     if edited:
         kept = {path: outlines[path] for path in outlines.keys() - set(edited)}

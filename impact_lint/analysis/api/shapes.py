@@ -2,10 +2,10 @@
 
 from typing import Final, NamedTuple, Protocol
 
-from impact_lint.syntax.signatures import Parameter
+from impact_lint.syntax.signatures import DeclaredParameter
 
 
-class Role:
+class SymbolRole:
     FUNCTION: Final = "function"
     METHOD: Final = "method"
     CLASS_METHOD: Final = "class method"
@@ -25,7 +25,7 @@ class Shape(NamedTuple):
     symbol: str
     role: str
     traits: tuple[str, ...] = ()
-    parameters: tuple[Parameter, ...] | None = None
+    parameters: tuple[DeclaredParameter, ...] | None = None
     """What a caller passes, so without `self`; for a class, to its constructor. None when unknown."""
     annotation: str = ""
     value: str = ""

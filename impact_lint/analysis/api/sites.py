@@ -1,116 +1,73 @@
-"""The places in a file that name something, each with what it refers to.
+"""The places in a file that name something, each with what it refers to."""
 
-The index keeps only the first line of each use and no arguments, so a file is walked again when that matters.
-"""
-
-import ast
 from collections import defaultdict
-from contextlib import suppress
-from functools import cached_property
+from typing import NamedTuple
 
 from impact_lint.analysis.exports import source_module, star_sources
-from impact_lint.frameworks.registry import WATCHED_CALLS
 from impact_lint.index.index import Index
-from impact_lint.resolve import atoms
-from impact_lint.resolve.atoms import Is, Value
-from impact_lint.syntax.definitions import DefinitionReader
-from impact_lint.syntax.expressions import last_name
-from impact_lint.syntax.extract import UnparsableError, parse
-from impact_lint.syntax.records import UNKNOWN, Op
+from impact_lint.resolve.atoms import UNKNOWN, Is, Value
+from impact_lint.resolve.expr import Expr
+from impact_lint.syntax.facts import Block
+from impact_lint.syntax.model import Attribute, Imported, Name, Text
+from impact_lint.syntax.records import Role
 
 _IMPORT_ERRORS = frozenset({"ImportError", "ModuleNotFoundError", "AttributeError"})
 
 
-class _NotingReader(DefinitionReader):
-    """The walk that made the facts, which gives each syntax node the same position in their table again."""
-
-    def __init__(self) -> None:
-        super().__init__(WATCHED_CALLS)
-        self.noted: dict[ast.AST, int] = {}
-        self.readers = dict.fromkeys(self.READERS, _NotingReader._note)
-
-    def _note(self, node: ast.AST) -> int:
-        position = self.noted[node] = self.READERS[type(node)](self, node)
-        return position
+class Occurrence(NamedTuple):
+    expr: Expr
+    line: int
 
 
 class Sites:
     def __init__(self, index: Index, path: str) -> None:
         self.index, self.path, self.facts = index, path, index.facts(path)
-        self.module = ast.Module([], [])
-        with suppress(OSError, UnparsableError):
-            if not self.facts.problem:
-                self.module = parse(index.source(path))
-        self.parents: dict[ast.AST, ast.AST] = {}
-        self.attributes: dict[str, list[ast.Attribute]] = defaultdict(list)
-        self.names: dict[str, list[ast.Name]] = defaultdict(list)
-        self.calls: list[ast.Call] = []
-        self.imports: list[ast.Import | ast.ImportFrom] = []
-        self.strings: list[ast.Constant] = []
-        for node in ast.walk(self.module):
-            self.parents |= dict.fromkeys(ast.iter_child_nodes(node), node)
-            if isinstance(node, ast.Attribute):
-                self.attributes[node.attr].append(node)
-            elif isinstance(node, ast.Name):
-                self.names[node.id].append(node)
-            elif isinstance(node, ast.Call):
-                self.calls.append(node)
-            elif isinstance(node, ast.Import | ast.ImportFrom):
-                self.imports.append(node)
-            elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-                self.strings.append(node)
+        self.scope = index.resolver.scope(path)
+        self.attributes: dict[str, list[Occurrence]] = defaultdict(list)
+        """Those that are read."""
+        self.names: dict[str, list[Occurrence]] = defaultdict(list)
+        self.strings: dict[str, list[int]] = defaultdict(list)
+        for position, line in self.facts.mentions:
+            match (expr := Expr(self.scope, position)).record:
+                case Attribute(_, name):
+                    self.attributes[name].append(Occurrence(expr, line))
+                case Name(name) | Imported(name=name):
+                    self.names[name].append(Occurrence(expr, line))
+                case Text(text, ()):
+                    self.strings[text].append(line)
+        bodies = [self.facts.bodies[name] for name in self.facts.definitions if not self.facts.problem]
+        self.calls = [Expr(self.scope, call) for body in bodies for call in body.calls]
+        self.roles = {(site.expression, site.role) for body in bodies for site in body.sites}
+        stored = (site for body in bodies for site in body.sites if site.role == Role.STORE)
+        self.stores = [Occurrence(Expr(self.scope, site.expression), site.line) for site in stored]
 
-    @cached_property
-    def _expressions(self) -> dict[ast.AST, int]:
-        reader = _NotingReader()
-        reader.read_module(self.module)
-        # The file can be saved again between the scan and this read.
-        return reader.noted if reader.expressions == self.facts.expressions else {}
+    def holders(self, attribute: Expr) -> Value:
+        return attribute.receiver.inferred or UNKNOWN
 
-    def value(self, node: ast.expr) -> Value:
-        return self.index.resolver.scope(self.path).value(self._expressions.get(node, UNKNOWN)) or atoms.UNKNOWN
-
-    def call_of(self, node: ast.expr) -> ast.Call | None:
-        parent = self.parents.get(node)
-        return parent if isinstance(parent, ast.Call) and parent.func is node else None
-
-    def spelled(self, node: ast.Name | ast.Attribute) -> set[str]:
-        """The `module.name` that the node asks for, going by the imports, whether or not that exists."""
-        if isinstance(node, ast.Name):
-            return self._origins(self._expressions.get(node, UNKNOWN))
-        layout = self.index.layout
-        files = (layout.file_of(stem) for kind, stem in self.value(node.value) if kind == Is.MODULE)
-        holders = {layout.modules[file] for file in files if file}
-        if isinstance(node.value, ast.Name | ast.Attribute):
-            holders |= self.spelled(node.value)
-        return {f"{holder}.{node.attr}" for holder in holders}
-
-    def _origins(self, position: int) -> set[str]:
+    def spelled(self, named: Expr) -> set[str]:
+        """The `module.name` that an expression asks for, going by the imports, whether or not that exists."""
         index, facts = self.index, self.facts
-        expression = facts.expressions[position]
-        if expression[0] == Op.IMPORT:
-            return {".".join(filter(None, (source_module(index, self.path, *expression[1:3]), expression[3])))}
-        if expression[0] != Op.GLOBAL or expression[1] in facts.definitions:
-            return set()
-        if expression[1] in facts.imported:
-            return {origin for imported in facts.imported[expression[1]][-1:] for origin in self._origins(imported)}
-        if index.resolver.scope(self.path).denote(position):
-            return set()
-        files = (self.path, *star_sources(index, self.path))
-        return {f"{index.layout.modules[file]}.{expression[1]}" for file in files}
+        match named.record:
+            case Attribute(_, name):
+                files = (index.layout.file_of(stem) for kind, stem in self.holders(named) if kind == Is.MODULE)
+                holders = {index.layout.modules[file] for file in files if file} | self.spelled(named.receiver)
+                return {f"{holder}.{name}" for holder in holders}
+            case Imported(level, module, name):
+                return {".".join(filter(None, (source_module(index, self.path, level, module), name)))}
+            case Name(name) if name in facts.imported and name not in facts.definitions:
+                return self.spelled(named.at(facts.imported[name][-1]))
+            case Name(name) if name not in facts.definitions and not self.scope.denote(named.position):
+                return {f"{index.layout.modules[file]}.{name}" for file in (self.path, *star_sources(index, self.path))}
+        return set()
 
-    def is_unbound(self, node: ast.Name) -> bool:
-        return node.id not in self.facts.imported and self.facts.expressions[self._expressions[node]][0] == Op.GLOBAL
+    def is_unbound(self, named: Expr) -> bool:
+        return type(named.record) is Name and named.record.name not in self.facts.imported
 
-    def is_guarded(self, node: ast.AST) -> bool:
-        """Whether the code is ready for the name to be missing."""
-        while (parent := self.parents.get(node)) is not None:
-            if isinstance(parent, ast.Try) and node in parent.body:
-                caught = (part for handler in parent.handlers if handler.type for part in ast.walk(handler.type))
-                if any(isinstance(part, ast.Name) and last_name(part) in _IMPORT_ERRORS for part in caught):
-                    return True
-            node = parent
-        return False
+    def is_guarded(self, line: int) -> bool:
+        """Whether the code is ready for a name to be missing."""
+        tries = {region.statement for region in self.facts.regions_at(line) if region.kind == Block.TRY}
+        handlers = (one for one in self.facts.regions if one.kind == Block.HANDLER and one.statement in tries)
+        return any(kind.name in _IMPORT_ERRORS for one in handlers for kind in Expr(self.scope, one.expression).entries)
 
 
 def sites_of(index: Index, path: str) -> Sites:

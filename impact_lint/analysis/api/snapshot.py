@@ -20,7 +20,7 @@ from impact_lint.graph.nodes import member_of, name_of, path_of
 from impact_lint.index.index import Index
 from impact_lint.source.atomic import write_atomically
 from impact_lint.source.trees import content_key
-from impact_lint.syntax.signatures import Parameter
+from impact_lint.syntax.signatures import DeclaredParameter
 
 DEFAULT_SNAPSHOT = ".impact-lint-api.json"
 FORMAT_VERSION = 1
@@ -180,5 +180,5 @@ def _revive_shape(node: str, row: dict[str, Any]) -> Shape:
         name: _texts(value) if name in ("traits", "quoted", "bases", "order") else value for name, value in row.items()
     }
     if "parameters" in row:
-        fields["parameters"] = tuple(Parameter(**parameter) for parameter in row["parameters"])
+        fields["parameters"] = tuple(DeclaredParameter(**parameter) for parameter in row["parameters"])
     return Shape(node, **fields)

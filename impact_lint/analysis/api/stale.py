@@ -1,13 +1,12 @@
 """The uses in the project that a difference leaves behind."""
 
-import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from impact_lint.analysis.api.describing import Describer
 from impact_lint.analysis.api.differences import Difference
+from impact_lint.analysis.api.incompatible_uses import IncompatibleUses
 from impact_lint.analysis.api.lookup import look_up
-from impact_lint.analysis.api.misfits import Misfits
 from impact_lint.analysis.api.overrides import stale_overrides
 from impact_lint.analysis.api.sites import Sites, sites_of
 from impact_lint.analysis.consumers import uses_of
@@ -19,6 +18,7 @@ from impact_lint.graph.nodes import family_hub, node_of, path_of
 from impact_lint.index.guesses import is_one_family
 from impact_lint.index.index import Index
 from impact_lint.resolve.atoms import Is
+from impact_lint.resolve.expr import Expr
 from impact_lint.syntax.records import Kind
 
 
@@ -50,15 +50,15 @@ class StaleUses:
             return
         yield from stale_overrides(self._new, self._earlier, difference)
         if old and new:
-            misfits = Misfits(self._new, self._earlier, old, new)
-            for sites in self._sites(misfits.candidate_files()):
-                yield from ((sites.path, line, reason) for line, reason in misfits.within(sites))
+            uses = IncompatibleUses(self._new, self._earlier, old, new)
+            for sites in self._sites(uses.candidate_files()):
+                yield from ((sites.path, line, reason) for line, reason in uses.within(sites))
         elif not new:
             search = self._lost_imports if difference.lost else self._lost_members
             for sites in self._sites(self._former_users(difference)):
-                for node, reason in search(sites, difference):
-                    if not sites.is_guarded(node):
-                        yield sites.path, _line_of(node), reason
+                for line, reason in search(sites, difference):
+                    if not sites.is_guarded(line):
+                        yield sites.path, line, reason
 
     def _sites(self, paths: Iterable[str]) -> Iterator[Sites]:
         kept = sorted(self._index.layout.modules.keys() & set(paths))
@@ -72,7 +72,7 @@ class StaleUses:
         names |= {last_part(lost.module) for lost in difference.lost if not index.resolver.find_module(lost.module)}
         needles = [name.encode() for name in names]
         if earlier is None:
-            keys = {key for key, _ in index.tables.facts.containing(needles)}
+            keys = index.tables.facts.keys_containing(needles)
             return {path for path in index.layout.modules if index.facts_key(path) in keys}
         used = [node_of(path) for lost in difference.lost if (path := module_file(earlier, lost.module))]
         users = []
@@ -84,50 +84,42 @@ class StaleUses:
         blobs = {path: index.tables.facts.blob(index.facts_key(path)) or b"" for path in paths}
         return {path for path, blob in blobs.items() if any(needle in blob for needle in needles)}
 
-    def _lost_imports(self, sites: Sites, difference: Difference) -> Iterator[tuple[ast.AST, str]]:
+    def _lost_imports(self, sites: Sites, difference: Difference) -> Iterator[tuple[int, str]]:
         index = self._index
         unexported = {lost.dotted for lost in difference.lost}
         gone = {lost.dotted for lost in difference.lost if not look_up(self._new, lost.module, lost.name).is_bound}
         modules = {lost.module for lost in difference.lost if not index.resolver.find_module(lost.module)}
         local_names = {lost.name for lost in difference.lost}
-        for statement in sites.imports:
-            for alias in statement.names:
-                source = ""
-                if isinstance(statement, ast.ImportFrom):
-                    source = source_module(index, sites.path, statement.level, statement.module or "")
-                imported = f"{source}.{alias.name}".strip(".").removesuffix(".*")
-                if imported in gone or imported in modules:
-                    local_names.add(alias.asname or alias.name)
-                    yield alias, f"imports `{imported}`, which is gone"
-        for name in local_names:
-            references: list[ast.Name | ast.Attribute] = [*sites.names[name], *sites.attributes[name]]
-            for node in references:
-                spelled = sites.spelled(node) if isinstance(node.ctx, ast.Load) else set()
-                if spelled & gone or (spelled & unexported and isinstance(node, ast.Name) and sites.is_unbound(node)):
-                    yield node, f"uses `{min(spelled & unexported)}`, which is gone"
-        for string in sites.strings:
-            if (text := str(string.value).replace(":", ".")) in gone:
-                yield string, f"names `{text}`, which is gone"
+        for entry in sites.facts.imports if not sites.facts.problem else ():
+            source = source_module(index, sites.path, entry.level, entry.module)
+            if (imported := f"{source}.{entry.name}".strip(".").removesuffix(".*")) in gone | modules:
+                local_names.add(entry.alias or entry.name)
+                yield entry.name_line or entry.line, f"imports `{imported}`, which is gone"
+        for named, line in (one for name in local_names for one in (*sites.names[name], *sites.attributes[name])):
+            spelled = sites.spelled(named)
+            if spelled & gone or (spelled & unexported and sites.is_unbound(named)):
+                yield line, f"uses `{min(spelled & unexported)}`, which is gone"
+        for text, lines in sites.strings.items():
+            if (dotted := text.replace(":", ".")) in gone:
+                yield from ((line, f"names `{dotted}`, which is gone") for line in lines)
 
-    def _lost_members(self, sites: Sites, difference: Difference) -> Iterator[tuple[ast.AST, str]]:
+    def _lost_members(self, sites: Sites, difference: Difference) -> Iterator[tuple[int, str]]:
         name = last_part(difference.names[0])
-        for node in sites.attributes[name]:
-            is_read = isinstance(node.ctx, ast.Load) or isinstance(sites.parents[node], ast.AugAssign)
-            if is_read and self._lacks(sites, node, difference):
-                yield node, f"uses `{name}`, which is gone"
-        for string in sites.strings:
-            if string.value in difference.names:
-                yield string, f"names `{string.value!s}`, which is gone"
+        for attribute, line in sites.attributes[name]:
+            if self._lacks(sites, attribute, difference):
+                yield line, f"uses `{name}`, which is gone"
+        for dotted in difference.names:
+            yield from ((line, f"names `{dotted}`, which is gone") for line in sites.strings.get(dotted, ()))
 
-    def _lacks(self, sites: Sites, node: ast.Attribute, difference: Difference) -> bool:
-        index, name = self._index, node.attr
-        classes, holders = index.resolver.classes, sites.value(node.value)
+    def _lacks(self, sites: Sites, attribute: Expr, difference: Difference) -> bool:
+        index, name = self._index, attribute.name
+        classes, holders = index.resolver.classes, sites.holders(attribute)
         known = [(kind, owner) for kind, owner in holders if Is.CLASS <= kind <= Is.SUPER]
         if not known:
             return any(kind == Is.UNKNOWN for kind, _ in holders) and self._was_the_only_one(name, difference)
         for kind, owner in known:
             below = subclasses(index, owner) if kind in (Is.INSTANCE, Is.SUBCLASS) else []
-            if classes.hierarchy(owner).seen_by(kind)[name] or classes.lookup(owner, "__getattr__"):
+            if classes.attributes(owner, kind)[name] or classes.lookup(owner, "__getattr__"):
                 return False
             # A base class may leave a member to its subclasses, so long as each of them has it.
             if below and all(classes.lookup(heir, name) for heir in below):
@@ -141,8 +133,3 @@ class StaleUses:
         if earlier is None or definition is None or definition.kind != Kind.FUNCTION:
             return False
         return is_one_family(earlier, name) and not self._index.users(family_hub(name))
-
-
-def _line_of(node: ast.AST) -> int:
-    """In a chain over several lines, an attribute stands at the end of its node."""
-    return int(getattr(node, "end_lineno" if isinstance(node, ast.Attribute) else "lineno"))

@@ -3,7 +3,7 @@
 from posixpath import basename
 
 from impact_lint.analysis.api.describing import Describer
-from impact_lint.analysis.api.shapes import Role, Shape
+from impact_lint.analysis.api.shapes import Shape, SymbolRole
 from impact_lint.analysis.naming import container_of, last_part
 from impact_lint.analysis.surface import name_rank
 from impact_lint.graph.nodes import is_member, name_of, path_of
@@ -28,7 +28,7 @@ def _is_alike(gone: Shape, other: Shape, old: Describer, new: Describer) -> bool
     before, after = old.index.definition(gone.node), new.index.definition(other.node)
     if not before or not after or (gone.role, gone.parameters) != (other.role, other.parameters):
         return False
-    if gone.role in Role.STORED:
+    if gone.role in SymbolRole.STORED:
         value = old.declaration(gone.node).value
         return value not in ("", "None", "True", "False") and value == new.declaration(other.node).value
     was, now = ([last - first for first, last in found.spans] for found in (before, after))

@@ -1,6 +1,5 @@
 """What differs between two states of a project, by symbol and by file."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -19,12 +18,13 @@ from impact_lint.graph.nodes import Link, node_of, path_of
 from impact_lint.index.index import Index
 from impact_lint.link.strings import program_hub
 from impact_lint.source.file_kinds import NOTEBOOK, is_python, kind_of_file
+from impact_lint.source.regex import regex
 from impact_lint.source.trees import content_of
 from impact_lint.syntax.extract import UNPARSABLE, warns_on_compiling, why_uncompilable
 from impact_lint.syntax.records import Kind
 
 VersionPair = tuple[Version | None, Version | None]
-_TEXT_IN_PYTHON = re.compile(r"\{\{|\{%|(^|/)(docs?|\w*templates?)/")
+_TEXT_IN_PYTHON = regex(r"\{\{|\{%|(^|/)(docs?|\w*templates?)/")
 
 
 @dataclass(frozen=True)

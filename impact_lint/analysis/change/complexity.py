@@ -1,16 +1,16 @@
 """How closely the change of each source file should be reviewed."""
 
-import ast
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Final
 
 from impact_lint.analysis.change.changes import ChangeSet
 from impact_lint.analysis.change.records import Category, Change
-from impact_lint.analysis.change.versions import SymbolVersion as Symbol
+from impact_lint.analysis.change.versions import SymbolVersion
 from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.analysis.surface import is_public
+from impact_lint.source.regex import regex
+from impact_lint.syntax.metrics import DEEP_NESTING, deeply_nested, identifiers
 from impact_lint.syntax.records import Flag, Kind
 
 STANDARD: Final = "standard"
@@ -23,16 +23,15 @@ PERFORMANCE: Final = "performance-critical code"
 SECURITY: Final = "security code"
 
 _POINTS = {SIGNATURE: 2, PUBLIC_TYPE: 2, NESTING: 1, PERFORMANCE: 2, SECURITY: 3}
-_DEEP_NESTING = 3
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_WORD = regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _TELLING_WORDS = {
-    PERFORMANCE: re.compile(r"cache[sd]?|memoized?|query|queryset|executemany|cursor|sql|prefetch|objects"),
-    SECURITY: re.compile(
+    PERFORMANCE: regex(r"cache[sd]?|memoized?|query|queryset|executemany|cursor|sql|prefetch|objects"),
+    SECURITY: regex(
         r"o?auth[nz]?|authenticat\w+|authori[sz]\w+|log(in|out)|passwords?|permissions?|credentials?|secrets?|csrf|jwt"
         r"|(en|de|b|s)?crypt(s|ed|ion|o|ography)?|cipher|fernet|hmac|hashlib|validat(e|es|ion|or|ors)|saniti[sz]\w+"
     ),
 }
-_NOT_A_QUERY = re.compile(r"query_(string|params?|args)")
+_NOT_A_QUERY = regex(r"query_(string|params?|args)")
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ def _score(path: str, factors: list[Factor]) -> Complexity:
     return Complexity(path, score, review, sorted(factors, key=lambda factor: (-factor.points, factor.name)))
 
 
-def _factors(change: Change, symbol: Symbol) -> Iterator[tuple[str, int, str]]:
+def _factors(change: Change, symbol: SymbolVersion) -> Iterator[tuple[str, int, str]]:
     if change.category in (Category.SIGNATURE, Category.RENAMED, Category.REMOVED) and change.kind == Kind.FUNCTION:
         yield SIGNATURE, change.line, change.category
     if _is_type(change, symbol) and is_public(symbol.version.index, symbol.node):
@@ -86,9 +85,9 @@ def _factors(change: Change, symbol: Symbol) -> Iterator[tuple[str, int, str]]:
         return
     is_whole = change.kind != Kind.CLASS or change.node != change.old_node
     statements = symbol.fingerprint.statements if is_whole else []
-    if line := _deeply_nested(statements):
-        yield NESTING, line, f"{_DEEP_NESTING} levels"
-    names = [(change.line, symbol.name), *_identifiers(statements)]
+    if line := deeply_nested(statements):
+        yield NESTING, line, f"{DEEP_NESTING} levels"
+    names = [(change.line, symbol.name), *identifiers(statements)]
     for factor, pattern in _TELLING_WORDS.items():
         own = [(change.line, last_part(symbol.version.module.dotted))] if factor == SECURITY else []
         for line, name in (*names, *own):
@@ -97,31 +96,10 @@ def _factors(change: Change, symbol: Symbol) -> Iterator[tuple[str, int, str]]:
                 break
 
 
-def _is_type(change: Change, symbol: Symbol) -> bool:
+def _is_type(change: Change, symbol: SymbolVersion) -> bool:
     """A class as others see it: its bases, its fields and its members' order. A new class has no users yet."""
     if change.kind == Kind.CLASS:
         return change.category != Category.ADDED
     is_member = bool(parent_of(symbol.name))
     is_field = bool(symbol.definition.flags & Flag.FIELD) or change.category != Category.LOGIC
     return change.kind == Kind.VARIABLE and is_member and is_field
-
-
-def _identifiers(statements: Sequence[ast.stmt]) -> list[tuple[int, str]]:
-    nodes = (node for statement in statements for node in ast.walk(statement))
-    named = (node for node in nodes if isinstance(node, ast.Name | ast.Attribute))
-    return sorted((node.lineno, node.id if isinstance(node, ast.Name) else node.attr) for node in named)
-
-
-def _deeply_nested(statements: Sequence[ast.stmt]) -> int:
-    """The line of a condition inside two others, or 0. An `elif` is no deeper than its `if`."""
-    pending: list[tuple[ast.AST, int]] = [(statement, 0) for statement in reversed(statements)]
-    while pending:
-        node, depth = pending.pop()
-        if isinstance(node, ast.If | ast.IfExp | ast.Match | ast.While):
-            depth += 1
-            if depth >= _DEEP_NESTING:
-                return node.lineno
-        for child in reversed(list(ast.iter_child_nodes(node))):
-            is_elif = isinstance(node, ast.If) and isinstance(child, ast.If) and child.col_offset == node.col_offset
-            pending.append((child, depth - is_elif))
-    return 0

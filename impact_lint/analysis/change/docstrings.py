@@ -1,31 +1,30 @@
 """Whether a docstring is read at run time, which makes its wording part of the logic."""
 
-import re
 from collections.abc import Iterable
 
 from impact_lint.analysis.change.mentions import definitions_spelling
 from impact_lint.analysis.change.names import importers_of
 from impact_lint.analysis.change.records import Seeds
-from impact_lint.analysis.change.versions import SymbolVersion as Symbol
+from impact_lint.analysis.change.versions import SymbolVersion
 from impact_lint.analysis.consumers import likely_users
-from impact_lint.analysis.evidence import is_code
 from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.analysis.surface import kind_of
-from impact_lint.graph.nodes import Link, name_of, node_of, path_of
+from impact_lint.graph.nodes import Link, is_code, name_of, node_of, path_of
 from impact_lint.index.index import Index
 from impact_lint.reach.callees import callees
+from impact_lint.source.regex import regex
 from impact_lint.syntax.expressions import last_name
 from impact_lint.syntax.records import Kind
 
 _HANDLERS = frozenset({"get", "post", "put", "patch", "delete", "head", "options"})
 _VIEW_METHODS = _HANDLERS | {"list", "create", "retrieve", "update", "partial_update", "destroy"}
 _PUBLISHERS = _HANDLERS | {"command", "group", "callback", "route", "api_route", "api_view", "action", "tool"}
-_PUBLISHED_BASE = re.compile(r"(View|ViewSet|Resource|Command|Schema|Serializer|BaseModel|BaseSettings|SQLModel)$")
+_PUBLISHED_BASE = regex(r"(View|ViewSet|Resource|Command|Schema|Serializer|BaseModel|BaseSettings|SQLModel)$")
 _READERS = ("__doc__", "getdoc")
 _DOCTEST_RUNNERS = ("DocTestSuite", "testmod", "run_docstring_examples", "DocTestFinder")
 
 
-def why_read(old: Symbol, new: Symbol, seeds: Seeds) -> str:
+def why_read(old: SymbolVersion, new: SymbolVersion, seeds: Seeds) -> str:
     """What reads the docstring, or nothing. Readers that do not run the symbol join the seeds."""
     index, path = new.version.index, new.version.path
     if ">>>" in old.fingerprint.docstring + new.fingerprint.docstring:
@@ -42,14 +41,14 @@ def why_read(old: Symbol, new: Symbol, seeds: Seeds) -> str:
     return ""
 
 
-def note_doctest(symbol: Symbol, seeds: Seeds) -> bool:
+def note_doctest(symbol: SymbolVersion, seeds: Seeds) -> bool:
     path = symbol.version.path
     if is_collected := symbol.version.index.layout.runs_doctests(path):
         seeds.doctests |= {f"{path}::{symbol.dotted}"} if ">>>" in symbol.fingerprint.docstring else set()
     return is_collected
 
 
-def _is_published(symbol: Symbol) -> bool:
+def _is_published(symbol: SymbolVersion) -> bool:
     statements = symbol.fingerprint.statements
     decorators = {last_name(part) for node in statements for part in getattr(node, "decorator_list", ())}
     # `mock.patch` publishes nothing.
@@ -63,7 +62,7 @@ def _is_published(symbol: Symbol) -> bool:
     return any(map(_PUBLISHED_BASE.search, (*classes.mro(node)[1:], *classes.external_bases(node))))
 
 
-def _readers(symbol: Symbol) -> set[str]:
+def _readers(symbol: SymbolVersion) -> set[str]:
     """The code that holds the symbol and reads some docstring."""
     index, path, node = symbol.version.index, symbol.version.path, symbol.node
     facts = symbol.version.facts

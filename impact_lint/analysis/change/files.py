@@ -25,12 +25,13 @@ from impact_lint.source.file_kinds import (
 )
 from impact_lint.source.layout import folder_of, folders_above
 from impact_lint.source.pytest_config import OWN_FILES
+from impact_lint.source.regex import regex
 from impact_lint.source.trees import content_of
 
-_ENVIRONMENT = re.compile(r"(^|/)(node_modules|site-packages|__pycache__|\.tox|\.nox|\.?venv)/")
-_RUN_OUTPUT = re.compile(r"(^|/)(\.\w+_cache/|__pycache__/|\.hypothesis/|\.DS_Store$|\.coverage$)|\.swp$")
+_ENVIRONMENT = regex(r"(^|/)(node_modules|site-packages|__pycache__|\.tox|\.nox|\.?venv)/")
+_RUN_OUTPUT = regex(r"(^|/)(\.\w+_cache/|__pycache__/|\.hypothesis/|\.DS_Store$|\.coverage$)|\.swp$")
 """What a run or an editor leaves among the tests."""
-_HARMLESS_SECTION = re.compile(
+_HARMLESS_SECTION = regex(
     r"(tool[.:])?(black|ruff|isort|mypy|pyright|basedpyright|ty|pylint|flake8|pycodestyle|pydocstyle|codespell|typos"
     r"|bandit|vulture|coverage|towncrier|bumpversion|commitizen|importlinter|impact[-_]lint)([-.:].*)?"
     r"|(project|metadata|tool\.poetry)\.(version|description|long_description\w*|readme|(author|maintainer)\w*"

@@ -3,24 +3,19 @@
 from collections.abc import Collection
 
 from impact_lint.analysis.naming import last_part
-from impact_lint.syntax.records import FileFacts, Op, Use
-
-_ENDS_IN_NAME = (Op.GLOBAL, Op.ATTRIBUTE, Op.IMPORT)
-_STARTS_WITH_OPERAND = (
-    Op.ATTRIBUTE, Op.CALL, Op.TYPED, Op.GENERIC, Op.ITEM, Op.ELEMENT, Op.ENTERED, Op.OPERATOR, Op.TYPE_OF, Op.DYNAMIC,
-)  # fmt: skip
+from impact_lint.syntax.facts import FileFacts
+from impact_lint.syntax.model import NAMED, Name, Text, parts_of
 
 
 def definitions_spelling(facts: FileFacts, names: Collection[str], *, bare: bool = False) -> list[str]:
     """The definitions that have one of the names as a variable or, unless `bare`, after a dot or in a string."""
     spelling: set[int] = set()
-    for position, expression in enumerate(facts.expressions):
-        op = expression[0]
+    for position, found in enumerate(facts.expressions):
         if (
-            ((op == Op.GLOBAL if bare else op in _ENDS_IN_NAME) and expression[-1] in names)
-            or (op == Op.TEXT and not bare and last_part(expression[1]) in names)
-            or (op in _STARTS_WITH_OPERAND and expression[1] in spelling)
+            (isinstance(found, NAMED) and (not bare or type(found) is Name) and found.name in names)
+            or (type(found) is Text and not bare and last_part(found.value) in names)
+            or (spelling and not spelling.isdisjoint(parts_of(found)))
         ):
             spelling.add(position)
-    definitions = facts.definitions.values() if spelling else ()
-    return [found.name for found in definitions if any(use // Use.COUNT in spelling for use in found.uses)]
+    definitions = facts.definitions if spelling else ()
+    return [name for name in definitions if any(site.expression in spelling for site in facts.bodies[name].sites)]

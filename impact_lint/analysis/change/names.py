@@ -11,11 +11,12 @@ from impact_lint.index.guesses import incoming
 from impact_lint.index.index import Index
 from impact_lint.resolve.reads import Reads
 from impact_lint.source.layout import stem_of
-from impact_lint.syntax.records import Import, Kind, Op
+from impact_lint.syntax.model import Name
+from impact_lint.syntax.records import Import, Kind
 
 
 def importers_of(index: Index, path: str) -> set[str]:
-    return {path_of(user[0]) for user in incoming(index, node_of(path))} & index.layout.modules.keys()
+    return {path_of(user) for user, _, _ in incoming(index, node_of(path))} & index.layout.modules.keys()
 
 
 def rebound_names(old: Version, new: Version) -> list[str]:
@@ -23,7 +24,7 @@ def rebound_names(old: Version, new: Version) -> list[str]:
     before, after = old.outline.bindings, new.outline.bindings
     edited = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
     if "*" in edited:
-        edited |= {expression[1] for expression in new.facts.expressions if expression[0] == Op.GLOBAL}
+        edited |= {found.name for found in new.facts.expressions if type(found) is Name}
     return sorted(name for name in edited - {"*"} if not _means_the_same(old, new, name))
 
 
@@ -84,8 +85,8 @@ def seed_outside_users(old: Version, new: Version | None, index: Index, seeds: S
             continue
         facts = index.facts(path)
         for entry in facts.imports:
-            is_suspect = not new or "*" in names or entry.name in aliases
-            if is_suspect and not entry.type_checking and _has_broken(old.index, index, path, entry):
+            is_candidate = not new or "*" in names or entry.name in aliases
+            if is_candidate and not entry.type_checking and _has_broken(old.index, index, path, entry):
                 seeds.new.add(node_of(path, entry.owner))
         if spelled:
             seeds.new |= {node_of(path, name) for name in definitions_spelling(facts, aliases - (names - spelled))}
@@ -124,7 +125,7 @@ def still_needed_at_import(old: Index, new: Index, gone: str, users: Collection[
     for user in users:
         path, was, now = path_of(user), old.definition(user), new.definition(user)
         if was and now and now.name in definitions_spelling(new.facts(path), [name]):
-            lines = (edge[4] for edge in old.edges(path) if edge[:2] == (user, gone))
+            lines = (edge.line for edge in old.edges(path) if (edge.source, edge.target) == (user, gone))
             if now.kind != Kind.FUNCTION or any(line <= was.line for line in lines):
                 modules.add(node_of(path))
     return modules

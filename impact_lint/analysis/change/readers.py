@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from impact_lint.frameworks.django_templates import FOREIGN_VIEWS, GENERIC_VIEW
+from impact_lint.frameworks.django.templates import FOREIGN_VIEWS, GENERIC_VIEW
 from impact_lint.graph.nodes import PATHS, Link, attribute_hub, file_hub, is_hub, node_of, path_of
+from impact_lint.graph.paths import LISTED, MODULES, is_specific, path_matcher, use_and_pattern
 from impact_lint.index.guesses import incoming
 from impact_lint.index.index import Index
 from impact_lint.link.strings import file_hubs
-from impact_lint.resolve.paths import LISTED, MODULES, is_specific, matcher, use_and_pattern
 from impact_lint.source.file_kinds import is_template
 from impact_lint.source.layout import folder_of, folders_above, stem_of
 from impact_lint.syntax.records import HOLE
@@ -60,7 +60,9 @@ def module_listers(index: Index, path: str) -> set[str]:
     is_in_package = folder != "/" and path not in index.layout.test_files
     listers = ((hub, pattern) for hub, use, pattern in _path_hubs(index) if use == MODULES)
     hubs = (
-        hub for hub, pattern in listers if (is_in_package if pattern == HOLE else any(map(matcher(pattern), above)))
+        hub
+        for hub, pattern in listers
+        if (is_in_package if pattern == HOLE else any(map(path_matcher(pattern), above)))
     )
     return {user for hub in hubs for user in _users(index, hub)}
 
@@ -73,7 +75,11 @@ def _by_path(index: Index, path: str, is_data: bool) -> Iterator[str]:
     for hub, use, pattern in _path_hubs(index):
         if use == MODULES or pattern.rpartition(HOLE)[2] not in whole or not (users := _users(index, hub)):
             continue
-        is_match, has_ending, is_placed = matcher(pattern), not pattern.endswith(HOLE), not pattern.startswith(HOLE)
+        is_match, has_ending, is_placed = (
+            path_matcher(pattern),
+            not pattern.endswith(HOLE),
+            not pattern.startswith(HOLE),
+        )
         if (use == LISTED or has_ending) and is_match(whole):
             if (is_specific(pattern) and (is_data or is_placed)) or (is_data and has_ending):
                 yield hub

@@ -1,7 +1,5 @@
 """Where the search for affected tests starts, for each changed symbol."""
 
-import re
-
 from impact_lint.analysis.change.comparison import Comparison
 from impact_lint.analysis.change.names import still_needed_at_import
 from impact_lint.analysis.change.records import Category, Change, Seeds
@@ -10,17 +8,18 @@ from impact_lint.analysis.consumers import likely_users
 from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.analysis.surface import kind_of
 from impact_lint.analysis.targets import target_of
-from impact_lint.frameworks.django import SETTINGS_MARKS
+from impact_lint.frameworks.django.settings import SETTINGS_MARKS
 from impact_lint.graph.nodes import Edge, Link, instances_of, is_route, is_test, name_of, node_of, path_of
 from impact_lint.index.index import Index
 from impact_lint.resolve.atoms import Is
-from impact_lint.source.file_kinds import PYTEST_FILES
+from impact_lint.resolve.expr import Expr
+from impact_lint.source.file_kinds import PYTEST_FILES, is_migration
 from impact_lint.source.layout import stem_of
-from impact_lint.syntax.records import MAIN, Flag, Kind, Op
+from impact_lint.source.regex import regex
+from impact_lint.syntax.records import MAIN, Flag, Kind
 
-_MIGRATION = re.compile(r"(^|/)(migrations/\d[^/]*|(alembic|migrations)/(env|versions/.*))\.py$")
 _RUNNABLE = (Kind.FUNCTION, Kind.VARIABLE)
-_RUNNER_NAMES = re.compile(r"pytest_\w+|collect_ignore(_glob)?")
+_RUNNER_NAMES = regex(r"pytest_\w+|collect_ignore(_glob)?")
 _FILE_WIDE_NAMES = ("pytestmark", "__test__", "__getattr__", "__dir__", "__path__", "load_tests")
 
 
@@ -79,7 +78,11 @@ def _shapes_class(index: Index, member: str, is_replaced: bool, *, is_redeclared
     hierarchy = classes.hierarchy(node)
     namesakes = (classes.own_members(other).get(last_part(name)) for other in hierarchy.mro)
     is_abstract = any(found and index.resolver.definition(found).flags & Flag.ABSTRACT for found in namesakes)
-    is_inspected = hierarchy.metaclasses or hierarchy.inherited["__init_subclass__"] or _has_own_decorator(index, node)
+    is_inspected = (
+        hierarchy.metaclasses
+        or classes.attributes(node, Is.SUPER)["__init_subclass__"]
+        or _has_own_decorator(index, node)
+    )
     if (is_replaced and (is_abstract or hierarchy.is_protocol or is_inspected)) or (
         is_redeclared and definition.flags & Flag.ABSTRACT
     ):
@@ -93,11 +96,8 @@ def _shapes_class(index: Index, member: str, is_replaced: bool, *, is_redeclared
 def _has_own_decorator(index: Index, class_node: str) -> bool:
     """A decorator of the project's own may go through the members."""
     scope = index.resolver.scope(path_of(class_node))
-    decorators = (
-        scope.expressions[one][1] if scope.expressions[one][0] == Op.CALL else one
-        for one in index.resolver.definition(class_node).decorators
-    )
-    return any(kind != Is.EXTERNAL for decorator in decorators for kind, _ in scope.value(decorator))
+    decorators = (Expr(scope, one).callee for one in index.resolver.definition(class_node).decorators)
+    return any(kind != Is.EXTERNAL for decorator in decorators for kind, _ in decorator.inferred)
 
 
 def _runs_at_import(index: Index, change: Change) -> bool:
@@ -115,7 +115,9 @@ def why_everything(comparison: Comparison, change: Change) -> str:
     index, node = (comparison.new, change.node) if change.node else (comparison.old, change.old_node)
     path, name = path_of(node), name_of(node)
     is_test_file = path in index.layout.test_files
-    if _MIGRATION.search(path) and not index.layout.is_collected(path):
+    if (is_migration(path) or path.endswith(("alembic/env.py", "migrations/env.py"))) and not index.layout.is_collected(
+        path
+    ):
         return "is a migration, which builds the database of every test"
     if _RUNNER_NAMES.fullmatch(name) and not (is_test_file and index.layout.is_collected(path)):
         return f"changes {name}, which pytest reads for the whole run"
@@ -161,4 +163,8 @@ def _importing(edges: list[Edge]) -> set[tuple[str, str]]:
 
 
 def _running(edges: list[Edge]) -> set[tuple[str, str]]:
-    return {edge[:2] for edge in edges if edge[2] & Link.RUNS and path_of(edge[1]) and name_of(edge[1])}
+    return {
+        (one.source, one.target)
+        for one in edges
+        if one.link & Link.RUNS and path_of(one.target) and name_of(one.target)
+    }

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.graph.nodes import node_of
 from impact_lint.index.index import Index
-from impact_lint.syntax.fingerprints import Fingerprint, Outline, outline
-from impact_lint.syntax.records import Definition, FileFacts, Flag, Kind
+from impact_lint.syntax.facts import FileFacts
+from impact_lint.syntax.fingerprints import FileFingerprint, Fingerprint, outline
+from impact_lint.syntax.records import Definition, Flag, Kind
 
 _EXPLAINS_DECORATOR = Flag.PROPERTY | Flag.STATIC | Flag.CLASS_METHOD | Flag.ABSTRACT | Flag.CONTEXT_MANAGER
 import_key = attrgetter("level", "module", "name", "alias", "type_checking", "is_optional")
@@ -21,7 +22,7 @@ class Version:
     index: Index
     path: str
     facts: FileFacts
-    outline: Outline
+    outline: FileFingerprint
 
     @staticmethod
     def read(index: Index, path: str) -> "Version":

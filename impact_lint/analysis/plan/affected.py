@@ -10,7 +10,7 @@ from impact_lint.graph.nodes import node_of, path_of
 from impact_lint.index.index import Index
 
 MOST_READ = 1000
-"""Parsing more symbols than this would take seconds. The answer names the files that were left unread."""
+"""Reading more symbols than this would take seconds. The answer names the files that were left unread."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """The kinds of work that a change involves, each with what shows it."""
 
-import ast
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -8,23 +7,27 @@ from dataclasses import dataclass
 from impact_lint.analysis.consumers import Consumer
 from impact_lint.analysis.evidence import place_of
 from impact_lint.analysis.naming import last_part
-from impact_lint.analysis.plan.knowledge import library_domains, names, prefixes
+from impact_lint.analysis.plan.code import VOCABULARY, code_of, display_name, owner_of
 from impact_lint.analysis.plan.models import accesses_of, schema_model
-from impact_lint.analysis.plan.syntax import last_name, literal, owner_of, short_name, syntax_of
-from impact_lint.graph.nodes import name_of, path_of
+from impact_lint.graph.nodes import is_member, name_of, path_of
 from impact_lint.index.index import Index
-from impact_lint.source.file_kinds import is_template
+from impact_lint.link.vocabulary import prefixes
+from impact_lint.resolve.expr import Expr
+from impact_lint.source.file_kinds import is_migration, is_template
+from impact_lint.source.regex import regex
+from impact_lint.syntax.model import Text
 
 DOMAINS = ("backend", "frontend", "db", "auth", "integrations")
 BACKEND, FRONTEND, DB, AUTH, INTEGRATIONS = DOMAINS
 _PAGE_ENDINGS = (".html", ".htm", ".jinja", ".jinja2", ".j2")
+_PAGE = regex(rf"\w[^\s*]*({'|'.join(map(re.escape, _PAGE_ENDINGS))})")
 _BROWSER_ENDINGS = (*_PAGE_ENDINGS, ".js", ".jsx", ".ts", ".tsx", ".vue", ".svelte", ".css", ".scss")
-_AUTH_WORD = re.compile(
+_AUTH_WORD = regex(
     r"auth[nz]?|authenticat.*|authori[sz].*|reauth.*|log(in|out)|sign(in|out)|passwords?|permissions?|"
     r"oauth\d?|oidc|jwt|mfa|totp|sso|saml|csrf"
 )
-_WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])")
-_MIGRATION = re.compile(r"(^|/)(migrations|alembic)/(?!env\.py$|.*__init__\.py$).*\.(py|sql)$")
+_LONGEST_CHAIN = 8
+_WORD = regex(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])")
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,6 @@ class Sign:
     path: str
     line: int
     reason: str
-
-
-def is_migration(path: str) -> bool:
-    """By its place, and by its numbered name, which tells it from the code of a migration tool."""
-    return bool(_MIGRATION.search(path)) and ("/versions/" in path or bool(re.search(r"/[^/]*\d[^/]*$", path)))
 
 
 def is_frontend(path: str) -> bool:
@@ -82,14 +80,14 @@ def _file_signs(paths: Collection[str]) -> Iterator[Sign]:
 def _symbol_signs(index: Index, node: str) -> Iterator[Sign]:
     if not index.symbol(node):
         return
-    path, line, subject = path_of(node), place_of(index, node).line, f"`{short_name(index, node)}`"
+    path, line, subject = path_of(node), place_of(index, node).line, f"`{display_name(index, node)}`"
     yield Sign(BACKEND, path, line, f"{subject} is Python source")
     if model := schema_model(index, node):
         yield Sign(DB, path, line, f"{subject} is " + ("a model" if model == node else "part of a model's schema"))
     for access in accesses_of(index, node):
         yield Sign(DB, path, access.line, f"{subject} {access.access}s `{access.name}`")
     yield from _library_signs(index, node, subject)
-    is_guard_list = last_part(name_of(node)) in names("guard_attributes")
+    is_guard_list = last_part(name_of(node)) in VOCABULARY.guard_attributes
     if word := _auth_word(name_of(owner_of(index, node) or node) if is_guard_list else name_of(node)):
         yield Sign(AUTH, path, line, f"{subject} has `{word}` in its name")
     elif word := _auth_word(index.layout.modules[path].partition(".")[2] or path):
@@ -101,21 +99,30 @@ def _auth_word(name: str) -> str:
 
 
 def _library_signs(index: Index, node: str, subject: str) -> Iterator[Sign]:
-    syntax, domains = syntax_of(index, node), library_domains()
-    for part in sorted((part for part in syntax.parents if isinstance(part, ast.expr)), key=lambda part: part.lineno):
-        if literal(part).endswith(_PAGE_ENDINGS) and literal(part)[:1].isalnum() and " " not in literal(part):
-            yield Sign(FRONTEND, syntax.path, part.lineno, f"{subject} renders `{literal(part)}`")
+    code = code_of(index, node)
+    for site in sorted(code.sites, key=lambda site: site.line):
+        part = code.expr(site.expression)
+        if type(found := part.record) is Text and _PAGE.fullmatch(found.value):
+            yield Sign(FRONTEND, code.path, site.line, f"{subject} renders `{found.value}`")
             templates = index.once("templates", lambda: [path for path in index.keys if is_frontend(path)])
-            for template in (path for path in templates if path.endswith(f"/{literal(part)}")):
+            for template in (path for path in templates if path.endswith(f"/{found.value}")):
                 yield Sign(FRONTEND, template, 1, f"{subject} renders this template")
-        elif isinstance(part, ast.Name | ast.Attribute) and not isinstance(syntax.parents[part], ast.Attribute):
-            dotted = syntax.qualified(part)
-            # `stripe = StripeClient(...)` at module level makes `stripe.charge` a use of that library.
-            if holder := syntax.resolve(part.value if isinstance(part, ast.Attribute) else None):
-                made = syntax_of(index, holder)
-                dotted = made.qualified(made.value.func) if isinstance(made.value, ast.Call) else ""
-            domain = next((domains[prefix] for prefix in prefixes(dotted) if prefix in domains), None)
-            if domain and not dotted.startswith(f"{index.layout.modules[syntax.path].partition('.')[0]}."):
-                yield Sign(domain, syntax.path, part.lineno, f"{subject} uses `{dotted}`")
-            elif last_name(part) in ("delay", "apply_async") and syntax.resolve(getattr(part, "value", None)):
-                yield Sign(INTEGRATIONS, syntax.path, part.lineno, f"{subject} enqueues a task")
+        elif part.name in VOCABULARY.enqueuers and part.receiver.symbols:
+            yield Sign(INTEGRATIONS, code.path, site.line, f"{subject} enqueues a task")
+        else:
+            dotted = _library_name(index, part)
+            for prefix in [prefix for prefix in prefixes(dotted) if prefix in VOCABULARY.domains][:1]:
+                yield Sign(VOCABULARY.domains[prefix], code.path, site.line, f"{subject} uses `{dotted}`")
+
+
+def _library_name(index: Index, part: Expr) -> str:
+    """What a chain of attributes and calls starts from."""
+    for _ in range(_LONGEST_CHAIN):
+        if not part or part.callee.external:
+            break
+        # `stripe = StripeClient(...)` at module level makes `stripe.charge` a use of that library.
+        made = (code_of(index, holder).value for holder in part.receiver.symbols if not is_member(holder))
+        if maker := next((value.callee.external for value in made if value.line), ""):
+            return maker
+        part = part.receiver
+    return part.callee.external

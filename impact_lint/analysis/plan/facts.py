@@ -4,21 +4,20 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from impact_lint.analysis.evidence import place_of
-from impact_lint.analysis.plan.domains import is_migration
+from impact_lint.analysis.plan.code import VOCABULARY, code_of, display_name, owner_of, registered, source_users
 from impact_lint.analysis.plan.models import schema_model
-from impact_lint.analysis.plan.queues import task_decorator, task_name
 from impact_lint.analysis.plan.routes import routes_of
 from impact_lint.analysis.plan.size import is_production
-from impact_lint.analysis.plan.syntax import last_name, owner_of, short_name, source_users, syntax_of
 from impact_lint.analysis.plan.verification import UNKNOWN, Runner
 from impact_lint.analysis.surface import counts_as_public, kind_of
 from impact_lint.analysis.wording import listed, named
-from impact_lint.graph.nodes import path_of
+from impact_lint.graph.nodes import Declares, path_of
 from impact_lint.index.index import Index
+from impact_lint.link.vocabulary import is_listed
+from impact_lint.source.file_kinds import is_migration
 from impact_lint.syntax.records import Kind
 
 ENDPOINT, INTERFACE, MESSAGE, SCHEMA = CONTRACT_KINDS = ("endpoint", "public interface", "message", "database schema")
-_PAYLOAD_BASES = ("pydantic.", "rest_framework.serializers.", "marshmallow.")
 
 
 @dataclass(frozen=True)
@@ -89,17 +88,19 @@ def _contracts(index: Index, node: str, is_inside_target: bool) -> Iterator[Cont
         yield from (Contract(ENDPOINT, label, *where) for label in _routes_with_payload(index, node))
     if not is_inside_target and kind_of(index, node) != Kind.MODULE and counts_as_public(index, node):
         yield Contract(INTERFACE, place.symbol, *where)
-    if task_decorator(index, node):
-        yield Contract(MESSAGE, task_name(index, node), *where)
-    elif last_name(syntax_of(index, node).value) == "Signal":
+    if tasks := registered(index, node, Declares.TASK):
+        yield Contract(MESSAGE, tasks[0].key, *where)
+    elif code_of(index, node).value.name == "Signal":
         yield Contract(MESSAGE, place.symbol, *where)
     if model := schema_model(index, node):
-        yield Contract(SCHEMA, short_name(index, model), *where)
+        yield Contract(SCHEMA, display_name(index, model), *where)
 
 
 def _routes_with_payload(index: Index, node: str) -> list[str]:
     """The routes whose request or response a serializer or schema class, or one of its fields, describes."""
     schema = node if kind_of(index, node) == Kind.CLASS else owner_of(index, node)
-    if not schema or not any(base.startswith(_PAYLOAD_BASES) for base in index.resolver.classes.external_bases(schema)):
+    if not schema or not any(
+        is_listed(base, VOCABULARY.payload_bases) for base in index.resolver.classes.external_bases(schema)
+    ):
         return []
     return [route.label for user in source_users(index, schema) for route in routes_of(index, user)]

@@ -1,6 +1,5 @@
 """What static analysis cannot settle. Each question can be answered without the rest of the report."""
 
-import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -8,16 +7,20 @@ from impact_lint.analysis.blast import Blast
 from impact_lint.analysis.consumers import Consumer
 from impact_lint.analysis.naming import last_part, parent_of
 from impact_lint.analysis.plan.affected import Affected
-from impact_lint.analysis.plan.syntax import Syntax, last_name, spelled, symbols_with, syntax_of
+from impact_lint.analysis.plan.code import code_of, display_name, owner_of
+from impact_lint.analysis.plan.routes import is_view_class, routes_of
 from impact_lint.analysis.targets import Target
 from impact_lint.analysis.wording import counted, listed, named
 from impact_lint.graph.names import matches_pattern
-from impact_lint.graph.nodes import path_of
+from impact_lint.graph.nodes import Declares, Registration, path_of
 from impact_lint.index.index import Index
+from impact_lint.index.routes import route_table
+from impact_lint.resolve.dynamic_imports import IMPORT_FUNCTIONS
+from impact_lint.resolve.spelling import spelled
 from impact_lint.syntax.records import HOLE, Kind
 
+_MOST_QUOTED = 3
 _FEW_IMPORTS = 3
-_IMPORTERS = ["import_module", "__import__", "import_string"]
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,13 @@ class Question:
 
 
 def open_questions(index: Index, blast: Blast, affected: Affected) -> list[Question]:
-    return [*_unreadable(index, blast), *_dynamic_imports(index, blast), *_name_matches(blast), *_unread(affected)]
+    return [
+        *_unreadable(index, blast),
+        *_dynamic_imports(index, blast),
+        *_name_matches(blast),
+        *_unknown_routes(index, affected),
+        *_unread(affected),
+    ]
 
 
 def _unreadable(index: Index, blast: Blast) -> Iterator[Question]:
@@ -64,16 +73,15 @@ def _dynamic_imports(index: Index, blast: Blast) -> Iterator[Question]:
         if target.path in modules and (target.kind == Kind.MODULE or parent_of(target.name) == modules[target.path])
     ]
     open_ended = []
-    for node in symbols_with(index, _IMPORTERS) if targets else ():
-        path = path_of(node)
-        for call in syntax_of(index, node).calls if not index.layout.is_auxiliary(path) else ():
-            pattern = (
-                _pattern(syntax_of(index, node), call.args[0]) if last_name(call) in _IMPORTERS and call.args else ""
-            )
-            if pattern and not pattern.strip(f".{HOLE}"):
-                open_ended.append((path, call))
-            elif HOLE in pattern and (loaded := [one for one in targets if _may_load(pattern, one, modules[one.path])]):
-                yield _import_question(index, [(path, call)], loaded)
+    for site in index.registrations(Declares.IMPORTER) if targets else ():
+        # A relative name starts in a package that is given apart.
+        pattern = HOLE + site.key.lstrip(".") if site.key.startswith(".") else site.key
+        if index.layout.is_auxiliary(site.path):
+            continue
+        if not pattern.strip(f".{HOLE}"):
+            open_ended.append(site)
+        elif loaded := [one for one in targets if _may_load(pattern, one, modules[one.path])]:
+            yield _import_question(index, [site], loaded)
     if open_ended and (not blast.consumers or len(open_ended) <= _FEW_IMPORTS):
         yield _import_question(index, open_ended, targets)
 
@@ -82,17 +90,38 @@ def _may_load(pattern: str, target: Target, module: str) -> bool:
     return matches_pattern(pattern, module) or matches_pattern(pattern, target.name)
 
 
-def _import_question(index: Index, imports: list[tuple[str, ast.Call]], targets: list[Target]) -> Question:
-    places = listed((f"`{spelled(call)}` at `{path}:{call.lineno}`" for path, call in imports), most=2)
+def _import_question(index: Index, sites: list[Registration], targets: list[Target]) -> Question:
+    quoted = (_quoted_import(index, site) if place < _MOST_QUOTED else "" for place, site in enumerate(sites))
+    places = listed(
+        (f"`{call}` at `{site.path}:{site.line}`" for call, site in zip(quoted, sites, strict=True)), most=2
+    )
     modules = named(index.layout.modules[target.path] for target in targets)
     text = f"Can the dynamic import {places} load {modules}? If so, check what uses the result too."
-    return Question(text, imports[0][0], imports[0][1].lineno)
+    return Question(text, sites[0].path, sites[0].line)
 
 
-def _pattern(syntax: Syntax, name: ast.expr) -> str:
-    """A relative name starts in a package that is given apart."""
-    text = syntax.text(name)
-    return HOLE + text.lstrip(".") if text.startswith(".") and HOLE in text else text
+def _quoted_import(index: Index, site: Registration) -> str:
+    calls = [call for call in code_of(index, site.symbol).calls if call.line == site.line]
+    return spelled(max(calls, key=lambda call: call.name in IMPORT_FUNCTIONS))
+
+
+def _unknown_routes(index: Index, affected: Affected) -> Iterator[Question]:
+    """Asked about the views that no known route leads to."""
+    unknown = [route for route in route_table(index).unknown if not route.view]
+    owners = dict.fromkeys(owner_of(index, node) or node for node in affected.read) if unknown else {}
+    if views := [node for node in owners if _may_be_view(index, node) and not routes_of(index, node)]:
+        places = named(f"{route.path}:{route.line}" for route in unknown)
+        text = (
+            f"Which URLs lead to {named(display_name(index, view) for view in views)}? "
+            f"The routes at {places} are built at run time, and are unknown."
+        )
+        yield Question(text, unknown[0].path, unknown[0].line)
+
+
+def _may_be_view(index: Index, node: str) -> bool:
+    found = index.definition(node)
+    is_function_view = found and found.parameters[:1] == ("request",) and found.decorators
+    return bool(is_function_view) or is_view_class(index, node)
 
 
 def _unread(affected: Affected) -> Iterator[Question]:

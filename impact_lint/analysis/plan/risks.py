@@ -55,7 +55,7 @@ class RiskEntry:
     accepted_by: str
 
 
-class Finding(NamedTuple):
+class RiskFinding(NamedTuple):
     kind: str
     level: str
     impact: str
@@ -64,7 +64,7 @@ class Finding(NamedTuple):
     """It is accepted when each of these is."""
 
 
-def register(findings: Sequence[Finding], accepted: Sequence[Acceptance]) -> list[RiskEntry]:
+def register(findings: Sequence[RiskFinding], accepted: Sequence[Acceptance]) -> list[RiskEntry]:
     entries = []
     for number, finding in enumerate(sorted(findings, key=lambda finding: -LEVELS.index(finding.level)), 1):
         relevant = [acceptance for acceptance in accepted if acceptance.kind == finding.kind]
@@ -76,43 +76,45 @@ def register(findings: Sequence[Finding], accepted: Sequence[Acceptance]) -> lis
     return entries
 
 
-def reach_risks(blast: Blast, escapes: Sequence[Escape]) -> Iterator[Finding]:
+def reach_risks(blast: Blast, escapes: Sequence[Escape]) -> Iterator[RiskFinding]:
     risk = blast.risk
     if risk.is_at_least("medium"):
         impact, mitigation = f"A mistake spreads: {risk.reason}", risk.advice.capitalize()
-        yield Finding("reach", risk.level, impact, mitigation, [target.name for target in blast.targets])
+        yield RiskFinding("reach", risk.level, impact, mitigation, [target.name for target in blast.targets])
     if escapes:
         impact = f"The impact leaves the scope, into {named((escape.path for escape in escapes), most=2)}"
-        yield Finding("scope", "high", impact, "Keep what those files see unchanged, or widen the scope")
+        yield RiskFinding("scope", "high", impact, "Keep what those files see unchanged, or widen the scope")
 
 
-def test_risks(index: Index, blast: Blast, own: set[str], gaps: Sequence[Place]) -> Iterator[Finding]:
+def test_risks(index: Index, blast: Blast, own: set[str], gaps: Sequence[Place]) -> Iterator[RiskFinding]:
     direct = {consumer.symbol for consumer in blast.consumers if consumer.depth == 1}
     is_risky = blast.risk.is_at_least("high")
     if untested := [gap for gap in gaps if gap.symbol in own]:
         impact = f"No test reaches {named(briefs(untested))}, so a mistake there goes unseen"
         level = "high" if is_risky else "medium"
-        yield Finding("untested", level, impact, "Write a direct test first", [gap.symbol for gap in untested])
+        yield RiskFinding("untested", level, impact, "Write a direct test first", [gap.symbol for gap in untested])
     if callers := [gap for gap in gaps if gap.symbol in direct]:
         impact = f"{counted(len(callers), 'direct caller')} could break with no test failing"
         mitigation = f"Test {named(briefs(callers), most=2)}"
-        yield Finding("untested", "medium" if is_risky else "low", impact, mitigation, [gap.symbol for gap in callers])
+        yield RiskFinding(
+            "untested", "medium" if is_risky else "low", impact, mitigation, [gap.symbol for gap in callers]
+        )
 
 
-def contract_risks(contracts: Sequence[Contract]) -> Iterator[Finding]:
+def contract_risks(contracts: Sequence[Contract]) -> Iterator[RiskFinding]:
     for kind, (impact, mitigation) in _CONTRACT_RISKS.items():
         if touched := [contract for contract in contracts if contract.kind == kind]:
             names = named((contract.name for contract in touched), most=2)
             level = "low" if kind == INTERFACE else "medium"
             symbols = [contract.symbol for contract in touched]
-            yield Finding(kind.split()[-1], level, impact.format(names), mitigation, symbols)
+            yield RiskFinding(kind.split()[-1], level, impact.format(names), mitigation, symbols)
 
 
-def behaviour_risks(behaviours: Sequence[Behaviour], signs: Sequence[Sign]) -> Iterator[Finding]:
+def behaviour_risks(behaviours: Sequence[Behaviour], signs: Sequence[Sign]) -> Iterator[RiskFinding]:
     """Both are those of the targets themselves."""
     if auth := next((sign for sign in signs if sign.domain == AUTH), None):
         impact = f"A mistake in auth code can let the wrong user in or lock the right one out ({auth.reason})"
-        yield Finding("auth", "medium", impact, "Test the refused cases too, and ask for a security review")
+        yield RiskFinding("auth", "medium", impact, "Test the refused cases too, and ask for a security review")
     for kind, mitigation in _FRAGILE.items():
         if behaviour := next((behaviour for behaviour in behaviours if behaviour.kind == kind), None):
-            yield Finding(kind, "medium", behaviour.located, mitigation)
+            yield RiskFinding(kind, "medium", behaviour.located, mitigation)

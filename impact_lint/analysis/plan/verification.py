@@ -13,13 +13,14 @@ from impact_lint.analysis.targets import Target
 from impact_lint.analysis.testing import AffectedTest, affected_tests, has_tests
 from impact_lint.index.index import Index
 from impact_lint.source.file_kinds import PYTEST_FILES
+from impact_lint.source.regex import regex
 
 UNKNOWN = "unknown"
 _MOST_TARGETS_APART = 10
 _MOST_IDS = 2
 _MOST_FILES = 6
-_PYTEST_SECTION = re.compile(rb"\[(tool[.:])?pytest[].]")
-_PROSE = re.compile(rb"""#[^\n]*|\"\"\".*?\"\"\"|'''.*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.DOTALL)
+_PYTEST_SECTION = regex(rb"\[(tool[.:])?pytest[].]")
+_PROSE = regex(rb"""#[^\n]*|\"\"\".*?\"\"\"|'''.*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.DOTALL)
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from impact_lint.analysis.blast import WRITE_TESTS, Blast
 from impact_lint.analysis.evidence import Place, place_of
 from impact_lint.analysis.naming import briefs, last_part
 from impact_lint.analysis.plan.affected import Affected
+from impact_lint.analysis.plan.code import display_name, owner_of, source_users
 from impact_lint.analysis.plan.domains import BACKEND, DB, FRONTEND, main_domain, signs_of
 from impact_lint.analysis.plan.facts import SCHEMA, Contract
 from impact_lint.analysis.plan.size import EFFORTS, measure_size, size_by_files
 from impact_lint.analysis.plan.subsystems import Subsystem
-from impact_lint.analysis.plan.syntax import owner_of, short_name, source_users
 from impact_lint.analysis.surface import kind_of, subclasses
 from impact_lint.analysis.targets import Target
 from impact_lint.analysis.testing import coverage_gaps, direct_tests
@@ -88,7 +88,7 @@ def _reusable(index: Index, kind: str, node: str, users: int) -> Reusable:
 def _fixtures(index: Index, test: str) -> set[str]:
     function = node_of(path_of(test), name_of(test).lstrip("?"))
     definition = index.definition(function)
-    ends = (edge[1] for edge in index.edges(path_of(test)) if edge[0] in (test, function))
+    ends = (edge.target for edge in index.edges(path_of(test)) if edge.source in (test, function))
     taken = definition.parameters if definition else ()
     return {node for node in ends if last_part(name_of(node)) in taken and index.symbol(node)}
 
@@ -142,7 +142,7 @@ def _edits(index: Index, targets: Sequence[Target]) -> Iterator[Task]:
         files = sorted({path_of(node) for node in target.nodes})
         signs = [sign for node in nodes for sign in signs_of(index, node)]
         domain = FRONTEND if target.kind == "template" else main_domain(signs)
-        name = short_name(index, nodes[0]) if nodes and target.kind != "folder" else target.name
+        name = display_name(index, nodes[0]) if nodes and target.kind != "folder" else target.name
         yield Task(f"Change `{name}`", domain, measure_size(index, target.nodes, files).effort, files)
 
 

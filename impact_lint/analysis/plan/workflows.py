@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from impact_lint.analysis.consumers import Reached, consumer_chain, uses_of
 from impact_lint.analysis.evidence import Place, place_of
+from impact_lint.analysis.naming import container_of
+from impact_lint.analysis.plan.code import code_of, owner_of, registered
 from impact_lint.analysis.plan.models import schema_model
-from impact_lint.analysis.plan.queues import command_name, task_decorator, task_name
 from impact_lint.analysis.plan.routes import routes_of
-from impact_lint.analysis.plan.syntax import owner_of, receiver, syntax_of
 from impact_lint.analysis.public_modules import SCRIPTS, entry_points
 from impact_lint.analysis.surface import kind_of
-from impact_lint.graph.nodes import Link, instances_of, is_dispatch, name_of, path_of
+from impact_lint.graph.nodes import Declares, Link, instances_of, is_dispatch, name_of, path_of, symbol_of
 from impact_lint.index.index import Index
 from impact_lint.syntax.records import MAIN, Kind
 
@@ -72,7 +72,7 @@ def _needed_subclass(index: Index, reached: dict[str, Reached], node: str) -> st
     while node in reached:
         _, node, via = reached[node]
         owner = owner_of(index, node)
-        if owner and is_dispatch(via) and via.rpartition(">")[0] in index.resolver.classes.mro(owner)[1:]:
+        if owner and is_dispatch(via) and container_of(symbol_of(via)) in index.resolver.classes.mro(owner)[1:]:
             return name_of(owner)
     return ""
 
@@ -92,21 +92,20 @@ def _is_registered_on(index: Index, user: str, node: str) -> bool:
     """`@app.get(...)` puts a view on an application, and does not run what the application is made of."""
     if kind_of(index, node) != Kind.VARIABLE or not (found := index.definition(user)) or not found.decorators:
         return False
-    syntax = syntax_of(index, user)
-    return any(syntax.resolve(receiver(decorator)) == node for decorator in syntax.decorators)
+    return any(node in decorator.receiver.symbols for decorator in code_of(index, user).decorators)
 
 
 def _entries(index: Index, node: str) -> Iterator[tuple[str, str, Place]]:
     for endpoint in routes_of(index, node):
         yield "route", endpoint.label, Place(endpoint.path, endpoint.line, endpoint.view)
-    place, definition = place_of(index, node), index.definition(node)
-    is_decorated = bool(definition and definition.decorators)
-    if is_decorated and task_decorator(index, node):
-        yield "task", task_name(index, node), place
-    if (is_decorated or "/commands/" in node) and (name := command_name(index, node)):
-        yield "command", name, place_of(index, owner_of(index, node) or node)
+    place, owner = place_of(index, node), owner_of(index, node)
+    yield from (("task", task.key, place) for task in registered(index, node, Declares.TASK))
+    for command in registered(index, node, Declares.COMMAND) or registered(index, owner or node, Declares.COMMAND):
+        yield "command", command.key, place_of(index, owner or node)
     for entry in entry_points(index):
         if entry.group == SCRIPTS and entry.node == node:
             yield "script", entry.name, place
-    if name_of(node) == MAIN or (path_of(node).endswith("/__main__.py") and name_of(node)[:1] in ("", "<")):
+    if name_of(node) == MAIN or (
+        path_of(node).endswith("/__main__.py") and kind_of(index, node) in (Kind.MODULE, Kind.STATEMENT)
+    ):
         yield "script", f"python -m {place.symbol.removesuffix('.__main__')}", place

@@ -11,13 +11,14 @@ from impact_lint.graph.nodes import name_of, node_of, path_of
 from impact_lint.index.index import Index
 from impact_lint.reach.callees import callees
 from impact_lint.resolve.atoms import Is
-from impact_lint.syntax.records import Kind, Op, Use
+from impact_lint.resolve.expr import Expr
+from impact_lint.syntax.records import Kind
 
 _MOST_NAMESAKES = 3
 _CONSTRUCTORS = ("__init__", "__new__")
 
 
-class CallSite(NamedTuple):
+class OutgoingCall(NamedTuple):
     callee: str
     """A node or, with a package, a dotted name."""
     line: int = 0
@@ -41,17 +42,17 @@ def starting_points(index: Index, target: Target) -> list[str]:
     return inside or [own]
 
 
-def call_sites(index: Index, node: str) -> list[CallSite]:
+def call_sites(index: Index, node: str) -> list[OutgoingCall]:
     """In source order. A function counts whether it is called, read as a property or passed on."""
     return index.once(("call sites", node), lambda: _call_sites(index, node))
 
 
-def every_use(index: Index, node: str) -> list[CallSite]:
+def every_use(index: Index, node: str) -> list[OutgoingCall]:
     """The project's symbols that it uses in any way, with every name match."""
-    return [CallSite(callee.node, callee.line, callee.is_resolved) for callee in callees(index, node)]
+    return [OutgoingCall(callee.node, callee.line, callee.is_resolved) for callee in callees(index, node)]
 
 
-def _call_sites(index: Index, node: str) -> list[CallSite]:
+def _call_sites(index: Index, node: str) -> list[OutgoingCall]:
     functions = [site for site in every_use(index, node) if _is_function(index, site.callee)]
     sure = [*(site for site in functions if site.is_resolved), *_other_calls(index, node)]
     # A name says little when a known callee or a builtin type has it, or many classes do.
@@ -59,7 +60,7 @@ def _call_sites(index: Index, node: str) -> list[CallSite]:
     explained = {*map(_last_name, sure), *BUILTIN_ATTRIBUTES}
     telling = {name for name, count in namesakes.items() if count <= _MOST_NAMESAKES and name not in explained}
     possible = [site for site in functions if _last_name(site) in telling]
-    first: dict[str, CallSite] = {}
+    first: dict[str, OutgoingCall] = {}
     for site in sorted([*sure, *possible], key=lambda site: (site.line, site.callee)):
         first.setdefault(site.callee, site)
     return list(first.values())
@@ -70,19 +71,20 @@ def _is_function(index: Index, node: str) -> bool:
     return definition is not None and definition.kind == Kind.FUNCTION
 
 
-def _last_name(site: CallSite) -> str:
+def _last_name(site: OutgoingCall) -> str:
     return name_of(site.callee).rpartition(".")[2]
 
 
-def _other_calls(index: Index, node: str) -> Iterator[CallSite]:
+def _other_calls(index: Index, node: str) -> Iterator[OutgoingCall]:
     """Calls of code outside the project, and of classes that have no constructor inside it."""
-    path, resolver = path_of(node), index.resolver
-    for callee, line in _called_expressions(index, node):
-        for kind, name in resolver.scope(path).denote(callee) or _inherited_or_foreign(index, path, callee):
+    scope = index.resolver.scope(path_of(node))
+    for call in (Expr(scope, position) for position in scope.facts.bodies[name_of(node)].calls):
+        line = call.line
+        for kind, name in scope.denote(call.callee.position) or _inherited_or_foreign(index, call):
             if kind == Is.EXTERNAL and (package := name.partition(".")[0]).isidentifier() and package != "builtins":
-                yield CallSite(name, line, package=package)
+                yield OutgoingCall(name, line, package=package)
             elif kind == Is.SYMBOL and _is_bare_class(index, name):
-                yield CallSite(name, line)
+                yield OutgoingCall(name, line)
 
 
 def _is_bare_class(index: Index, node: str) -> bool:
@@ -90,25 +92,11 @@ def _is_bare_class(index: Index, node: str) -> bool:
     return is_class and not any(index.resolver.classes.lookup(node, method) for method in _CONSTRUCTORS)
 
 
-def _called_expressions(index: Index, node: str) -> Iterator[tuple[int, int]]:
-    """What stands before each pair of call brackets, with its line; `a().b()` has two."""
-    definition, expressions = index.definition(node), index.facts(path_of(node)).expressions
-    for use, line in definition.uses.items() if definition else ():
-        expression = expressions[use // Use.COUNT]
-        while expression[0] in (Op.CALL, Op.ATTRIBUTE, Op.ITEM):
-            if expression[0] == Op.CALL:
-                yield expression[1], line
-            expression = expressions[expression[1]]
-
-
-def _inherited_or_foreign(index: Index, path: str, callee: int) -> Iterator[tuple[int, str]]:
+def _inherited_or_foreign(index: Index, call: Expr) -> Iterator[tuple[int, str]]:
     """A method of a third-party object, or one that a class can only have from its one third-party base."""
-    expression = index.facts(path).expressions[callee]
-    if expression[0] != Op.ATTRIBUTE:
-        return
-    for kind, holder in index.resolver.scope(path).value(expression[1]):
+    for kind, holder in call.receiver.inferred:
         if kind == Is.FOREIGN:
-            yield Is.EXTERNAL, f"{holder}.{expression[2]}"
+            yield Is.EXTERNAL, f"{holder}.{call.name}"
         elif Is.CLASS <= kind <= Is.SUPER:
             bases = [
                 base
@@ -116,4 +104,4 @@ def _inherited_or_foreign(index: Index, path: str, callee: int) -> Iterator[tupl
                 if not base.startswith(("typing", "abc."))
             ]
             if len(bases) == 1:
-                yield Is.EXTERNAL, f"{bases[0]}.{expression[2]}"
+                yield Is.EXTERNAL, f"{bases[0]}.{call.name}"

@@ -7,7 +7,7 @@ from impact_lint.analysis.public_modules import SCRIPTS, entry_points
 from impact_lint.analysis.surface import is_public
 from impact_lint.analysis.views.calls import call_sites
 from impact_lint.analysis.views.measures import symbols_in
-from impact_lint.graph.nodes import ENTRY, is_member, name_of, path_of, without_instances
+from impact_lint.graph.nodes import ENTRY, Declares, is_member, name_of, path_of, without_instances
 from impact_lint.index.index import Index
 from impact_lint.reach.callees import callees, targets_of
 from impact_lint.syntax.records import MAIN, Kind
@@ -42,7 +42,7 @@ def _tiers(index: Index, files: Sequence[str]) -> Iterator[list[str]]:
     yield scripts
     mains = [node for node in symbols_in(index, files, Kind.STATEMENT) if _starts_program(node)]
     yield [node for node in mains if not any(callee.node in scripts for callee in callees(index, node))]
-    routes = {route.node for path in index.layout.source_files for route in index.links(path).routes}
+    routes = {route.key for route in index.registrations(Declares.ROUTE)}
     yield _with_methods(index, targets_of(index, routes))
     yield _with_methods(index, targets_of(index, {ENTRY}))
     yield [node for node in symbols_in(index, files, Kind.FUNCTION) if is_public(index, node)]

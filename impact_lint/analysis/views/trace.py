@@ -7,7 +7,7 @@ from grimp import ImportGraph
 
 from impact_lint.analysis.evidence import Answer, Problem, place_of, unread_files
 from impact_lint.analysis.targets import Target
-from impact_lint.analysis.views.calls import CallSite, call_sites, every_use, starting_points
+from impact_lint.analysis.views.calls import OutgoingCall, call_sites, every_use, starting_points
 from impact_lint.analysis.views.cycles import strong_components
 from impact_lint.errors import ImpactLintError
 from impact_lint.graph.nodes import path_of
@@ -65,7 +65,7 @@ class Trace(Answer):
 def trace(index: Index, start: Target, depth: int | None, goal: Target | None) -> Trace:
     if start.kind in ("folder", "template"):
         raise ImpactLintError(f"{start.name} is a {start.kind}. Name a function, a class or a module to trace.")
-    roots = {node: _call(index, CallSite(node), None) for node in starting_points(index, start)}
+    roots = {node: _call(index, OutgoingCall(node), None) for node in starting_points(index, start)}
     levels = _grow(index, roots, depth)
     trees = list(roots.values())
     chain = _chain(index, list(roots), set(goal.nodes)) if goal else []
@@ -74,7 +74,7 @@ def trace(index: Index, start: Target, depth: int | None, goal: Target | None) -
     )
 
 
-def _call(index: Index, site: CallSite, caller: str | None) -> Call:
+def _call(index: Index, site: OutgoingCall, caller: str | None) -> Call:
     called_at = f"{path_of(caller)}:{site.line}" if caller else None
     if site.package:
         return Call(site.callee, None, None, called_at, package=site.package, is_third_party=site.is_third_party)
@@ -127,7 +127,7 @@ def _loops(calls: list[tuple[str, str]]) -> dict[str, str]:
 def _chain(index: Index, roots: list[str], goals: set[str]) -> list[Call]:
     """The shortest chain of resolved calls; failing that, one that may use matches by name."""
     for follows_names in (False, True):
-        steps: dict[str, tuple[CallSite, str | None]] = {node: (CallSite(node), None) for node in roots}
+        steps: dict[str, tuple[OutgoingCall, str | None]] = {node: (OutgoingCall(node), None) for node in roots}
         frontier = list(roots)
         for caller in frontier:
             for site in every_use(index, caller):
@@ -141,7 +141,7 @@ def _chain(index: Index, roots: list[str], goals: set[str]) -> list[Call]:
     return []
 
 
-def _back_from(index: Index, steps: dict[str, tuple[CallSite, str | None]], node: str | None) -> Iterator[Call]:
+def _back_from(index: Index, steps: dict[str, tuple[OutgoingCall, str | None]], node: str | None) -> Iterator[Call]:
     while node:
         site, node = steps[node]
         yield _call(index, site, node)

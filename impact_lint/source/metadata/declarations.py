@@ -7,11 +7,12 @@ from typing import Any
 
 from impact_lint.source.metadata.files import Files
 from impact_lint.source.metadata.values import lines, text_pairs, texts
+from impact_lint.source.regex import regex
 
 _SCRIPT_GROUPS = ("console_scripts", "gui_scripts")
-_REFERENCE = re.compile(r"[\w.-]+(:[\w.]+)?")
-_EXTRAS = re.compile(r"\[[^\]=]*\]\s*(?=,|$)")
-_PYTHON_SHEBANG = re.compile(r"#!.*(python|pypy|uv run)")
+_REFERENCE = regex(r"[\w.-]+(:[\w.]+)?")
+_EXTRAS = regex(r"\[[^\]=]*\]\s*(?=,|$)")
+_PYTHON_SHEBANG = regex(r"#!.*(python|pypy|uv run)")
 
 
 class Declarations:

@@ -1,12 +1,13 @@
 """The files that a distribution's metadata names. A *place* is a path as the metadata spells it."""
 
 import posixpath
-import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 
-_WILDCARD = re.compile(r"[*?\[]")
+from impact_lint.source.regex import regex
+
+_WILDCARD = regex(r"[*?\[]")
 _LAST_CHARACTER = "\U0010ffff"
 
 

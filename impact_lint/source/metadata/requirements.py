@@ -6,12 +6,13 @@ from collections.abc import Mapping
 
 from impact_lint.source.metadata.declarations import Declarations
 from impact_lint.source.metadata.values import lines, texts
+from impact_lint.source.regex import regex
 
 _USUAL_FILES = ("requirements.txt", "requirements-dev.txt", "requirements-test.txt")
 _FILE_PATTERNS = ("requirements*.txt", "requirements*.in", "dev-requirements.txt", "test-requirements.txt")
-_NAMED = re.compile(r"(?:-e\s+)?([A-Za-z0-9][\w.-]*)\s*(?:$|[\[(<>=!~;@,]|\s[#\\-])")
-_EGG = re.compile(r"[^#]+#egg=([\w.-]+)")
-_INCLUDE = re.compile(r"(?:-r|--requirement)[\s=]*(\S+)")
+_NAMED = regex(r"(?:-e\s+)?([A-Za-z0-9][\w.-]*)\s*(?:$|[\[(<>=!~;@,]|\s[#\\-])")
+_EGG = regex(r"[^#]+#egg=([\w.-]+)")
+_INCLUDE = regex(r"(?:-r|--requirement)[\s=]*(\S+)")
 _ARCHIVES = (".whl", ".zip", ".tar.gz")
 
 

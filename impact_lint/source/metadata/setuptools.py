@@ -1,6 +1,5 @@
 """Setuptools' options, in its three spellings: setup.py, setup.cfg and `[tool.setuptools]`."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,9 +8,10 @@ from impact_lint.source.metadata.declarations import Declarations
 from impact_lint.source.metadata.requirements import add_requirements, add_requirements_files
 from impact_lint.source.metadata.setup_script import SetupScript
 from impact_lint.source.metadata.values import lines, tables, text, text_pairs, texts
+from impact_lint.source.regex import regex
 
 _REQUIREMENT_OPTIONS = ("install_requires", "setup_requires", "tests_require")
-_ENTRY = re.compile(r"\s*([\w.-]+)\s*=\s*([\w.]+:[\w.]+)")
+_ENTRY = regex(r"\s*([\w.-]+)\s*=\s*([\w.]+:[\w.]+)")
 
 
 def read_setup_py(found: Declarations, source: str) -> None:

@@ -1,0 +1,5 @@
+"""pytest and unittest."""
+
+from impact_lint.frameworks.pytest.linking import FRAMEWORK
+
+__all__ = ["FRAMEWORK"]
