@@ -41,3 +41,19 @@ def test_every_setting_is_documented_with_its_default():
     rows = re.findall(r"(?m)^\| `(\w+)` \| ?(\d*) \|", read("docs/settings.md"))
     defaults = {field.name: str(int(field.default)) if field.default else "" for field in fields(Settings)}
     assert dict(rows) == defaults
+
+
+def test_the_example_of_the_architecture_page(repo):
+    page = read("docs/architecture.md")
+    parts = re.split(r"(?m)^# (\S+\.py)\n", re.search(r"```python\n(.*?)```", page, re.S)[1])
+    repo.write(dict(zip(parts[1::2], parts[2::2], strict=True)))
+
+    def gaps():
+        return repo.run("impact-lint", "check", "--enable", "coverage-gap").stdout
+
+    blast = repo.run("impact-lint", "blast", "shop.core.price").stdout
+    assert "shop.views.pay" in blast
+    assert "tests/test_pay.py::test_pay" in blast
+    assert "price" not in gaps()
+    repo.write({"tests/test_pay.py": "def test_nothing(): ..."})
+    assert "price" in gaps()
