@@ -481,10 +481,10 @@ class Evaluator:
         start = (facts.definitions.get(function) or facts.nested[function]).line if function else 0
         around = [region for region in facts.regions_at(line) if region.statement >= start]
         loop = next((region for region in reversed(around) if region.kind == Block.LOOP), None)
+        if loop is None:
+            return around
         # What follows `if test: continue` is as good as its `else`.
-        above = (
-            one for one in (facts.regions if loop else ()) if loop and loop.first <= one.statement and one.last < line
-        )
+        above = (one for one in facts.regions if loop.first <= one.statement and one.last < line)
         exits = (one for one in above if one.exits and one.kind == Block.THEN)
         return around + [
             one._replace(kind=Block.ELSE) for one in exits if set(facts.regions_at(one.statement)) <= {one, *around}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from impact_lint.graph.nodes import name_of, path_of
+from impact_lint.graph.nodes import name_of, path_of, short_name
 from impact_lint.resolve.expr import Context, Expr, Frame
 from impact_lint.resolve.scope import Scope
 from impact_lint.syntax.facts import Block
@@ -101,4 +101,4 @@ def function_name(function: Expr) -> str:
     """The `__name__` of a function or a class of the project's."""
     if type(function.record) is Function:
         return function.record.definition.rpartition(".")[2].partition(":")[0]
-    return next((name_of(node).rpartition(".")[2] for node in function.symbols), "")
+    return next(map(short_name, function.symbols), "")

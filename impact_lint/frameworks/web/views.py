@@ -44,6 +44,11 @@ class View(NamedTuple):
         return bool(self.node) and self.expr.scope.header(self.node).kind == Kind.CLASS
 
     @property
+    def library_bases(self) -> list[str]:
+        """The last names of a class's bases outside the project."""
+        return [base.rpartition(".")[2] for base in self.expr.scope.hierarchy(self.node).external]
+
+    @property
     def name(self) -> str:
         return function_name(self.expr) or (self.expr.name if self.expr.external else GAP)
 
@@ -135,8 +140,7 @@ def routes_to(reader: RouteReader, view: View, actions: dict[str, str] | None = 
         guards = (*shared, *guards_among(reader, [*_class_decorators(view, handler), *own]))
         if verb in allowed:
             yield blank._replace(methods=(verb.upper(),), action=handler, guards=guards)
-    bases = [base.rpartition(".")[2] for base in scope.hierarchy(view.node).external]
-    if actions is None and (not handlers or any(_may_bring_handlers(reader, base) for base in bases)):
+    if actions is None and (not handlers or any(_may_bring_handlers(reader, base) for base in view.library_bases)):
         yield blank._replace(guards=shared)
 
 
@@ -147,8 +151,7 @@ def _may_bring_handlers(reader: RouteReader, base: str) -> bool:
 def handlers_of(reader: RouteReader, view: View) -> set[str]:
     """The names of a class's members, and of the handlers that its bases outside the project bring."""
     scope, known = view.expr.scope, reader.vocabulary.handlers
-    bases = [base.rpartition(".")[2] for base in scope.hierarchy(view.node).external]
-    return {*scope.members(view.node), *(name for base in bases for name in known.get(base, "").split())}
+    return {*scope.members(view.node), *(name for base in view.library_bases for name in known.get(base, "").split())}
 
 
 def class_value(reader: RouteReader, view: View, name: str) -> list[Expr]:
@@ -211,15 +214,14 @@ def _class_decorators(view: View, *methods: str) -> Iterator[Expr]:
 
 def _class_guards(reader: RouteReader, view: View) -> Iterator[str]:
     scope, known = view.expr.scope, reader.vocabulary
-    hierarchy = scope.hierarchy(view.node)
-    for ancestor in hierarchy.mro:
+    for ancestor in scope.hierarchy(view.node).mro:
         for node in (node for name, node in scope.own_members(ancestor).items() if name in known.dispatchers):
             if _checks_access(scope.view(path_of(node)), node):
                 yield name_of(node if ancestor == view.node else ancestor)
             yield from guards_among(reader, declaration(scope, node).decorators)
     adapters = [one for one in _class_decorators(view, "", *known.dispatchers) if one.name == "method_decorator"]
     yield from guards_among(reader, adapters)
-    yield from (name for base in hierarchy.external if (name := base.rpartition(".")[2]) in known.guard_mixins)
+    yield from (base for base in view.library_bases if base in known.guard_mixins)
     for name in sorted(known.guard_attributes):
         yield from guards_among(reader, [entry for value in class_value(reader, view, name) for entry in value.entries])
 
